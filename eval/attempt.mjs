@@ -1,0 +1,82 @@
+// One agent's one try at one task.
+import fs from "node:fs";
+import path from "node:path";
+import { openMyAgent } from "./agents/myagent.mjs";
+import { openPi } from "./agents/pi.mjs";
+import { judge } from "./judge.mjs";
+import { startProxy } from "./proxy.mjs";
+import { changedPaths, fingerprint, readFiles, writeFiles } from "./workspace.mjs";
+
+const AGENTS = { myagent: openMyAgent, pi: openPi };
+
+/** `scratch` is the same for a whole run: prompts name the workspace, and a new path would empty the server's cache. */
+export async function attempt(task, { endpoint, options, scratch, onRequest }) {
+  const [folder, home] = ["workspace", "home"].map((name) => emptied(path.join(scratch, name)));
+  writeFiles(folder, task.files);
+  const before = readFiles(folder);
+
+  let agent;
+  let limit;
+  function stopAt(status) {
+    limit ??= status;
+    // If the agent has died, run() tells of it.
+    Promise.resolve(agent.stop()).catch(() => {});
+  }
+  function admit(count) {
+    // MyAgent counts its own turns.
+    if (options.agent === "pi" && count > options.maxTurns) stopAt("max_turns");
+    else onRequest(count);
+    return !limit;
+  }
+
+  const proxy = await startProxy(endpoint, { maxReply: options.maxReply, rewrite: task.rewrite, admit });
+  let timer;
+  let ending;
+  try {
+    agent = await AGENTS[options.agent]({ task, folder, home, url: proxy.url, model: endpoint.model, options });
+    const start = performance.now();
+    timer = setTimeout(stopAt, options.timeLimit * 1000, "timed_out");
+    ending = { ...(await agent.run()), seconds: Math.round((performance.now() - start) / 100) / 10 };
+  } finally {
+    clearTimeout(timer);
+    await agent?.close();
+    proxy.close();
+  }
+
+  const exchanges = proxy.exchanges();
+  const status = limit ?? ending.status;
+  if (status === "error") requireWorkingServer(exchanges, ending.answer);
+  const after = readFiles(folder);
+  const total = (field) => exchanges.reduce((sum, { usage }) => sum + (usage?.[field] ?? 0), 0);
+  const result = {
+    id: task.id,
+    heldOut: Boolean(task.heldOut),
+    // Any other ending's text is the runtime's, and no answer.
+    ...judge(task, folder, status === "done" ? ending.answer : ""),
+    status,
+    answer: ending.answer,
+    report: ending.report,
+    requests: exchanges.length,
+    requestsWithoutUsage: exchanges.filter(({ usage }) => !usage).length,
+    tokensIn: total("prompt_tokens"),
+    tokensOut: total("completion_tokens"),
+    seconds: ending.seconds,
+    changed: changedPaths(before, after),
+    sha256: { before: fingerprint(before), after: fingerprint(after) },
+  };
+  return { result, exchanges };
+}
+
+/** A dead server or a refused key says nothing about the agent, so it ends the run instead of scoring a zero. */
+function requireWorkingServer(exchanges, cause) {
+  const last = exchanges.at(-1);
+  const isServed = exchanges.some(({ status }) => status === 200);
+  if (isServed && !last.failure && ![401, 402, 403, 429, 502, 503].includes(last.status)) return;
+  throw new Error(`The task could not be run: ${last?.failure ?? cause}\nThe same command resumes here.`);
+}
+
+function emptied(folder) {
+  fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  fs.mkdirSync(folder);
+  return folder;
+}

@@ -1,0 +1,36 @@
+// The observation experiment. The product has no setting that weakens observation, so the proxy rewrites requests.
+import { describeWorkspace } from "./tasks/questions.mjs";
+
+const LAYOUT = /<context name="workspace layout">[\s\S]*?<\/context>\s*/;
+const GUARANTEED = /^\[(Last expression|\w+ returned)\]$/m;
+/** The script's own error. A failed tool's result starts alike, but straight after its marker. */
+const SCRIPT_ERROR = /(?<!^\[(?:Last expression|\w+ returned)\]\n)^ERROR: .*/m;
+const DEMAND = "IMPORTANT: you see ONLY what you print. ALWAYS wrap every call in print(...), or its result is lost.";
+
+export function printedOnly(observation) {
+  const at = observation.search(GUARANTEED);
+  if (at < 0) return observation;
+  const error = observation.slice(at).match(SCRIPT_ERROR)?.[0] ?? "";
+  return `${observation.slice(0, at)}${error}`.trim() || "(no output)";
+}
+
+function arm(id, { guaranteed = false, demand }) {
+  function rewrite(message, index) {
+    const { role, content } = message;
+    if (role === "system") {
+      const truthful = guaranteed ? content : content.replace(" and its last expression", "");
+      return { role, content: demand ? `${truthful}\n\n${demand}` : truthful };
+    }
+    if (role !== "user" || typeof content !== "string") return message;
+    // The layout would show file names with no observation at all, so no arm gets it.
+    if (index === 1) return { role, content: content.replace(LAYOUT, "") };
+    return guaranteed ? message : { role, content: printedOnly(content) };
+  }
+  return { ...describeWorkspace, id, rewrite: (messages) => messages.map(rewrite) };
+}
+
+export const arms = [
+  arm("a-printed-only", {}),
+  arm("b-printing-demanded", { demand: DEMAND }),
+  arm("c-guaranteed", { guaranteed: true }),
+];

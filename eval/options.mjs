@@ -1,0 +1,70 @@
+import fs from "node:fs";
+import path from "node:path";
+import { parseArgs } from "node:util";
+
+export const USAGE = `Usage: npm run eval [-- OPTIONS]
+
+  --tasks A,B              these tasks only; "tuning" and "held-out" name the two sets
+  --list                   print the tasks, and run nothing
+  --actions tools|code     how MyAgent acts (tools)
+  --agent pi --pi PROGRAM  run pi instead of MyAgent
+  --polyglot DIR           take the tasks from a checkout of Aider's polyglot benchmark
+  --experiment             run the three arms of the observation experiment
+  --max-turns N            for each task (20; 50 in the experiment)
+  --time-limit SECONDS     for each task (600)
+  --max-reply TOKENS       cap each reply
+  --context-window TOKENS  tell the agent the model's window
+  --model-file FILE.gguf   serve this model with llama.cpp
+  --vsix FILE              measure this package, instead of building one
+  --name NAME              the run's folder in eval/results; a run that is there is resumed
+  --fresh                  discard that run first
+
+The model is chosen as for npm start: MYAGENT_BASE_URL, MYAGENT_MODEL and MYAGENT_API_KEY come first.`;
+
+const FLAGS = ["help", "list", "experiment", "fresh"];
+const TEXTS = ["tasks", "actions", "agent", "name"];
+const PATHS = ["pi", "polyglot", "model-file", "vsix"];
+const COUNTS = ["max-turns", "time-limit", "max-reply", "context-window"];
+
+export function readOptions(args) {
+  const typeOf = (name) => [name, { type: FLAGS.includes(name) ? "boolean" : "string" }];
+  const { values } = parseArgs({ args, options: Object.fromEntries([FLAGS, TEXTS, PATHS, COUNTS].flat().map(typeOf)) });
+  const given = Object.entries(values).map(([name, value]) => [
+    name.replace(/-(.)/g, (_, letter) => letter.toUpperCase()),
+    convert(name, value),
+  ]);
+  const defaults = values.experiment ? { actions: "code", maxTurns: 50 } : { actions: "tools", maxTurns: 20 };
+  const options = { agent: "myagent", timeLimit: 600, ...defaults, ...Object.fromEntries(given) };
+
+  const { agent, actions, pi, experiment, polyglot, name } = options;
+  if (!["myagent", "pi"].includes(agent)) throw new Error("--agent is myagent or pi.");
+  if (!["tools", "code"].includes(actions)) throw new Error("--actions is tools or code.");
+  if ((agent === "pi") !== Boolean(pi)) throw new Error("--agent pi and --pi PROGRAM go together.");
+  if (pi && actions === "code") throw new Error("pi has no code actions.");
+  if (experiment && (polyglot || actions !== "code")) throw new Error("--experiment has its own task and actions.");
+  if (name !== undefined && !/^\w[\w.-]*$/.test(name))
+    throw new Error("--name takes letters, digits, dots and hyphens.");
+  return options;
+}
+
+function convert(name, value) {
+  if (COUNTS.includes(name)) {
+    if (!/^[1-9]\d{0,6}$/.test(value)) throw new Error(`--${name} takes a whole number above 0, not "${value}".`);
+    return Number(value);
+  }
+  if (!PATHS.includes(name)) return value;
+  // npm runs scripts in the project's root, and INIT_CWD is where the user was.
+  const file = path.resolve(process.env.INIT_CWD ?? ".", value);
+  if (!fs.existsSync(file)) throw new Error(`--${name}: ${file} does not exist.`);
+  return file;
+}
+
+export function selectTasks(tasks, names) {
+  if (!names) return tasks;
+  const chosen = names.split(",").flatMap((name) => {
+    const found = tasks.filter(({ id, heldOut }) => name === id || name === (heldOut ? "held-out" : "tuning"));
+    if (!found.length) throw new Error(`No task is called "${name}". --list shows them.`);
+    return found;
+  });
+  return [...new Set(chosen)];
+}

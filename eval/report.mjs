@@ -1,0 +1,45 @@
+// Results as Markdown.
+
+const TASK_COLUMNS = {
+  task: ({ id, heldOut }) => (heldOut ? `${id} (held out)` : id),
+  solved: ({ solved }) => (solved ? "yes" : "no"),
+  ended: ({ status }) => status,
+  // MyAgent's three verdicts. pi gives none.
+  verification: ({ report }) => report?.task ?? "-",
+  blocked: ({ report }) => report?.blocked.length ?? "-",
+  "side effects": ({ report }) => report?.sideEffects.length ?? "-",
+  requests: ({ requests }) => requests,
+  "tokens in/out": (result) => `${result.tokensIn}/${result.tokensOut}${result.requestsWithoutUsage ? "+" : ""}`,
+  seconds: ({ seconds }) => seconds,
+};
+
+const HASH_COLUMNS = {
+  arm: ({ id }) => id,
+  "SHA-256 before": ({ sha256 }) => sha256.before,
+  "SHA-256 after": ({ sha256 }) => sha256.after,
+};
+
+export function reportOf(results, { experiment }) {
+  const sets = {
+    Tuning: results.filter(({ heldOut }) => !heldOut),
+    "Held out": results.filter(({ heldOut }) => heldOut),
+  };
+  const totals = Object.entries(sets).flatMap(([name, set]) => (set.length ? `${name}: ${totalOf(set)}` : []));
+  return `${table(TASK_COLUMNS, results)}\n\n${experiment ? table(HASH_COLUMNS, results) : totals.join("\n")}\n`;
+}
+
+/** Failed tasks' requests count too: they are paid for all the same. */
+function totalOf(results) {
+  const solved = results.filter((result) => result.solved).length;
+  const requests = results.reduce((sum, result) => sum + result.requests, 0);
+  const each = solved ? `, ${(requests / solved).toFixed(1)} per solved task` : "";
+  return `${solved} of ${results.length} solved; ${requests} requests${each}.`;
+}
+
+function table(columns, results) {
+  const titles = Object.keys(columns);
+  const cells = results.map((result) => Object.values(columns).map((cell) => String(cell(result))));
+  const rows = [titles, titles.map(() => "---"), ...cells];
+  const widths = titles.map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  return rows.map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |`).join("\n");
+}

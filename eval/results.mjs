@@ -1,0 +1,41 @@
+// A run's folder: its conditions, and a result and a transcript for each finished task.
+import fs from "node:fs";
+import path from "node:path";
+
+export function openResults(folder, conditions, { fresh }) {
+  const fileOf = (name) => path.join(folder, name);
+  const read = (name) => (fs.existsSync(fileOf(name)) ? JSON.parse(fs.readFileSync(fileOf(name), "utf8")) : undefined);
+  function write(name, value) {
+    // Renamed into place, so that an interrupted run leaves no half result.
+    fs.writeFileSync(fileOf("partial"), `${JSON.stringify(value, null, 2)}\n`);
+    fs.renameSync(fileOf("partial"), fileOf(name));
+  }
+
+  if (fresh) fs.rmSync(folder, { recursive: true, force: true });
+  const earlier = read("conditions.json") ?? conditions;
+  const differing = Object.keys({ ...earlier, ...conditions }).filter((key) => earlier[key] !== conditions[key]);
+  if (differing.length) {
+    throw new Error(`${folder} holds a run that differs in ${differing.join(", ")}. Add --fresh, or another --name.`);
+  }
+  fs.mkdirSync(folder, { recursive: true });
+  write("conditions.json", conditions);
+
+  return {
+    find: (id) => read(`${id}.json`),
+    save(result, exchanges) {
+      fs.writeFileSync(fileOf(`${result.id}.txt`), transcriptOf(exchanges, result));
+      write(`${result.id}.json`, result);
+    },
+  };
+}
+
+/** What the model saw and said. Of each later request, only what follows the last reply is new. */
+function transcriptOf(exchanges, { status, answer, reason }) {
+  const turns = exchanges.flatMap(({ request: { messages }, reply }, index) => [
+    ...messages
+      .slice(messages.findLastIndex(({ role }) => role === "assistant") + 1)
+      .map(({ role, content }) => `--- ${role}\n${typeof content === "string" ? content : JSON.stringify(content)}`),
+    `=== reply ${index + 1}\n${reply}`,
+  ]);
+  return [...turns, `=== ${status}\n${answer}`, `=== check\n${reason ?? "passed"}\n`].join("\n");
+}

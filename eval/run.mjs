@@ -1,0 +1,70 @@
+// `npm run eval`. It may start before anything is installed, so what needs a package is imported late.
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { installDependencies } from "../scripts/lib/dependencies.mjs";
+import { chooseEndpoint } from "../scripts/lib/endpoint.mjs";
+import { runScript } from "../scripts/lib/exit.mjs";
+import { projectRoot } from "../scripts/lib/paths.mjs";
+import { npm, run } from "../scripts/lib/programs.mjs";
+import { scratchFolder } from "../scripts/lib/scratch.mjs";
+import { arms } from "./experiment.mjs";
+import { readOptions, selectTasks, USAGE } from "./options.mjs";
+import { loadPolyglot } from "./polyglot.mjs";
+import { reportOf } from "./report.mjs";
+import { openResults } from "./results.mjs";
+import { tasks as builtIn } from "./tasks/index.mjs";
+import { fingerprint } from "./workspace.mjs";
+
+/** Builds the package if none was given, and names what is measured. */
+function prepareBuild({ pi, vsix }) {
+  if (pi) return `pi ${run(pi, ["--version"], { quiet: true }).trim()}`;
+  if (vsix) return `package ${fingerprint({ vsix: fs.readFileSync(vsix) }).slice(0, 12)}`;
+  console.log("Building myagent.vsix");
+  npm(["run", "package"], { quiet: true });
+  const { stdout } = spawnSync("git", ["describe", "--always", "--dirty"], { cwd: projectRoot, encoding: "utf8" });
+  return stdout?.trim() || "unknown";
+}
+
+function folderOf({ name, experiment, polyglot, agent, actions }, model) {
+  const parts = [polyglot && "polyglot", experiment ? "experiment" : agent === "pi" ? "pi" : actions, model];
+  const usual = parts.filter(Boolean).join("-");
+  return path.join(projectRoot, "eval/results", name ?? usual.replace(/[^\w.-]/g, "_"));
+}
+
+await runScript(async () => {
+  const options = readOptions(process.argv.slice(2));
+  if (options.help) return console.log(USAGE);
+  const all = options.experiment ? arms : options.polyglot ? loadPolyglot(options.polyglot) : builtIn;
+  const tasks = selectTasks(all, options.tasks);
+  if (options.list) return console.log(tasks.map(({ id, heldOut }) => (heldOut ? `${id} (held out)` : id)).join("\n"));
+  for (const task of tasks) task.needs?.();
+
+  installDependencies();
+  const { attempt } = await import("./attempt.mjs");
+  const build = prepareBuild(options);
+  const endpoint = await chooseEndpoint({ modelFile: options.modelFile });
+  const { agent, actions, maxTurns, timeLimit, maxReply, contextWindow } = options;
+  const conditions = { agent, build, model: endpoint.model, actions, maxTurns, timeLimit, maxReply, contextWindow };
+  const folder = folderOf(options, endpoint.model);
+  const saved = openResults(folder, conditions, options);
+  const scratch = scratchFolder("eval").folder;
+  console.log(`${JSON.stringify(conditions)}\nResults and transcripts: ${folder}\n`);
+
+  for (const [index, task] of tasks.entries()) {
+    process.stdout.write(`[${index + 1}/${tasks.length}] ${task.id} `);
+    if (saved.find(task.id)) process.stdout.write("(from the earlier run)");
+    else {
+      const onRequest = () => process.stdout.write(".");
+      const { result, exchanges } = await attempt(task, { endpoint, options, scratch, onRequest });
+      saved.save(result, exchanges);
+    }
+    const { solved, status, seconds } = saved.find(task.id);
+    console.log(` ${solved ? "solved" : "not solved"} (${status}, ${seconds} s)`);
+  }
+
+  const results = tasks.map(({ id }) => saved.find(id));
+  const report = reportOf(results, options);
+  fs.writeFileSync(path.join(folder, "report.md"), report);
+  console.log(`\n${report}`);
+});

@@ -1,0 +1,84 @@
+// Bundles the extension and the webview into dist/.
+
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import * as esbuild from "esbuild";
+
+const require = createRequire(import.meta.url);
+const release = process.argv.includes("--release");
+const common = {
+  bundle: true,
+  minify: release && !process.env.MYAGENT_KEEP_NAMES,
+  sourcemap: !release,
+  logLevel: "warning",
+  metafile: true,
+};
+const bundles = [];
+const QUICKJS_LOADER = "@jitl/quickjs-wasmfile-release-sync/emscripten-module";
+
+/** esbuild copies the whole API for each file that imports it. Through one module, it does so once. */
+const sharedVscode = {
+  name: "shared-vscode",
+  setup(build) {
+    const namespace = "shared";
+    build.onResolve({ filter: /^vscode$/ }, (from) =>
+      from.namespace === namespace ? { external: true } : { path: "vscode", namespace },
+    );
+    build.onLoad({ filter: /^/, namespace }, () => ({ contents: 'export * from "vscode";' }));
+  },
+};
+
+/** What the source imports with `import()` goes into files of its own, which activation never reads. */
+async function bundleForNode(entry) {
+  const node = { platform: "node", target: "node22", outdir: "dist" };
+  const result = await esbuild.build({
+    ...common,
+    ...node,
+    entryPoints: [entry],
+    format: "esm",
+    splitting: true,
+    mainFields: ["module", "main"],
+    // The ES module build needs import.meta, which CommonJS lacks.
+    alias: { [QUICKJS_LOADER]: require.resolve(QUICKJS_LOADER) },
+    plugins: [sharedVscode],
+  });
+  bundles.push(result);
+  // esbuild splits only ES modules, and VS Code loads CommonJS.
+  await esbuild.build({
+    ...common,
+    ...node,
+    entryPoints: Object.keys(result.metafile.outputs).filter((file) => file.endsWith(".js")),
+    bundle: false,
+    format: "cjs",
+    supported: { "dynamic-import": false },
+    allowOverwrite: true,
+  });
+}
+
+/** The licences of the bundled packages ask to travel with them. */
+function writeNotices() {
+  const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  const folders = new Set(inputs.flatMap((input) => input.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(fs.readFileSync(`${folder}/package.json`, "utf8"));
+    const files = fs.readdirSync(folder).filter((file) => /^licen[cs]e/i.test(file));
+    const texts = files.map((file) => fs.readFileSync(`${folder}/${file}`, "utf8"));
+    return [`${name} ${version} (${license})`, ...texts].join("\n\n");
+  });
+  fs.writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices.join(`\n${"-".repeat(80)}\n`));
+}
+
+fs.rmSync("dist", { recursive: true, force: true });
+await bundleForNode("src/extension.ts");
+await bundleForNode("src/system/interpreter/code-worker.ts");
+fs.copyFileSync(require.resolve("@jitl/quickjs-wasmfile-release-sync/wasm"), "dist/quickjs.wasm");
+bundles.push(
+  await esbuild.build({
+    ...common,
+    entryPoints: { webview: "src/webview/main.tsx" },
+    outdir: "dist",
+    target: "chrome120",
+    loader: { ".ttf": "file" },
+  }),
+);
+writeNotices();

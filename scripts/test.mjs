@@ -1,0 +1,58 @@
+// `npm test` runs every check. `npm test -- host [filter]` and `npm test -- browser [filter]` run one suite.
+// This file starts before anything is installed, so what needs a package is imported late.
+import fs from "node:fs";
+import { installDependencies } from "./lib/dependencies.mjs";
+import { runScript } from "./lib/exit.mjs";
+import { npm, run } from "./lib/programs.mjs";
+
+const npmScript = (name) => () => npm(["run", "--silent", name]);
+
+const STEPS = {
+  lint: npmScript("lint"),
+  types: npmScript("types"),
+  unit: npmScript("test:unit"),
+  build: npmScript("build"),
+  package: npmScript("package"),
+
+  async host(filter) {
+    const { runHostSuite } = await import("../test/rig/host-launcher.mjs");
+    await runHostSuite(filter);
+  },
+
+  async browser(filter) {
+    // A first download would outlast a test's time limit.
+    const { findEditor } = await import("./lib/editor/find.mjs");
+    console.log((await findEditor()).name);
+    const vitest = ["node_modules/vitest/vitest.mjs", "run", "--config", "test/browser/vitest.config.mjs"];
+    run(process.execPath, [...vitest, ...vitestFilter(filter)]);
+  },
+};
+
+/** vitest passes when a pattern matches no title, so a filter that would skip everything is refused here. */
+function vitestFilter(filter) {
+  if (!filter) return [];
+  const folder = new URL("../test/browser/", import.meta.url);
+  const files = fs.readdirSync(folder).filter((name) => name.endsWith(".test.mjs"));
+  if (files.some((name) => name.includes(filter))) return [filter];
+  if (!files.some((name) => fs.readFileSync(new URL(name, folder), "utf8").includes(filter))) {
+    throw new Error(`No browser test matches "${filter}".`);
+  }
+  return ["--testNamePattern", filter.replace(/[^\w\s]/g, "\\$&")];
+}
+
+const PLANS = {
+  all: ["lint", "types", "unit", "package", "host", "browser"],
+  host: ["build", "host"],
+  browser: ["package", "browser"],
+};
+
+await runScript(async () => {
+  const [part = "all", ...words] = process.argv.slice(2);
+  if (!Object.hasOwn(PLANS, part))
+    throw new Error("Usage: npm test [-- host|browser [part of a file's or test's name]]");
+  installDependencies();
+  for (const step of PLANS[part]) {
+    console.log(`\n== ${step}`);
+    await STEPS[step](words.join(" "));
+  }
+});

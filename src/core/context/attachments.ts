@@ -1,0 +1,162 @@
+/** What a message brings with it, so that the model need not spend turns asking for it. */
+import type { Attachment, ChatEvent } from "../events";
+import { t } from "../l10n";
+import type { Outputs, Place, Workspace } from "../ports";
+import { linesOf, numbered } from "../tools/files";
+import { entryName } from "../tools/list-files";
+import { fingerprint, messageOf, unique } from "../util";
+import { bound, type Output } from "./bound";
+import { standingAttachments } from "./recap";
+
+export interface Sources {
+  workspace: Workspace;
+  outputs: Outputs;
+  events: readonly ChatEvent[];
+  /** The most that a request may hold. */
+  limit: number;
+  guards(place: Place): boolean;
+  warn(text: string): void;
+}
+
+/** Shares of the window. */
+const MENTIONS_SHARE = 0.3;
+const RULES_SHARE = 0.15;
+const MOST_TOKENS = 20_000;
+const SKETCH_ENTRIES = 40;
+const LAYOUT = "workspace layout";
+
+function cut(output: Output, share: number, { limit, outputs }: Sources): string {
+  return bound(output, { tokens: Math.min(MOST_TOKENS, limit * share), characters: Number.POSITIVE_INFINITY }, outputs)
+    .text;
+}
+
+/** Undefined for a file that is missing, protected or not text. */
+export async function readQuietly(
+  path: string,
+  { workspace, guards }: Pick<Sources, "workspace" | "guards">,
+): Promise<string | undefined> {
+  try {
+    const place = workspace.resolve(path);
+    return guards(place) ? undefined : (await workspace.read(place))?.text;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Sent once and again only when they change, never by rewriting the past. `folders` prefix each folder's paths. */
+export async function projectContext(folders: string[], sources: Sources): Promise<Attachment[]> {
+  const known = standingAttachments(sources.events);
+  const found: Attachment[] = [];
+  for (const prefix of folders) {
+    for (const label of ["AGENTS.md", "CLAUDE.md"].map((name) => (prefix ? `${prefix}/${name}` : name))) {
+      const text = (await readQuietly(label, sources)) ?? "";
+      const lines = linesOf(text);
+      if (!lines.length && known.get(label)?.seen)
+        found.push({ label, text: "This file is gone, and no longer applies.", standing: true });
+      if (!lines.length) continue;
+      const page = { first: 1, total: lines.length };
+      const seen = { path: label, hash: fingerprint(text) };
+      if (known.get(label)?.seen?.hash !== seen.hash)
+        found.push({
+          label,
+          text: cut({ text: lines.join("\n"), page }, RULES_SHARE / folders.length, sources),
+          standing: true,
+          seen,
+        });
+      break;
+    }
+  }
+  if (!known.has(LAYOUT)) found.push({ label: LAYOUT, text: await sketch(sources), standing: true });
+  return found;
+}
+
+/** Two levels for a small workspace, else the top one. */
+async function sketch({ workspace, guards }: Sources): Promise<string> {
+  const namesTo = async (depth: number): Promise<string[]> => {
+    const { items } = await workspace.list(workspace.resolve("."), depth);
+    return items
+      .slice(0, 1000)
+      .filter(({ path }) => !guards({ path, named: path }))
+      .map(entryName)
+      .sort();
+  };
+  const top = await namesTo(1);
+  const deeper = top.length < SKETCH_ENTRIES / 2 ? await namesTo(2) : top;
+  const names =
+    deeper.length <= SKETCH_ENTRIES
+      ? deeper.filter((name, index) => !(name.endsWith("/") && deeper[index + 1]?.startsWith(name)))
+      : top;
+  const more = names.length > SKETCH_ENTRIES ? ["(more: see list_files)"] : [];
+  return [...names.slice(0, SKETCH_ENTRIES), ...more].join("\n") || "(empty)";
+}
+
+/** `@path`, `@"a b"` and `@path:10-20`; not the @ of an address. Japanese puts no space before the next mention. */
+const MENTION = /(?<![\w@.])@(?:"([^"\n]+)"(:\d+(?:-\d+)?)?|((?:[^\s"@]|(?<=[\w@./])@)+))/g;
+
+export function mentionsIn(text: string): { written: string; quoted: boolean }[] {
+  return [...text.matchAll(MENTION)].map(([, quoted, range = "", bare]) => ({
+    written: bare ?? quoted + range,
+    quoted: !bare,
+  }));
+}
+
+/** `fromEditor` is what the editor adds: the selection, problems. It shares the room with the mentioned files. */
+export async function mentioned(text: string, fromEditor: Attachment[], sources: Sources): Promise<Attachment[]> {
+  const mentions = mentionsIn(text).slice(0, 30);
+  const share = MENTIONS_SHARE / (mentions.length + fromEditor.length);
+  const found = new Map(
+    fromEditor.map((each) => [each.label, { ...each, text: cut({ text: each.text }, share, sources) }]),
+  );
+  for (const { written, quoted } of mentions) {
+    try {
+      const attachment = await attach(quoted ? [written] : readingsOf(written), share, sources);
+      if (attachment) found.set(attachment.label, attachment);
+      else if (quoted) sources.warn(t("@{0} was not attached: {1}", written, t("There is no such file.")));
+    } catch (error) {
+      sources.warn(t("@{0} was not attached: {1}", written, messageOf(error)));
+    }
+  }
+  return [...found.values()];
+}
+
+/** Asking a file system about a longer name is an error, not a no. */
+const couldBeName = (name: string): boolean => new TextEncoder().encode(name).length <= 255;
+
+/** A mention may run into punctuation or, in Japanese, straight into the next word. */
+function readingsOf(written: string): string[] {
+  return unique([
+    written,
+    written.replace(/[\p{P}]+$/u, ""),
+    written.replace(/(\.\w+(?::\d+(?:-\d+)?)?)[^\w/.][^/]*$/, "$1"),
+    written.replace(/\P{ASCII}.*$/u, ""),
+  ]).filter((reading) => reading !== "" && reading.split("/").every(couldBeName));
+}
+
+async function attach(readings: string[], share: number, sources: Sources): Promise<Attachment | undefined> {
+  const { workspace, guards } = sources;
+  for (const reading of readings) {
+    const [, path = "", from, to] = /^(.*?)(?::(\d+)(?:-(\d+))?)?$/s.exec(reading) ?? [];
+    const place = workspace.resolve(path);
+    const kind = workspace.kindOf(place);
+    if (!kind) continue;
+    if (guards(place)) throw new Error(t("{0} is a protected path.", place.named));
+    if (kind === "folder") {
+      const { items } = await workspace.list(place, 2);
+      const names = items.filter(({ path }) => !guards({ path, named: path })).map(entryName);
+      return { label: `${place.path}/`, text: cut({ text: names.sort().join("\n") }, share, sources) };
+    }
+    const text = (await workspace.read(place))?.text ?? "";
+    const lines = linesOf(text);
+    const first = Math.max(1, Number(from ?? 1));
+    const shown = lines.slice(first - 1, to ? Number(to) : first + 1999);
+    const output = shown.length
+      ? { text: numbered(shown, first), page: { first, total: lines.length } }
+      : { text: `(${lines.length} lines)` };
+    return {
+      label: from ? `${place.path}:${from}${to ? `-${to}` : ""}` : place.path,
+      text: cut(output, share, sources),
+      seen: { path: place.path, hash: fingerprint(text) },
+    };
+  }
+  return undefined;
+}

@@ -1,0 +1,96 @@
+import { type ChatEvent, lastOfType, type RequestEvent, type ToolSpec } from "../events";
+import { sum } from "../util";
+import { type Layout, type Message, messagesOf, type Reader, textOf } from "./messages";
+import { estimateTokens } from "./tokens";
+
+export interface RequestBody {
+  model: string;
+  messages: Message[];
+  tools?: { type: "function"; function: ToolSpec }[];
+  parallel_tool_calls?: false;
+  stream: true;
+  stream_options?: { include_usage: true };
+}
+
+/** The exact body of `request`, given the events before it. The loop sends this, and the inspector shows it. */
+export function bodyOf(events: readonly ChatEvent[], request: RequestEvent): RequestBody {
+  const { model, omit, summaryPrompt } = request;
+  const tools = summaryPrompt ? [] : (lastOfType(events, "setup")?.tools ?? []);
+  return {
+    model,
+    messages: summaryPrompt ? [{ role: "user", content: summaryPrompt }] : messagesOf(events, request),
+    ...(tools.length ? { tools: tools.map((tool) => ({ type: "function", function: tool })) } : {}),
+    ...(tools.length && needsSingleCalls(events, request) ? { parallel_tool_calls: false } : {}),
+    stream: true,
+    ...(omit.includes("stream_options") ? {} : { stream_options: { include_usage: true } }),
+  };
+}
+
+/** A model that could not stop writing calls will do it again, unless the server ends its reply after the first. */
+function needsSingleCalls(events: readonly ChatEvent[], { origin, omit }: RequestEvent): boolean {
+  return (
+    !omit.includes("parallel_tool_calls") &&
+    events.some((event) => event.type === "reply" && event.cutOff === "repeatedCalls" && event.origin === origin)
+  );
+}
+
+const MESSAGE_TOKENS = 10;
+const CALL_TOKENS = 25;
+const IMAGE_TOKENS = 1200;
+
+/** Every turn measures the same strings again, so a long chat would pay for its whole length each time. */
+const measured = new Map<string, number>();
+
+function tokensIn(text: string): number {
+  let tokens = measured.get(text);
+  if (tokens === undefined) {
+    if (measured.size > 5000) measured.clear();
+    tokens = estimateTokens(text);
+    measured.set(text, tokens);
+  }
+  return tokens;
+}
+
+function sizeOfMessage(message: Message & { reasoning_content?: unknown; reasoning?: unknown }): number {
+  let tokens = MESSAGE_TOKENS + tokensIn(textOf(message));
+  for (const call of message.tool_calls ?? []) tokens += CALL_TOKENS + tokensIn(call.function.arguments);
+  const reasoning = message.reasoning_content ?? message.reasoning;
+  if (typeof reasoning === "string") tokens += tokensIn(reasoning);
+  if (typeof message.content === "string") return tokens;
+  return tokens + IMAGE_TOKENS * message.content.filter((part) => part.type === "image_url").length;
+}
+
+const toolSizes = new WeakMap<object, number>();
+
+/** JSON punctuation shares tokens far more than code does. */
+export function sizeOfTools(tools: readonly ToolSpec[]): number {
+  const size = toolSizes.get(tools) ?? (tools.length ? Math.ceil(0.75 * estimateTokens(JSON.stringify(tools))) : 0);
+  toolSizes.set(tools, size);
+  return size;
+}
+
+/** The estimated tokens of the next request, before calibration. */
+export function sizeOf(events: readonly ChatEvent[], reader: Reader, layout?: Layout): number {
+  return (
+    sum(messagesOf(events, reader, layout).map(sizeOfMessage)) + sizeOfTools(lastOfType(events, "setup")?.tools ?? [])
+  );
+}
+
+/** Where the newest step starts: the last reply if it made calls, else what came after it. */
+export function newestStep(events: readonly ChatEvent[]): number {
+  const index = events.findLastIndex((event) => event.type === "reply");
+  const reply = events[index];
+  return reply?.type === "reply" && reply.calls.length ? index : index + 1;
+}
+
+/** The runtime's central promise, checked on the outgoing request itself: the model sees its newest results. */
+export function assertObserved(events: readonly ChatEvent[], body: RequestBody): void {
+  const compaction = lastOfType(events, "compaction");
+  for (const event of events.slice(Math.max(newestStep(events), compaction?.dropBefore ?? 0))) {
+    if (event.type !== "result" || event.nested) continue;
+    const text = compaction?.recut[event.callId] ?? event.text;
+    if (!body.messages.findLast((message) => textOf(message).includes(text))) {
+      throw new Error(`The result of ${event.name} is missing from the request, so it was not sent.`);
+    }
+  }
+}

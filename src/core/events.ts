@@ -1,0 +1,249 @@
+/** A chat is a list of these. Requests, the sidebar, the inspector and the report are pure functions of it. */
+export type ChatEvent = NewEvent & { at: number };
+
+export type NewEvent =
+  | SetupEvent
+  | TaskEvent
+  | SteerEvent
+  | RequestEvent
+  | ReplyEvent
+  | CallEvent
+  | ResultEvent
+  | NoteEvent
+  | NoticeEvent
+  | CompactionEvent
+  | EndEvent
+  | RevertEvent;
+
+export type EventOf<Type extends ChatEvent["type"]> = Extract<ChatEvent, { type: Type }>;
+
+export type Mode = "agent" | "readOnly";
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  parameters: Record<string, unknown>;
+}
+
+/** The system prompt and the offered tools, recorded whenever they change. */
+export interface SetupEvent {
+  type: "setup";
+  system: string;
+  tools: ToolSpec[];
+}
+
+/** A file's text as the model last knew it. */
+export interface Seen {
+  path: string;
+  hash: string;
+}
+
+export interface Attachment {
+  label: string;
+  text: string;
+  /** Holds for the whole chat, like AGENTS.md, and so outlives compaction. */
+  standing?: boolean;
+  seen?: Seen;
+}
+
+export interface UserMessage {
+  text: string;
+  attachments: Attachment[];
+  /** Data URLs. */
+  images: string[];
+}
+
+export interface TaskEvent extends UserMessage {
+  type: "task";
+  mode: Mode;
+}
+
+/** A message that the user sent while the task ran. */
+export interface SteerEvent extends UserMessage {
+  type: "steer";
+}
+
+/** Recorded before each request leaves. With the events before it, it fixes the request's exact body. */
+export interface RequestEvent {
+  type: "request";
+  model: string;
+  /** The endpoint and the model together. */
+  origin: string;
+  /** Optional fields that this origin has refused. */
+  omit: string[];
+  /** Our token estimate, before calibration. */
+  estimate: number;
+  window: number;
+  /** Set on a request that asks for a summary instead of a turn. */
+  summaryPrompt?: string;
+  dryRun?: boolean;
+}
+
+export interface Call {
+  id: string;
+  name: string;
+  /** As the model wrote them. */
+  arguments: string;
+  /** The arguments are not a JSON object, so later requests carry `{}` instead. */
+  malformed?: boolean;
+  /** Provider data that must return with the call, such as Gemini's thought signature. */
+  extra?: unknown;
+}
+
+export interface Usage {
+  prompt: number;
+  completion: number;
+}
+
+export interface ReplyEvent {
+  type: "reply";
+  text: string;
+  reasoning: string;
+  calls: Call[];
+  /** The call is a code block in `text`, not a tool call on the wire. */
+  inText?: boolean;
+  cutOff?: "length" | "repetition" | "repeatedCalls";
+  origin: string;
+  /** Reasoning fields as they arrived, for `origin` alone. */
+  echo?: Record<string, unknown>;
+  usage?: Usage;
+  ms: number;
+}
+
+/** A call made by a code action or by the runtime, rather than by a reply. */
+export interface CallEvent {
+  type: "call";
+  call: Call;
+  by: "code" | "verify";
+}
+
+/** One step in a file's content, as SHA-256 hashes of snapshots. `null`: there was no file. */
+export interface Change {
+  path: string;
+  before: string | null;
+  after: string | null;
+  /** Permission bits before the step, for bringing a file back. */
+  mode?: number;
+  /** The topmost folder that was made for a new file. */
+  newFolder?: string;
+}
+
+export type Outcome = "ok" | "error" | "denied" | "interrupted";
+
+export interface ResultEvent {
+  type: "result";
+  callId: string;
+  name: string;
+  outcome: Outcome;
+  /** The observation: what the model is shown. */
+  text: string;
+  ms: number;
+  /** Answers a `call` event, so the model sees it only through what made the call. */
+  nested?: boolean;
+  /** Why the call ran, or was refused. */
+  decision?: string;
+  /** Set when a rule or the user refused the call, or part of it: one line for the report. */
+  blocked?: string;
+  /** The id under which the whole output is saved, when `text` is only part of it. */
+  savedAs?: string;
+  seen?: Seen;
+  edit?: { path: string; diff: string; added: number; removed: number; change?: Change };
+  /** A program ran with the user's rights. */
+  ran?: { exitCode?: number };
+  images?: string[];
+  /** What a code action passed to `final_answer`. */
+  finalAnswer?: string;
+}
+
+/** From the runtime to the model. */
+export interface NoteEvent {
+  type: "note";
+  text: string;
+}
+
+/** From the runtime to the user. */
+export interface NoticeEvent {
+  type: "notice";
+  level: "info" | "warning";
+  text: string;
+}
+
+/** Says how to read the events before it. Only the last one counts. Positions are indexes into the chat. */
+export interface CompactionEvent {
+  type: "compaction";
+  /** Events before this are replaced by `recap`. */
+  dropBefore: number;
+  recap: string;
+  summary: string;
+  /** Long results, arguments and attachments before this are replaced by stubs. */
+  shortenBefore: number;
+  /** The newest results, cut again for a window that proved smaller, by call id. */
+  recut: Record<string, string>;
+  tokens: { before: number; after: number };
+}
+
+export type Status = "done" | "cancelled" | "max_turns" | "stalled" | "over_budget" | "error";
+
+/** What the user can do about an ending, in one click. */
+export type Remedy = "retry" | "continue" | "setApiKey" | "setUp" | "openFolder" | "useCodeActions" | "openSettings";
+
+export interface Report {
+  task: "verified" | "failed" | "unverified";
+  blocked: string[];
+  edited: string[];
+  sideEffects: string[];
+  /** The edited files that look like tests: a check that passes proves less when they changed. */
+  editedTests: string[];
+  /** Commands and MCP calls that ran with the user's full rights. */
+  unconfined: number;
+  /** What the integrity check could not cover. */
+  unchecked: { ignored: string[]; tooLarge: string[]; incomplete?: boolean };
+}
+
+export interface TaskResult {
+  status: Status;
+  answer: string;
+  turns: number;
+  requests: number;
+  report: Report;
+}
+
+/** A file's whole change over a task. Line counts are absent for binary files. */
+export interface ChangedFile extends Change {
+  added?: number;
+  removed?: number;
+}
+
+export interface EndEvent extends TaskResult {
+  type: "end";
+  remedy?: Remedy;
+  files: ChangedFile[];
+  /** What a revert takes back, oldest first. */
+  changes: Change[];
+}
+
+export interface RevertEvent {
+  type: "revert";
+  /** The positions of the `end` and `revert` events whose changes were taken back. */
+  undid: number[];
+  changes: Change[];
+  merged: string[];
+  left: { path: string; reason: string }[];
+}
+
+export function ofType<Type extends ChatEvent["type"]>(events: readonly ChatEvent[], type: Type): EventOf<Type>[] {
+  return events.filter((event): event is EventOf<Type> => event.type === type);
+}
+
+export function lastOfType<Type extends ChatEvent["type"]>(
+  events: readonly ChatEvent[],
+  type: Type,
+): EventOf<Type> | undefined {
+  return events.findLast((event): event is EventOf<Type> => event.type === type);
+}
+
+/** The events of the latest task, from its `task` event on. */
+export function currentTask(events: readonly ChatEvent[]): ChatEvent[] {
+  const start = events.findLastIndex((event) => event.type === "task");
+  return start < 0 ? [] : events.slice(start);
+}

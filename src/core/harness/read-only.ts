@@ -1,0 +1,293 @@
+/** The commands that are known only to read. A program or a flag that is not listed here is not known. */
+import { minimatch } from "minimatch";
+import type { Place, Shell } from "../ports";
+import { messageOf } from "../util";
+import { type Files, placesOf } from "./command-paths";
+import type { Script, Word } from "./shell-syntax";
+
+interface Reader {
+  flags: RegExp;
+  /** The flags that take the next word as a value, which is not a file. */
+  valued?: RegExp;
+  /** Which operands are paths; undefined refuses them. By default, all are. */
+  paths?(operands: Word[], flags: string[]): Word[] | undefined;
+  /** It prints the contents of whole folders. */
+  recurses?(flags: string[]): boolean;
+  /** It leaves this file out when it comes across it in a folder. `path` starts at that folder. */
+  skips?(path: string, flags: string[], values: string[]): boolean;
+}
+
+const GIT_FILES = ".git/config";
+
+const none = (): Word[] => [];
+const noOperands = (operands: Word[]): Word[] | undefined => (operands.length ? undefined : []);
+const afterPattern = (operands: Word[], flags: string[]): Word[] =>
+  operands[0]?.glob || flags.some((flag) => /^-\w*e$|^--files$/.test(flag)) ? operands : operands.slice(1);
+const version: Reader = {
+  flags: /^(--version|-V)$/,
+  paths: (operands, flags) => (flags.length ? noOperands(operands) : undefined),
+};
+const history: Reader = {
+  flags:
+    /^-(\d+|[psnwbuUMLrtz]\d*|[SG].*|sb|sne?|uno|uall|-|-(oneline|graph|decorate|all|stat|shortstat|numstat|summary|check|name-only|name-status|cached|staged|short|branch|porcelain|no-color|no-merges|merges|first-parent|reverse|follow|patch|no-patch|word-diff|tags|always|count|others|modified|ignored|exclude-standard|abbrev-ref|abbrev-commit|show-toplevel|is-inside-work-tree|since|until|author|grep|(format|pretty|since|until|author|grep|date|max-count|unified|diff-filter|untracked-files|porcelain|color|stat)=.*))$/,
+  valued: /^-([SG]|-(since|until|author|grep))$/,
+  paths: (operands) => operands.flatMap((word) => [word, { ...word, value: word.value.replace(/^(:\d:|[^:]*:)/, "") }]),
+};
+
+/** Only --exclude-dir and a lone kind of --include or --exclude are relied on: mixed, their order matters. */
+function grepSkips(path: string, flags: string[]): boolean {
+  const globs = (name: string): string[] =>
+    flags.flatMap((flag) => (flag.startsWith(`--${name}=`) ? flag.slice(name.length + 3) : []));
+  const matches = (name: string, part: string): boolean =>
+    globs(name).some((glob) =>
+      minimatch(part, glob, { dot: true, nobrace: true, noext: true, nonegate: true, nocomment: true }),
+    );
+  const folders = path.split("/");
+  const name = folders.pop() ?? "";
+  if (folders.some((folder) => matches("exclude-dir", folder))) return true;
+  if (!globs("include").length) return matches("exclude", name);
+  // Git's own files are not listed, so one name stands for them all. None of those that matter has an extension.
+  if (path === GIT_FILES && !globs("include").every((glob) => /\.\w+$/.test(glob))) return false;
+  return !globs("exclude").length && !matches("include", name);
+}
+
+/** Hidden files and folders are left out, unless a glob or a type may pick them. */
+function rgSkips(path: string, flags: string[], values: string[]): boolean {
+  const globs = [...values, ...flags.flatMap((flag) => (flag.startsWith("--glob=") ? flag.slice(7) : []))].filter(
+    (glob) => !glob.startsWith("!"),
+  );
+  const byType = flags.some((flag) => /^-(\w*t$|-type)/.test(flag));
+  const isPicked = (name: string): boolean =>
+    globs.some(
+      (glob) => minimatch(name, glob.replace(/\/$/, "").replace(/^.*\//, ""), { dot: true }) || /\{.*\//.test(glob),
+    );
+  return path
+    .split("/")
+    .some((name, index, all) => name.startsWith(".") && !isPicked(name) && !(byType && index === all.length - 1));
+}
+
+const listing: Reader = { flags: /^-([arv]+|-(list|all|show-current))$/, paths: noOperands };
+
+const READERS = new Map<string, Reader>(
+  Object.entries({
+    ls: { flags: /^-([1aAcCdFghiklmnopqrRsStuUxX]+|-(all|almost-all|human-readable|color(=\w+)?))$/ },
+    cat: { flags: /^-[AbeEnstTv]+$/ },
+    head: { flags: /^-([ncq]?\d*|-(lines|bytes)=\d+)$/ },
+    tail: { flags: /^-([ncq]?\+?\d*|-(lines|bytes)=\+?\d+)$/ },
+    wc: { flags: /^-[clmwL]+$/ },
+    tac: { flags: /^$/ },
+    realpath: { flags: /^$/ },
+    readlink: { flags: /^-f$/ },
+    test: { flags: /^-[defrswxL]$/ },
+    md5sum: { flags: /^$/ },
+    nl: { flags: /^-ba$/ },
+    od: { flags: /^-[bcx]+$/ },
+    stat: { flags: /^-c$/ },
+    file: { flags: /^-[bi]+$/ },
+    du: { flags: /^-([achkms]+|d\d*|-max-depth=\d+)$/ },
+    tree: { flags: /^-([adfFLI]|-(dirsfirst|gitignore))$/, valued: /^-[LI]$/ },
+    sort: { flags: /^-[bdfghnruV]*([kt].*)?$/, valued: /^-[bdfghnruV]*[kt]$/ },
+    cut: { flags: /^-[bcdf].*$/, valued: /^-[bcdf]$/ },
+    cmp: { flags: /^-[ls]$/ },
+    sha256sum: { flags: /^$/ },
+    // A second operand would be written to.
+    uniq: {
+      flags: /^-[cdiu]+$/,
+      paths: (operands) => (operands.length > 1 || operands[0]?.glob ? undefined : operands),
+    },
+    diff: { flags: /^-([bquwyB]+|U\d*)$/, recurses: () => true },
+    grep: {
+      flags:
+        /^-([acEFhHiIlLnoPqrsvwx]*([ABCm]\d*|e)?|-|-(color|line-number|ignore-case|count|recursive)|-(include|exclude|exclude-dir|color)=.*)$/,
+      valued: /^-\w*[ABCme]$/,
+      paths: afterPattern,
+      recurses: (flags) => flags.some((flag) => /^-\w*r|^--recursive$/.test(flag)),
+      skips: grepSkips,
+    },
+    rg: {
+      flags:
+        /^-([cFHiIlnNoqSsvwx]*([ABCm]\d*|[egt])?|-|-(files|files-with-matches|count|ignore-case|fixed-strings|line-number|no-heading|glob|type|color)(=.*)?)$/,
+      valued: /^-(\w*[ABCmegt]|-(glob|type|color))$/,
+      paths: afterPattern,
+      recurses: (flags) => !flags.includes("--files"),
+      skips: rgSkips,
+    },
+    find: {
+      flags:
+        /^-(i?name|i?path|i?regex|type|maxdepth|mindepth|size|empty|mtime|mmin|newer|not|o|or|a|and|prune|print0?|ls)$/,
+      valued: /^-(i?name|i?path|i?regex|type|maxdepth|mindepth|size|mtime|mmin)$/,
+    },
+    sed: {
+      flags: /^-n$/,
+      paths: ([script, ...files]) =>
+        !script?.glob &&
+        /^((\d+|\$|\/[\w ^.*()=:-]+\/)(,(\+?\d+|\$|\/[\w ^.*(){}=:-]+\/))?p(; ?|$))+$/.test(script?.value ?? "")
+          ? files
+          : undefined,
+    },
+    cd: { flags: /^$/, paths: (operands) => (operands.length === 1 && !operands[0]?.glob ? operands : undefined) },
+    echo: { flags: /^/, paths: (operands) => operands.filter((word) => word.glob) },
+    tr: { flags: /^-[cds]+$/, paths: none },
+    basename: { flags: /^$/, paths: none },
+    dirname: { flags: /^$/, paths: none },
+    which: { flags: /^$/, paths: none },
+    pwd: { flags: /^-[LP]$/, paths: noOperands },
+    true: { flags: /^$/, paths: none },
+    false: { flags: /^$/, paths: none },
+    whoami: { flags: /^$/, paths: noOperands },
+    uname: { flags: /^-[amrs]+$/, paths: noOperands },
+    date: { flags: /^-u$/, paths: (operands) => noOperands(operands.filter(({ value }) => !value.startsWith("+"))) },
+    node: { ...version, flags: /^(--version|-v)$/ },
+    npm: { ...version, flags: /^(--version|-v)$/ },
+    python: version,
+    python3: version,
+    "git --version": { flags: /^$/, paths: noOperands },
+    ...Object.fromEntries(
+      [
+        "status",
+        "log",
+        "diff",
+        "show",
+        "blame",
+        "shortlog",
+        "describe",
+        "ls-files",
+        "ls-tree",
+        "rev-parse",
+        "rev-list",
+        "merge-base",
+      ].map((name) => [`git ${name}`, history]),
+    ),
+    "git branch": listing,
+    "git remote": listing,
+    "git tag": { flags: /^(-l|--list)$/, paths: noOperands },
+  } satisfies Record<string, Reader>),
+);
+
+/** Cmdlets, in lower case. In PowerShell the POSIX names are aliases of these, and their flags mean other things. */
+const children: Reader = { flags: /^-(path|name|recurse|file|directory|force|depth|filter)$/i };
+const content: Reader = { flags: /^-(path|totalcount|head|tail|raw)$/i };
+const CMDLETS = new Map<string, Reader>([
+  ...["get-childitem", "gci", "dir", "ls"].map((name): [string, Reader] => [name, children]),
+  ...["get-content", "gc", "type", "cat"].map((name): [string, Reader] => [name, content]),
+  [
+    "select-string",
+    { flags: /^-(path|pattern|simplematch|casesensitive)$/i, valued: /^-pattern$/i, recurses: () => true },
+  ],
+  ["select-object", { flags: /^-(first|last|skip)$/i, paths: none }],
+  ["test-path", { flags: /^-path$/i }],
+  ["get-location", { flags: /^$/, paths: noOperands }],
+]);
+
+interface Scope {
+  cwd: Place;
+  dialect: Shell["dialect"];
+  files: Files;
+  isProtected(path: string): boolean;
+}
+
+/** Why the script is not known only to read inside the workspace. Undefined when it is. */
+export async function doubtAbout(script: Script, scope: Scope): Promise<string | undefined> {
+  if (script.opaque) return `it has ${script.opaque}`;
+  // Whether a `cd` takes effect depends on what runs, so paths are checked from every folder that it might be in.
+  let folders = [scope.cwd];
+  for (const all of script.commands) {
+    const words = all.filter((word, index) => !(index === 1 && all[0]?.value === "git" && word.value === "--no-pager"));
+    const nameLength = words[0]?.value === "git" ? 2 : 1;
+    const name = words
+      .slice(0, nameLength)
+      .map((word) => word.value)
+      .join(" ");
+    const isPowerShell = scope.dialect === "powershell";
+    const reader = (isPowerShell && CMDLETS.get(name.toLowerCase())) || READERS.get(name);
+    if (!reader) return `${name} is not known only to read`;
+    if (words.some((word) => word.expands)) return "it has a variable or ~";
+
+    if (isPowerShell && nameLength === 1 && words.some(({ value }) => /^\w{2,}:/.test(value)))
+      return "it names a PowerShell drive";
+
+    // PowerShell expands wildcards in quotes too.
+    const rest = words
+      .slice(nameLength)
+      .map((word) => (isPowerShell && /[*?[]/.test(word.value) ? { ...word, glob: true } : word));
+    const { flags, values, operands } = split(rest, reader);
+    const unknown = flags.find((flag) => !reader.flags.test(flag));
+    if (unknown !== undefined) return `${name} ${unknown} is not known only to read`;
+    const paths = reader.paths ? reader.paths(operands, flags) : operands;
+    if (!paths || (name === "cd" && paths[0]?.value === "-"))
+      return `${name} with these arguments is not known only to read`;
+
+    try {
+      const places = (
+        await Promise.all(folders.flatMap((cwd) => paths.map((word) => placesOf(word, cwd, scope.files))))
+      ).flat();
+      const recurses = Boolean(reader.recurses?.(flags));
+      // With no path a search takes the current folder, and a glob in the pattern's place may leave it with none.
+      const searchesHere = recurses && reader.paths === afterPattern && (!paths.length || operands[0]?.glob);
+      const read = searchesHere ? [...places, ...folders] : places;
+      const doubt = doubtAboutPlaces(read, scope);
+      if (doubt) return doubt;
+      for (const place of recurses ? read : []) {
+        const inside = await doubtAboutFolder(
+          place,
+          (path) => Boolean(reader.skips?.(path, flags, values)),
+          name === "diff",
+          scope,
+        );
+        if (inside) return inside;
+      }
+      if (name === "cd") {
+        if (places.some(({ path, named }) => path !== named)) return "it changes folder through a link";
+        const isSure =
+          all === script.commands[0] &&
+          script.startsPlainly &&
+          places.every((place) => scope.files.kindOf(place) === "folder");
+        folders = isSure ? places : [...folders, ...places];
+      }
+    } catch (error) {
+      return messageOf(error);
+    }
+    if (folders.length > 16) return "it changes folder too often";
+  }
+  return undefined;
+}
+
+/** A flag's value that is a glob is an operand too, as it may grow into operands. */
+function split(words: Word[], { valued }: Reader): { flags: string[]; values: string[]; operands: Word[] } {
+  const [flags, values, operands]: [string[], string[], Word[]] = [[], [], []];
+  let isValue = false;
+  for (const word of words) {
+    const isFlag: boolean = !isValue && !flags.includes("--") && /^-./s.test(word.value);
+    if (isFlag) flags.push(word.value);
+    else if (!isValue || word.glob) operands.push(word);
+    if (isValue) values.push(word.value);
+    isValue = isFlag && Boolean(valued?.test(word.value));
+  }
+  return { flags, values, operands };
+}
+
+function doubtAboutPlaces(places: Place[], { isProtected }: Scope): string | undefined {
+  for (const place of places) {
+    if (isProtected(place.path) || isProtected(place.named)) return `${place.named} is protected`;
+    if (/(^|\/)-[^/]+$/.test(place.named)) return `${place.named} could be taken for a flag`;
+  }
+  return undefined;
+}
+
+async function doubtAboutFolder(
+  place: Place,
+  skips: (path: string) => boolean,
+  followsLinks: boolean,
+  { files, isProtected }: Scope,
+): Promise<string | undefined> {
+  if (files.kindOf(place) !== "folder") return undefined;
+  const { items, complete } = await files.list(place, Number.POSITIVE_INFINITY, { ignored: true });
+  if (!complete) return `${place.named} is too large to check; use search_files`;
+  if (followsLinks && items.some(({ kind }) => kind === "link")) return `${place.named} holds links`;
+  const base = place.path === "." ? "" : `${place.path}/`;
+  const paths = items.filter(({ kind }) => kind !== "folder").map(({ path }) => path);
+  if (files.kindOf(files.resolve(`${base}.git`))) paths.push(base + GIT_FILES);
+  return paths.some((path) => !skips(path.slice(base.length)) && isProtected(path))
+    ? `${place.named} holds protected files; use search_files`
+    : undefined;
+}

@@ -1,0 +1,180 @@
+/** Gets one reply from the model, making room and trying again where that helps. */
+
+import { compact } from "../context/compaction";
+import { assertObserved, bodyOf, sizeOf } from "../context/request";
+import { estimateTokens, usable } from "../context/tokens";
+import { currentTask, ofType, type ReplyEvent, type RequestEvent } from "../events";
+import { t } from "../l10n";
+import type { Failure } from "../ports";
+import { sleep, unlessAborted } from "../util";
+import { overBudget, warnNearLimit } from "./budget";
+import { RepetitionWatch, type Sent, withoutRunaway } from "./repetition";
+import { replyOf } from "./reply";
+import { type Ending, stopped, type Task } from "./task";
+import { type Window, windowOf } from "./window";
+
+const FIRST_WAIT_MS = 1000;
+
+export async function ask(task: Task): Promise<ReplyEvent | Ending> {
+  const tried = { wait: 0, shrink: 0, omit: 0, stop: 0 };
+  while (!task.signal.aborted) {
+    const window = await unlessAborted(windowOf(task), task.signal);
+    if (!window) break;
+    const estimate = sizeOf(task.chat.events, window.reader);
+    if (estimate > window.limit) {
+      const ending = await makeRoom(task, window);
+      if (ending) return ending;
+      continue;
+    }
+    const request = requestOf(task, window, estimate);
+    if (task.settings.dryRun) return dryRun(task, request);
+
+    const started = Date.now();
+    const answer = await send(task, request);
+    if (task.signal.aborted) break;
+    if (!("cure" in answer)) {
+      const reply = replyOf(answer, task, Date.now() - started);
+      task.chat.add(reply);
+      task.progress.waiting(t("Working"));
+      warnOfDroppedContext(task, request, reply);
+      return reply;
+    }
+    if (tried[answer.cure]++ >= answer.retries) return failed(answer);
+    await cure(task, answer, request, tried.wait);
+  }
+  return stopped();
+}
+
+function requestOf(task: Task, { reader, tokens }: Window, estimate: number): RequestEvent {
+  return {
+    type: "request",
+    model: task.settings.model,
+    origin: reader.origin,
+    omit: [...reader.omit],
+    estimate,
+    window: tokens,
+  };
+}
+
+/** Every request leaves through here, so none escapes the count. */
+async function send(task: Task, request: RequestEvent): Promise<Sent | Failure> {
+  const { chat, model, progress } = task;
+  const body = bodyOf(chat.events, request);
+  if (!request.summaryPrompt) assertObserved(chat.events, body);
+  const used = task.budget.take();
+  if (used === undefined) return overBudget(task);
+  warnNearLimit(task, used);
+  chat.add(request);
+  progress.waiting(request.summaryPrompt ? t("Summarising earlier steps") : t("Waiting for the model"));
+
+  const watch = new RepetitionWatch();
+  const answer = await model.complete(
+    body,
+    (delta) => {
+      watch.add(delta);
+      if (!request.summaryPrompt) progress.delta(delta);
+    },
+    AbortSignal.any([task.signal, watch.signal]),
+  );
+  if ("usage" in answer && answer.usage) task.budget.record(answer.usage);
+  if (watch.signal.aborted) return watch.opening();
+  return "cure" in answer ? answer : withoutRunaway(answer);
+}
+
+/** An Ending when the task cannot go on. `force` is the user's /compact. */
+export async function makeRoom(task: Task, window: Window, force = false): Promise<Ending | undefined> {
+  let answer: Sent | Failure | undefined;
+  const summarise = async (summaryPrompt: string): Promise<string> => {
+    if (task.settings.dryRun) return "";
+    const request = { ...requestOf(task, window, estimateTokens(summaryPrompt)), summaryPrompt };
+    answer = await send(task, request);
+    // A rate limit that says when it lifts is worth one wait: the next turn would meet it anyway.
+    if ("cure" in answer && answer.cure === "wait" && answer.waitMs !== undefined) {
+      await cure(task, answer, request, 1);
+      if (!task.signal.aborted) answer = await send(task, request);
+    }
+    return "cure" in answer ? "" : answer.text;
+  };
+  const compaction = await compact({ ...window, events: task.chat.events, outputs: task.outputs, summarise }, force);
+  if (task.signal.aborted) return stopped();
+  const failure = answer && "cure" in answer ? answer : undefined;
+  // Steps are dropped unsummarised only where that lets a task go on.
+  if (failure && (force || failure.overBudget)) return failed(failure);
+  if (force && !answer) return undefined;
+  if (!compaction) return tooLarge(window);
+  if (failure) warn(task, t("Earlier steps were dropped without a summary: {0}", failure.message));
+  task.chat.add(compaction);
+  return undefined;
+}
+
+async function cure(task: Task, failure: Failure, request: RequestEvent, waits: number): Promise<void> {
+  if (failure.cure === "wait") {
+    const ms = failure.waitMs ?? FIRST_WAIT_MS * 2 ** (waits - 1);
+    const text = t("Trying again in {0} s: {1}", Math.ceil(ms / 1000), failure.message);
+    task.chat.add({ type: "notice", level: "info", text });
+    task.progress.waiting(text);
+    await sleep(ms, task.signal);
+  } else if (failure.parameter) {
+    task.model.learn({ refused: [failure.parameter] });
+    task.chat.add({
+      type: "notice",
+      level: "info",
+      text: t("The server refuses {0}, so it is left out from now on.", failure.parameter),
+    });
+  } else {
+    // If the stated window should have held this request, our count is off for this model: only a smaller one helps.
+    const explains =
+      failure.window !== undefined && failure.window < request.window && usable(failure.window) < request.estimate;
+    const window =
+      explains && failure.window
+        ? failure.window
+        : Math.floor(Math.min(request.window, request.estimate * 1.25) * 0.75);
+    task.model.learn({ window });
+    task.chat.add({
+      type: "notice",
+      level: "info",
+      text: t("The request was too long. Working within {0} tokens from now on.", window),
+    });
+  }
+}
+
+/** Ollama cuts a long prompt and answers as if nothing had happened. Its count of the prompt gives it away. */
+function warnOfDroppedContext(task: Task, { estimate }: RequestEvent, { usage }: ReplyEvent): void {
+  if (!usage?.prompt || estimate < 2000) return;
+  const isPowerOfTwo = Math.abs(usage.prompt - 2 ** Math.round(Math.log2(usage.prompt))) <= 4;
+  if (usage.prompt > estimate * (isPowerOfTwo ? 0.6 : 0.35)) return;
+  if (ofType(currentTask(task.chat.events), "notice").some(({ text }) => text.includes("OLLAMA_CONTEXT_LENGTH")))
+    return;
+  warn(
+    task,
+    t(
+      "The server counted {0} tokens in a request of about {1}, so it probably dropped the rest. With Ollama, raise OLLAMA_CONTEXT_LENGTH; or set myagent.contextWindow to the real size.",
+      usage.prompt,
+      estimate,
+    ),
+  );
+}
+
+function warn(task: Task, text: string): void {
+  task.chat.add({ type: "notice", level: "warning", text });
+}
+
+function dryRun(task: Task, request: RequestEvent): Ending {
+  task.chat.add({ ...request, dryRun: true });
+  return {
+    status: "done",
+    answer: t("This was a dry run: a request of about {0} tokens was built, and nothing was sent.", request.estimate),
+  };
+}
+
+function failed({ message, advice, remedy, overBudget }: Failure): Ending {
+  return { status: overBudget ? "over_budget" : "error", answer: `${message}\n${advice}`, remedy };
+}
+
+function tooLarge({ tokens }: Window): Ending {
+  const answer = t(
+    "The task does not fit in the model's window of {0} tokens. Shorten it, or give the model a larger window.",
+    tokens,
+  );
+  return { status: "error", answer, remedy: "openSettings" };
+}

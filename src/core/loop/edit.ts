@@ -1,0 +1,38 @@
+import { lastSeen } from "../tools/files";
+import { countChanges, formatHunks, hunksBetween } from "../tools/hunks";
+import type { EditAction } from "../tools/tool";
+import { ellipsis, fingerprint } from "../util";
+import { type Effect, notRun } from "./effect";
+import type { Task } from "./task";
+
+const STORED_DIFF_CHARACTERS = 20_000;
+
+export async function applyEdit(task: Task, action: EditAction): Promise<Effect> {
+  const { place, before, after } = action;
+  const { path } = place;
+  if (before === after) return { output: { text: `${path} already holds this text.` } };
+  await task.problems.beforeEdit(place);
+  const old = await task.checkpoint.keep(place);
+  // A language server that is only now starting may have taken seconds.
+  if (task.signal.aborted) return notRun();
+  const aboutSaving = await task.workspace.write(place, before, after);
+  // The edit has happened, and its result must say so even if it cannot be stored.
+  const now = await task.checkpoint.keep(place).catch(() => undefined);
+  const change = now && { path, before: old.hash, after: now.hash };
+
+  const hunks = hunksBetween(before ?? "", after);
+  const counts = countChanges(hunks);
+  const summary =
+    before === undefined
+      ? `Created ${path} (${counts.added} lines).`
+      : `Changed ${path} at line ${(hunks[0]?.start ?? 0) + 1} (+${counts.added} -${counts.removed}).`;
+  // An edit to a file that changed behind the model's back does not bring the model up to date.
+  const knowsFile = action.whole || lastSeen(task.chat.events, path) === fingerprint(before ?? "");
+  return {
+    output: {
+      text: [summary, aboutSaving, action.remark].filter(Boolean).join(" "),
+      seen: knowsFile ? { path, hash: fingerprint(after) } : undefined,
+    },
+    edit: { path, diff: ellipsis(formatHunks(hunks), STORED_DIFF_CHARACTERS), ...counts, change },
+  };
+}

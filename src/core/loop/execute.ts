@@ -1,0 +1,41 @@
+/** Carries out an action that has been approved. */
+
+import { t } from "../l10n";
+import { describeState } from "../tools/run-command";
+import type { Action, CommandAction } from "../tools/tool";
+import { messageOf } from "../util";
+import { type PerformNested, runCode } from "./code-action";
+import { applyEdit } from "./edit";
+import type { Effect } from "./effect";
+import type { Task } from "./task";
+
+const COMMAND_CHARACTERS = 10_000;
+
+export async function execute(task: Task, action: Action, performNested: PerformNested): Promise<Effect> {
+  switch (action.kind) {
+    case "read":
+      return { output: await action.run(task.signal) };
+    case "external":
+      return {
+        output: await action.run(task.signal).catch((error) => ({ text: messageOf(error), failed: true })),
+        ran: {},
+      };
+    case "code":
+      return runCode(task, action.source, performNested);
+    case "command":
+      return runCommand(task, action);
+    case "edit":
+      return applyEdit(task, action);
+  }
+}
+
+async function runCommand(task: Task, action: CommandAction): Promise<Effect> {
+  task.progress.waiting(t("Running a command"));
+  const { output, state } = await task.shell.run(action, task.signal);
+  return {
+    outcome: state.is === "stopped" ? "interrupted" : state.is === "timedOut" ? "error" : "ok",
+    output: { ...output, footer: describeState(state, output.savedAs) },
+    characters: COMMAND_CHARACTERS,
+    ran: { exitCode: state.is === "exited" ? state.code : undefined },
+  };
+}

@@ -1,0 +1,67 @@
+import type { Call } from "../events";
+import type { Completion, Delta } from "../ports";
+import { sliceText } from "../util";
+
+/** How long a run of one repeated passage must be. Files that a call writes may repeat for good reasons. */
+const RUN_LENGTH = { text: 3000, reasoning: 3000, arguments: 100_000 };
+const LEAST_REPEATS = 6;
+const PROBE_LENGTH = 200;
+/** Copies of one call that show a runaway reply. Fewer are proof enough once it has hit the output limit. */
+const CALL_COPIES = { streaming: 12, atLimit: 3 };
+
+/** A completion, or what is kept of one that ran away. */
+export type Sent = Completion & { ranAway?: "repetition" | "repeatedCalls" };
+
+/** Watches a streaming reply, and aborts its signal when the reply has come to repeat itself. */
+export class RepetitionWatch {
+  private readonly controller = new AbortController();
+  private readonly streams = { text: "", reasoning: "", arguments: "" };
+  private readonly calls: Call[] = [];
+  readonly signal = this.controller.signal;
+
+  add(delta: Delta): void {
+    for (const kind of ["text", "reasoning", "arguments"] as const) {
+      const before = this.streams[kind].length;
+      this.streams[kind] += delta[kind] ?? "";
+      const isDue = Math.floor(this.streams[kind].length / 500) > Math.floor(before / 500);
+      if (isDue && endsInRepetition(this.streams[kind], RUN_LENGTH[kind])) this.controller.abort();
+    }
+    if (!delta.finished?.length) return;
+    this.calls.push(...delta.finished);
+    if (hasCopies(this.calls, CALL_COPIES.streaming)) this.controller.abort();
+  }
+
+  /** Enough of the stopped reply to show what happened, and too little to teach the model to go on with it. */
+  opening(): Sent {
+    const start = { text: sliceText(this.streams.text, 0, 500), reasoning: "", hitLimit: false };
+    return hasCopies(this.calls, CALL_COPIES.streaming)
+      ? { ...start, calls: this.calls.slice(0, 1), ranAway: "repeatedCalls" }
+      : { ...start, calls: [], ranAway: "repetition" };
+  }
+}
+
+/** The same for a reply that the server's output limit ended before the watch could. */
+export function withoutRunaway(completion: Completion): Sent {
+  const { hitLimit, calls } = completion;
+  if (!hitLimit || !hasCopies(calls, CALL_COPIES.atLimit)) return completion;
+  return { ...completion, calls: calls.slice(0, 1), ranAway: "repeatedCalls" };
+}
+
+function hasCopies(calls: Call[], copies: number): boolean {
+  const counts = new Map<string, number>();
+  return calls.some((call) => {
+    const key = `${call.name} ${call.arguments}`;
+    const count = (counts.get(key) ?? 0) + 1;
+    counts.set(key, count);
+    return count >= copies;
+  });
+}
+
+function endsInRepetition(text: string, runLength: number): boolean {
+  if (text.length < runLength) return false;
+  const probeStart = text.length - PROBE_LENGTH;
+  const previous = text.lastIndexOf(text.slice(probeStart), probeStart - 1);
+  const period = probeStart - previous;
+  const length = Math.max(runLength, period * LEAST_REPEATS);
+  return previous >= 0 && text.length >= length && text.slice(-length, -period) === text.slice(period - length);
+}

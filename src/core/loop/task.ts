@@ -1,0 +1,57 @@
+import type { Mode, Remedy, Report, Status, UserMessage } from "../events";
+import type { PermissionManager } from "../harness/permission-manager";
+import { t } from "../l10n";
+import type {
+  Approver,
+  Budget,
+  Checkpoint,
+  Grants,
+  Interpreter,
+  Log,
+  Model,
+  Navigator,
+  Outputs,
+  Problems,
+  Progress,
+  Reviewer,
+  Shell,
+  Workspace,
+} from "../ports";
+import type { Settings } from "../settings";
+import type { Tool } from "../tools/tool";
+
+/** What one task runs with. It is fixed at the start; all that changes is in the chat. */
+export interface Task {
+  readonly chat: Log;
+  readonly mode: Mode;
+  readonly settings: Settings;
+  readonly signal: AbortSignal;
+  readonly tools: readonly Tool[];
+  readonly permissions: PermissionManager;
+  readonly model: Model;
+  readonly budget: Budget;
+  readonly workspace: Workspace;
+  readonly navigator: Navigator;
+  readonly interpreter: Interpreter;
+  readonly shell: Shell;
+  readonly outputs: Outputs;
+  readonly checkpoint: Checkpoint;
+  readonly problems: Problems;
+  readonly approver: Approver;
+  readonly reviewer: Reviewer;
+  readonly grants: Grants;
+  readonly progress: Progress;
+  /** Hands over the messages that the user has sent since the last call. */
+  takeSteering(): Promise<UserMessage[]>;
+}
+
+export interface Ending {
+  status: Status;
+  answer: string;
+  remedy?: Remedy;
+  verdict?: Report["task"];
+}
+
+export function stopped(): Ending {
+  return { status: "cancelled", answer: t("You stopped the task."), remedy: "continue" };
+}

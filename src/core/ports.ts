@@ -1,0 +1,257 @@
+/** Everything that core needs from the outside. model/, system/ and editor/ implement these; tests use fakes. */
+import type { RequestBody } from "./context/request";
+import type { Call, Change, ChatEvent, NewEvent, Remedy, Report, Usage } from "./events";
+import type { Hunk } from "./tools/hunks";
+
+export interface Log {
+  readonly events: readonly ChatEvent[];
+  add(event: NewEvent): void;
+}
+
+// The model
+
+export interface Delta {
+  text?: string;
+  reasoning?: string;
+  /** A piece of a call's arguments. */
+  arguments?: string;
+  /** Calls whose arguments are whole, and which another has begun to follow. */
+  finished?: Call[];
+}
+
+export interface Completion {
+  text: string;
+  reasoning: string;
+  /** Ids are the server's own, and may be empty or repeated. */
+  calls: Call[];
+  hitLimit: boolean;
+  echo?: Record<string, unknown>;
+  usage?: Usage;
+}
+
+export interface Failure {
+  /** What helps: waiting, a smaller request, leaving out `parameter`, or nothing. */
+  cure: "wait" | "shrink" | "omit" | "stop";
+  /** How many more requests the cure is worth. */
+  retries: number;
+  /** The server's own words. */
+  message: string;
+  advice: string;
+  remedy: Remedy;
+  waitMs?: number;
+  window?: number;
+  parameter?: string;
+  /** The request was never made: the monthly limit has been reached. */
+  overBudget?: boolean;
+}
+
+/** What is known about an endpoint and model. */
+export interface Traits {
+  window?: number;
+  refused: string[];
+}
+
+export interface Model {
+  readonly origin: string;
+  traits(): Promise<Traits>;
+  learn(traits: Partial<Traits>): void;
+  /** Makes exactly one request. */
+  complete(body: RequestBody, onDelta: (delta: Delta) => void, signal: AbortSignal): Promise<Completion | Failure>;
+}
+
+export interface Budget {
+  /** Counts one request, and returns the month's count. Undefined when the limit has been reached. */
+  take(): number | undefined;
+  record(usage: Usage): void;
+}
+
+// The workspace
+
+/** A path that is known to lie inside the workspace. Both forms are workspace-relative, with `/`. */
+export interface Place {
+  /** Links resolved. */
+  path: string;
+  /** As it was named. */
+  named: string;
+}
+
+export interface TextFile {
+  /** Line ends as they are on disk, without the BOM. For a file with unsaved typing, the buffer's text. */
+  text: string;
+  /** Throws, with the reason, when the file could not become `text` without damage. */
+  checkWritable(text: string): void;
+}
+
+export interface Entry {
+  path: string;
+  kind: "file" | "folder" | "link";
+}
+
+export interface SearchQuery {
+  pattern: string;
+  regex: boolean;
+  place: Place;
+  accepts(path: string): boolean;
+}
+
+export interface SearchHit {
+  path: string;
+  line: number;
+  text: string;
+}
+
+export interface Listing<Item> {
+  items: Item[];
+  /** False when a size limit ended the work early. */
+  complete: boolean;
+}
+
+export interface Workspace {
+  /** Throws OutsideWorkspace for a path that leaves the workspace folders. */
+  resolve(path: string): Place;
+  kindOf(place: Place): "file" | "folder" | undefined;
+  /** Undefined when there is no such file. */
+  read(place: Place): Promise<TextFile | undefined>;
+  /** Fails, writing nothing, unless the file still holds `before`. Returns what the model should know about the save. */
+  write(place: Place, before: string | undefined, after: string): Promise<string | undefined>;
+  list(place: Place, depth: number, options?: { ignored: boolean }): Promise<Listing<Entry>>;
+  search(query: SearchQuery, signal: AbortSignal): Promise<Listing<SearchHit>>;
+}
+
+export interface Survey {
+  /** From the start of the task to now: each file that differs, and each that was asked about. */
+  changes: Change[];
+  /** The files in which the user typed. */
+  typedIn: string[];
+  unchecked: Report["unchecked"];
+}
+
+export interface Checkpoint {
+  /** Starts the snapshot of how the task found the workspace, and resolves when it is safe to change anything. */
+  ready(): Promise<void>;
+  /** Stores a file as it is now. */
+  keep(place: Place): Promise<{ hash: string | null }>;
+  /** One hash of all the workspace's files. */
+  fingerprint(): Promise<string>;
+  survey(edited: readonly string[]): Promise<Survey>;
+  countLines(change: Change): Promise<{ added: number; removed: number } | undefined>;
+}
+
+export interface Problems {
+  beforeEdit(place: Place): Promise<void>;
+  /** The errors that the edits since the last call have caused, one a line. */
+  collect(): Promise<string[]>;
+}
+
+export interface NavigationQuery {
+  find: "outline" | "definition" | "references" | "symbols" | "problems";
+  symbol: string;
+  place: Place;
+}
+
+export interface Navigator {
+  /** One line for each finding. */
+  find(query: NavigationQuery, signal: AbortSignal): Promise<string[]>;
+}
+
+// Code actions
+
+export interface Evaluation {
+  printed: string;
+  /** The last expression's value. */
+  value?: string;
+  error?: string;
+  finalAnswer?: string;
+}
+
+export interface Interpreter {
+  readonly hasVariables: boolean;
+  run(
+    source: string,
+    functions: string[],
+    callTool: (name: string, json: string) => Promise<string>,
+    signal: AbortSignal,
+  ): Promise<Evaluation>;
+}
+
+// Commands and their output
+
+export interface CommandRequest {
+  command: string;
+  cwd: Place;
+  timeoutMs: number;
+  background: boolean;
+}
+
+/** Output that may be too long to hold: its start, and its end after `skipped` lines. */
+export interface Captured {
+  text: string;
+  gap?: { skipped: number; tail: string };
+  savedAs?: string;
+}
+
+export type CommandState =
+  { is: "exited"; code: number } | { is: "killed"; signal: string } | { is: "timedOut" | "stopped" | "running" };
+
+export interface Shell {
+  readonly dialect: "posix" | "powershell";
+  run(request: CommandRequest, signal: AbortSignal): Promise<{ output: Captured; state: CommandState }>;
+  /** Of the background command whose output is saved as `id`. */
+  stateOf(id: string): CommandState | undefined;
+  stop(id: string): Promise<void>;
+}
+
+export interface Outputs {
+  /** Returns the id, or undefined if it could not be stored. */
+  save(text: string): string | undefined;
+  /** Lines from `first` (from 1; negative counts from the end). Undefined for an unknown id. */
+  page(
+    id: string,
+    first: number,
+    count: number,
+  ): Promise<{ lines: string[]; first: number; total: number } | undefined>;
+}
+
+// The user
+
+export interface Question {
+  title: string;
+  detail: string;
+  /** What Always Allow would cover. Without it, that button is not offered. */
+  always?: string;
+}
+
+export type Answer = "allow" | "alwaysAllow" | "alwaysSkip" | "cancel";
+
+export interface Approver {
+  ask(question: Question, signal: AbortSignal): Promise<Answer>;
+}
+
+export interface Proposal {
+  path: string;
+  before: string;
+  hunks: Hunk[];
+}
+
+export interface Verdict {
+  accepted: boolean;
+  reason?: string;
+}
+
+export interface Reviewer {
+  /** One verdict for each hunk. Undefined when the review was closed or stopped. */
+  review(proposal: Proposal, signal: AbortSignal): Promise<Verdict[] | undefined>;
+}
+
+/** The "Always" answers. */
+export interface Grants {
+  /** `skipped` holds for this chat, the others for this workspace. */
+  read(): { commands: string[]; tools: string[]; skipped: string[] };
+  add(kind: "commands" | "tools" | "skipped", values: string[]): void;
+}
+
+/** What is shown while it happens, and never stored. */
+export interface Progress {
+  waiting(what: string, forUser?: boolean): void;
+  delta(delta: Delta): void;
+}

@@ -1,0 +1,37 @@
+import * as z from "zod";
+import type { ToolSpec } from "../events";
+import { defineTool, signatureOf } from "./tool";
+
+/** Never offered to the model: a reply's js block becomes a call of it. */
+export const code = defineTool({
+  name: "code",
+  description: "Run JavaScript.",
+  kind: "code",
+  schema: z.object({ code: z.string() }),
+  prepare: (args) => ({ kind: "code", source: args.code }),
+});
+
+const BLOCK =
+  /^[ \t]*(`{3,})[ \t]*([\w-]*)[^\n`]*\n([\s\S]*?)(?:^[ \t]*\1`*[ \t]*$|(?<=[;)])\1[ \t]*$(?![\s\S])|$(?![\s\S]))/gm;
+
+/** The reply's js blocks, as one script. Undefined when it has none. */
+export function scriptIn(text: string): string | undefined {
+  const blocks = [...text.replaceAll("\r\n", "\n").matchAll(BLOCK)].filter(([, , language = ""]) =>
+    /^(js|javascript)$/i.test(language),
+  );
+  return blocks.length ? blocks.map(([, , , source = ""]) => source.trimEnd()).join("\n;") : undefined;
+}
+
+export function describeAsFunctions(specs: readonly ToolSpec[]): string {
+  return specs
+    .map(
+      (spec) =>
+        `${signatureOf({ ...spec, name: functionName(spec.name) })} // ${spec.description.replace(/\s+/g, " ")}`,
+    )
+    .join("\n");
+}
+
+/** An MCP tool's name may hold a hyphen. */
+export function functionName(tool: string): string {
+  return tool.replace(/\W/g, "_").replace(/^\d/, "_$&");
+}

@@ -1,0 +1,54 @@
+/** Shared by the tools that open a file. */
+import { distance } from "fastest-levenshtein";
+import type { ChatEvent } from "../events";
+import type { Place, TextFile, Workspace } from "../ports";
+
+export function parentOf(path: string): string {
+  return path.includes("/") ? path.slice(0, path.lastIndexOf("/")) : ".";
+}
+
+export function linesOf(text: string): string[] {
+  const lines = text.split(/\r\n?|\n/);
+  if (lines.at(-1) === "") lines.pop();
+  return lines;
+}
+
+export function numbered(lines: string[], first: number): string {
+  return lines.map((line, index) => `${String(first + index).padStart(4)}: ${line}`).join("\n");
+}
+
+export async function readExisting(workspace: Workspace, place: Place): Promise<TextFile> {
+  return (await workspace.read(place)) ?? notFound(workspace, place);
+}
+
+/** Throws, suggesting names that differ only in case, spaces, Unicode form, a typo or their folder. */
+export async function notFound(workspace: Workspace, place: Place): Promise<never> {
+  const loosely = (path: string): string => path.normalize("NFKC").toLowerCase().replace(/\s/g, "");
+  const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+  const wanted = loosely(place.path);
+  const { items } = await workspace.list(workspace.resolve("."), 12);
+  const near = items
+    .map(({ path }) => {
+      const candidate = loosely(path);
+      const typos = Math.abs(candidate.length - wanted.length) > 2 ? 9 : distance(candidate, wanted);
+      return { path, score: nameOf(candidate) === nameOf(wanted) ? Math.min(typos, 1) : typos };
+    })
+    .filter(({ score }) => score <= 2)
+    .sort((a, b) => a.score - b.score)
+    .slice(0, 3);
+  const hint = near.length
+    ? `Did you mean ${near.map(({ path }) => JSON.stringify(path)).join(" or ")}?`
+    : 'list_files with path "." shows what is there.';
+  throw new Error(`${place.named} does not exist. ${hint}`);
+}
+
+/** The fingerprint of the file as the model last knew it, if it ever did. */
+export function lastSeen(events: readonly ChatEvent[], path: string): string | undefined {
+  for (let index = events.length - 1; index >= 0; index--) {
+    const event = events[index];
+    const sources = event?.type === "result" ? [event] : event && "attachments" in event ? event.attachments : [];
+    const seen = sources.find((source) => source.seen?.path === path)?.seen;
+    if (seen) return seen.hash;
+  }
+  return undefined;
+}

@@ -1,0 +1,20 @@
+import { editFile } from "./edit-file";
+import { listFiles } from "./list-files";
+import { navigate } from "./navigate";
+import { readFile } from "./read-file";
+import { readOutput } from "./read-output";
+import { runCommand } from "./run-command";
+import { searchFiles } from "./search-files";
+import type { Tool } from "./tool";
+import { writeFile } from "./write-file";
+
+export const BUILT_IN_TOOLS: readonly Tool[] = [
+  readFile,
+  listFiles,
+  searchFiles,
+  writeFile,
+  editFile,
+  runCommand,
+  readOutput,
+  navigate,
+];

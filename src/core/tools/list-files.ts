@@ -1,0 +1,35 @@
+import * as z from "zod";
+import type { Entry } from "../ports";
+import { notFound } from "./files";
+import { defineTool } from "./tool";
+
+export function entryName({ path, kind }: Entry): string {
+  return kind === "folder" ? `${path}/` : path;
+}
+
+export const listFiles = defineTool({
+  name: "list_files",
+  description: "List a folder.",
+  kind: "read",
+  schema: z.object({
+    path: z.string().optional(),
+    recursive: z.boolean().default(false),
+    max_depth: z.int().min(1).default(3),
+  }),
+  prepare({ path = ".", recursive, max_depth }, { workspace }) {
+    const place = workspace.resolve(path);
+    return {
+      kind: "read",
+      async run() {
+        const kind = workspace.kindOf(place) ?? (await notFound(workspace, place));
+        if (kind === "file") throw new Error(`${place.path} is a file. Use read_file.`);
+        const { items, complete } = await workspace.list(place, recursive ? max_depth : 1);
+        if (!items.length) return { text: `${place.path} is empty, or holds only ignored files.` };
+        return {
+          text: items.map(entryName).sort().join("\n"),
+          footer: complete ? undefined : `[The listing stopped at ${items.length} entries. List a subfolder.]`,
+        };
+      },
+    };
+  },
+});

@@ -1,0 +1,142 @@
+import * as z from "zod";
+import type { Output } from "../context/bound";
+import type { ChatEvent, Seen, ToolSpec } from "../events";
+import type { CommandRequest, Navigator, Outputs, Place, Shell, Workspace } from "../ports";
+import { describeIssues } from "../settings";
+import { isRecord, parseJson } from "../util";
+
+export interface ToolContext {
+  workspace: Workspace;
+  navigator: Navigator;
+  shell: Shell;
+  outputs: Outputs;
+  events: readonly ChatEvent[];
+  isProtected(path: string): boolean;
+}
+
+export interface ToolOutput extends Output {
+  failed?: boolean;
+  seen?: Seen;
+  images?: string[];
+}
+
+export interface ReadAction {
+  kind: "read";
+  /** The file whose content it reveals. */
+  place?: Place;
+  run(signal: AbortSignal): Promise<ToolOutput>;
+}
+
+export interface CommandAction extends CommandRequest {
+  kind: "command";
+}
+
+export interface EditAction {
+  kind: "edit";
+  place: Place;
+  /** Undefined for a new file. */
+  before: string | undefined;
+  after: string;
+  /** The model wrote the whole of `after`, so it knows the file. */
+  whole: boolean;
+  remark?: string;
+}
+
+/** A call to an MCP server, which may do anything. */
+export interface ExternalAction {
+  kind: "external";
+  run(signal: AbortSignal): Promise<ToolOutput>;
+}
+
+export interface CodeAction {
+  kind: "code";
+  source: string;
+}
+
+export interface ExternalTool {
+  name: string;
+  description: string;
+  inputSchema: Record<string, unknown>;
+}
+
+/** What a call would do. It is ruled on and shown before it happens. */
+export type Action = ReadAction | CommandAction | EditAction | ExternalAction | CodeAction;
+
+export interface Tool {
+  spec: ToolSpec;
+  kind: Action["kind"];
+  /** Validates the arguments and works out the action. Changes nothing. */
+  prepare(args: Record<string, unknown>, context: ToolContext): Promise<Action>;
+}
+
+interface Definition<Schema extends z.ZodObject> {
+  name: string;
+  description: string;
+  kind: Action["kind"];
+  schema: Schema;
+  prepare(args: z.output<Schema>, context: ToolContext): Action | Promise<Action>;
+}
+
+export function defineTool<Schema extends z.ZodObject>({
+  name,
+  description,
+  kind,
+  schema,
+  prepare,
+}: Definition<Schema>): Tool {
+  let made: ToolSpec | undefined;
+  // On first use, since tools are defined while the extension activates.
+  const specOf = (): ToolSpec => (made ??= { name, description, parameters: parametersOf(schema) });
+  return {
+    get spec() {
+      return specOf();
+    },
+    kind,
+    async prepare(args, context) {
+      const parsed = schema.safeParse(coerce(args, specOf()));
+      if (parsed.success) return prepare(parsed.data, context);
+      throw new Error(`Bad arguments. ${describeIssues(parsed.error)}. Call it as ${signatureOf(specOf())}.`);
+    },
+  };
+}
+
+/** Every request pays for the schemas, so bounds are left to validation, whose error names them. */
+function parametersOf(schema: z.ZodObject): Record<string, unknown> {
+  const { properties = {}, required } = z.toJSONSchema(schema, { io: "input" });
+  const lean = Object.entries(properties).map(([name, property]) => {
+    const { type, description, enum: choices, default: fallback } = isRecord(property) ? property : {};
+    return [name, { type, description, enum: choices, default: fallback || undefined }];
+  });
+  return JSON.parse(JSON.stringify({ type: "object", properties: Object.fromEntries(lean), required }));
+}
+
+function propertiesOf({ parameters }: ToolSpec): [string, Record<string, unknown>][] {
+  return Object.entries(isRecord(parameters.properties) ? parameters.properties : {}).map(([name, property]) => [
+    name,
+    isRecord(property) ? property : {},
+  ]);
+}
+
+/** As in `read_file({path: string, offset?: integer})`. */
+export function signatureOf(spec: ToolSpec): string {
+  const required = Array.isArray(spec.parameters.required) ? spec.parameters.required : [];
+  const fields = propertiesOf(spec).map(([name, { type = "any", enum: choices }]) => {
+    const shape = Array.isArray(choices) ? choices.map((choice) => JSON.stringify(choice)).join("|") : type;
+    return `${name}${required.includes(name) ? "" : "?"}: ${shape}`;
+  });
+  return `${spec.name}({${fields.join(", ")}})`;
+}
+
+/** Models send null for an argument they leave out, and numbers, booleans and lists as strings. */
+export function coerce(args: Record<string, unknown>, spec: ToolSpec): Record<string, unknown> {
+  const coerced = { ...args };
+  for (const [name, { type }] of propertiesOf(spec)) {
+    const value = coerced[name];
+    if (typeof type !== "string") continue;
+    if (value === null || (value === "" && type !== "string")) delete coerced[name];
+    else if (typeof value === "string" && type !== "string") {
+      coerced[name] = parseJson(type === "boolean" ? value.toLowerCase() : value) ?? value;
+    }
+  }
+  return coerced;
+}

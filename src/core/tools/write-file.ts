@@ -1,0 +1,44 @@
+import * as z from "zod";
+import { fingerprint } from "../util";
+import { lastSeen, parentOf } from "./files";
+import { followLineEnds, withLf } from "./line-ends";
+import { refusePlaceholder } from "./placeholder";
+import { defineTool } from "./tool";
+
+export const writeFile = defineTool({
+  name: "write_file",
+  description: "Create a file, or replace all of one.",
+  kind: "edit",
+  schema: z.object({ path: z.string(), content: z.string(), create_dirs: z.boolean().default(true) }),
+  async prepare({ path, content, create_dirs }, { workspace, events }) {
+    const place = workspace.resolve(path);
+    const file = await workspace.read(place);
+    if (!file) {
+      const parent = parentOf(place.path);
+      if (!create_dirs && !workspace.kindOf(workspace.resolve(parent))) {
+        throw new Error(`The folder ${parent} does not exist, and create_dirs is false.`);
+      }
+      return { kind: "edit", place, before: undefined, after: content, whole: true };
+    }
+    const seen = lastSeen(events, place.path);
+    if (seen && seen !== fingerprint(file.text)) {
+      throw new Error(
+        `${place.path} changed since you read it, so nothing was written. Read it again, or use edit_file.`,
+      );
+    }
+    const after = followLineEnds(
+      file.text,
+      followFinalNewline(withLf(file.text), withLf(content).replace(/^\ufeff/, "")),
+    );
+    refusePlaceholder(file.text, after);
+    file.checkWritable(after);
+    return { kind: "edit", place, before: file.text, after, whole: true };
+  },
+});
+
+/** Numbered lines do not show whether a file ends in a newline, so the model cannot be left to keep it. */
+function followFinalNewline(original: string, content: string): string {
+  if (!original || !content) return content;
+  if (!original.endsWith("\n")) return content.replace(/\n$/, "");
+  return content.endsWith("\n") ? content : `${content}\n`;
+}

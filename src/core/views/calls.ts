@@ -1,0 +1,10 @@
+import type { Call } from "../events";
+import { isRecord, parseJson } from "../util";
+
+/** What a call is about: its command, pattern or path. */
+export function targetOf(call: Call): string {
+  const args = parseJson(call.arguments);
+  if (!isRecord(args)) return "";
+  const target = args.command ?? args.pattern ?? args.symbol ?? args.path ?? args.code ?? args.id;
+  return typeof target === "string" ? target : Object.keys(args).length ? call.arguments : "";
+}

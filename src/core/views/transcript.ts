@@ -1,0 +1,89 @@
+/** The chat as a view shows it. */
+import type { Call, ChatEvent, EventOf } from "../events";
+import { oneLine } from "../util";
+import { targetOf } from "./calls";
+
+const LISTED_FILES = 300;
+/** The label of the attachment whose text is the active file's path. */
+export const ACTIVE_FILE = "active file";
+
+/** An event without its bulk, which a view asks for only when the user opens it. */
+export function slim(event: ChatEvent): ChatEvent {
+  const slimCall = (call: Call): Call => ({
+    id: call.id,
+    name: call.name,
+    arguments: JSON.stringify({ path: oneLine(targetOf(call), 300) }),
+  });
+  switch (event.type) {
+    case "setup":
+      return { ...event, system: "", tools: [] };
+    case "task":
+    case "steer":
+      return {
+        ...event,
+        attachments: event.attachments.map((each) => ({
+          ...each,
+          label: each.label === ACTIVE_FILE ? each.text : each.label,
+          text: "",
+        })),
+      };
+    case "request":
+      return { ...event, summaryPrompt: event.summaryPrompt && "…" };
+    case "reply":
+      return { ...event, calls: event.calls.map(slimCall), echo: undefined };
+    case "call":
+      return { ...event, call: slimCall(event.call) };
+    case "result":
+      return { ...event, text: "", images: undefined, edit: event.edit && { ...event.edit, diff: "" } };
+    case "note":
+      return { ...event, text: "" };
+    case "compaction":
+      return { ...event, recap: "", summary: "", recut: {} };
+    case "end":
+      return { ...event, changes: [], files: event.files.slice(0, LISTED_FILES) };
+    default:
+      return event;
+  }
+}
+
+export interface CallItem {
+  kind: "call";
+  key: string;
+  call: Call;
+  by?: "code" | "verify";
+  result?: EventOf<"result">;
+  resultIndex?: number;
+}
+
+export type Item = CallItem | { kind: "event"; key: string; index: number; event: ChatEvent };
+
+/** One item for each thing to show, with each call joined to its result. `first` is the position of `events[0]`. */
+export function itemsOf(events: readonly ChatEvent[], first: number): Item[] {
+  const items: Item[] = [];
+  const calls = new Map<string, CallItem>();
+  const addCall = (call: Call, by?: CallItem["by"]): void => {
+    const item: CallItem = { kind: "call", key: call.id, call, by };
+    calls.set(call.id, item);
+    items.push(item);
+  };
+  for (const [offset, event] of events.entries()) {
+    const index = first + offset;
+    if (event.type === "result") Object.assign(calls.get(event.callId) ?? {}, { result: event, resultIndex: index });
+    else if (event.type === "call") addCall(event.call, event.by);
+    else items.push({ kind: "event", key: String(index), index, event });
+    if (event.type === "result" && event.finalAnswer) items.push({ kind: "event", key: String(index), index, event });
+    if (event.type === "reply") for (const call of event.calls) addCall(call);
+  }
+  return items;
+}
+
+/** Where a page of about `size` events that ends at `end` starts. It never parts a call from its result. */
+export function pageStart(events: readonly ChatEvent[], end: number, size: number): number {
+  let start = Math.max(0, end - size);
+  while (start > 0 && events[start]?.type !== "task" && events[start]?.type !== "reply") start--;
+  return start;
+}
+
+export function titleOf(events: readonly ChatEvent[]): string {
+  return oneLine(events.find((event) => event.type === "task")?.text ?? "", 80);
+}

@@ -1,0 +1,138 @@
+/** Puts new text into a file through the editor, so that Undo takes it back, and with exactly the bytes that were meant. */
+import * as vscode from "vscode";
+import { hunksBetween } from "../core/tools/hunks";
+import { withLf } from "../core/tools/line-ends";
+import { within } from "../core/util";
+
+export interface Rewrite {
+  uri: vscode.Uri;
+  encoding: string;
+  before: string;
+  after: string;
+  bytes: Uint8Array;
+  /** The editor encodes `after` as `bytes`. It does not for CP932's duplicate codes, or UTF-16 without a BOM. */
+  keepsEncoding: boolean;
+  /** Throws unless the file still holds `before`. */
+  checkUnchanged(): Promise<unknown>;
+}
+
+/** How long an open document may take to notice that its file changed. */
+const RELOAD_MS = 1500;
+
+export function openDocument(uri: vscode.Uri): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find(
+    (document) => document.uri.scheme === uri.scheme && document.uri.fsPath === uri.fsPath,
+  );
+}
+
+const beingEdited = new Set<vscode.TextDocument>();
+
+export function isBeingEdited(document: vscode.TextDocument): boolean {
+  return beingEdited.has(document);
+}
+
+const guesses = new WeakMap<vscode.TextDocument, string>();
+
+/** Its encoding is our own guess, which must not come back as the user's choice. */
+export function wasOpenedOnGuess(document: vscode.TextDocument): boolean {
+  return guesses.get(document) === document.encoding;
+}
+
+export async function create(uri: vscode.Uri, contents: Uint8Array): Promise<void> {
+  const edit = new vscode.WorkspaceEdit();
+  edit.createFile(uri, { contents });
+  if (!(await vscode.workspace.applyEdit(edit)))
+    throw new Error("VS Code could not create the file. Its folder may be read-only, or a file.");
+}
+
+/** Returns what the model should know about the save. */
+export async function rewrite(change: Rewrite): Promise<string | undefined> {
+  const document = await openAs(change.uri, change.encoding);
+  beingEdited.add(document);
+  return rewriteDocument(document, change).finally(() => beingEdited.delete(document));
+}
+
+async function rewriteDocument(document: vscode.TextDocument, change: Rewrite): Promise<string | undefined> {
+  const { uri, before, after, bytes } = change;
+  const isCurrent = await shows(document, before);
+  const isActive = (): boolean => vscode.window.activeTextEditor?.document === document;
+  const hadTyping = document.isDirty;
+
+  if (hadTyping && !isCurrent)
+    throw new Error("The user is typing in this file, so nothing was written. Read it again.");
+  if (!hadTyping && !(isCurrent && savesExactly(document, change) && (isActive() || !reformatsOnSave(document)))) {
+    // A save would change other bytes. The open document follows the disk, which is also one step of Undo.
+    await change.checkUnchanged();
+    await vscode.workspace.fs.writeFile(uri, bytes);
+    await shows(document, after);
+    return undefined;
+  }
+
+  if (!(await vscode.workspace.applyEdit(editOf(document, before, after)))) {
+    throw new Error(
+      "VS Code refused the edit, so nothing was written. The file may be read-only, or have just changed.",
+    );
+  }
+  if (isActive() && reformatsOnSave(document))
+    await vscode.commands.executeCommand("workbench.action.files.saveWithoutFormatting");
+  if (document.isDirty && !(await document.save())) {
+    return "It is in the editor, but could not be saved, so commands still see the old file. The user must save it.";
+  }
+  if (withLf(document.getText()) !== withLf(after))
+    return "The editor changed it further on saving. Read it again before another edit.";
+  return hadTyping ? "The user's unsaved typing was saved with it." : undefined;
+}
+
+async function openAs(uri: vscode.Uri, encoding: string): Promise<vscode.TextDocument> {
+  const open = openDocument(uri);
+  if (open && (open.isDirty || open.encoding === encoding)) return open;
+  const document = await vscode.workspace.openTextDocument(uri, { encoding });
+  guesses.set(document, encoding);
+  return document;
+}
+
+function savesExactly(document: vscode.TextDocument, { before, after, keepsEncoding }: Rewrite): boolean {
+  const lineEnd = document.eol === vscode.EndOfLine.CRLF ? "\r\n" : "\n";
+  return keepsEncoding && document.getText() === before && withLf(after).replaceAll("\n", lineEnd) === after;
+}
+
+async function shows(document: vscode.TextDocument, text: string): Promise<boolean> {
+  const matches = (): boolean => withLf(document.getText()) === withLf(text);
+  if (matches() || document.isDirty) return matches();
+  let listener: vscode.Disposable | undefined;
+  const reloaded = new Promise((resolve) => {
+    listener = vscode.workspace.onDidChangeTextDocument(
+      (event) => event.document === document && matches() && resolve(true),
+    );
+  });
+  await within(RELOAD_MS, reloaded);
+  listener?.dispose();
+  return matches();
+}
+
+function reformatsOnSave(document: vscode.TextDocument): boolean {
+  const configuration = vscode.workspace.getConfiguration(undefined, document);
+  const switches = [
+    "editor.formatOnSave",
+    "files.trimTrailingWhitespace",
+    "files.insertFinalNewline",
+    "files.trimFinalNewlines",
+  ];
+  return (
+    switches.some((name) => configuration.get(name)) ||
+    Object.keys(configuration.get("editor.codeActionsOnSave") ?? {}).length > 0
+  );
+}
+
+/** Range edits only: undoing a `createFile` that overwrote a file deletes it. */
+function editOf(document: vscode.TextDocument, before: string, after: string): vscode.WorkspaceEdit {
+  const edit = new vscode.WorkspaceEdit();
+  for (const { start, removed, added } of hunksBetween(before, after)) {
+    edit.replace(
+      document.uri,
+      document.validateRange(new vscode.Range(start, 0, start + removed.length, 0)),
+      added.join(""),
+    );
+  }
+  return edit;
+}

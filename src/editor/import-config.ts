@@ -1,0 +1,39 @@
+import * as vscode from "vscode";
+import { t } from "../core/l10n";
+import type { Settings } from "../core/settings";
+import { messageOf } from "../core/util";
+import { normaliseBaseUrl } from "../model/endpoint";
+import { readOriginalConfig } from "../system/original-config";
+import { confirm, notify } from "./dialogs";
+import type { Keys } from "./keys";
+import { PRESETS } from "./presets";
+import { setting, writeSettings } from "./settings";
+
+export async function importConfig(keys: Keys, given?: vscode.Uri): Promise<void> {
+  const [uri] = given
+    ? [given]
+    : ((await vscode.window.showOpenDialog({ title: t("Import config.json"), filters: { JSON: ["json", "jsonc"] } })) ??
+      []);
+  if (!uri) return;
+  const providers = Object.fromEntries(PRESETS.map(({ provider, baseUrl }) => [provider, baseUrl]));
+  const { settings, apiKey, warnings } = await readOriginalConfig(
+    await vscode.workspace.fs.readFile(uri),
+    process.env,
+    providers,
+  ).catch((error) => {
+    throw new Error(t("Nothing was imported from {0}. {1}", uri.fsPath, messageOf(error)));
+  });
+  if (settings.permissions) settings.permissions = { ...setting("permissions"), ...settings.permissions };
+  const target = settings.baseUrl ?? setting("baseUrl");
+  const keyOwner = apiKey && normaliseBaseUrl(target);
+
+  const changes = Object.entries(settings).flatMap(([name, value]) => {
+    const [from, to] = [setting(name as keyof Settings), value].map((each) => JSON.stringify(each));
+    return from === to ? [] : `myagent.${name}: ${from} → ${to}`;
+  });
+  if (keyOwner) changes.push(t("The API key is stored for {0}, and will be sent there.", keyOwner));
+  if (!changes.length) return notify("info", [t("The settings already match this file."), ...warnings].join(" "));
+  if (!(await confirm(t("Import these settings?"), [...changes, ...warnings].join("\n"), t("Import")))) return;
+  await writeSettings(settings);
+  if (apiKey && keyOwner) await keys.set(keyOwner, apiKey);
+}

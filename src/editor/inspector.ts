@@ -1,0 +1,55 @@
+import fs from "node:fs";
+import * as vscode from "vscode";
+import { t } from "../core/l10n";
+import { type Aspect, inspect } from "../core/views/inspector";
+import type { Chats } from "./chats";
+
+const SCHEME = "myagent-inspect";
+/** VS Code does not open larger documents for extensions. */
+const MOST_BYTES = 32 * 1024 * 1024;
+
+/** Opens what lies behind a result or a turn, in a read-only editor. */
+export class Inspector implements vscode.TextDocumentContentProvider {
+  private readonly changed = new vscode.EventEmitter<vscode.Uri>();
+  private readonly registration = vscode.workspace.registerTextDocumentContentProvider(SCHEME, this);
+  readonly onDidChange = this.changed.event;
+
+  constructor(private readonly chats: Chats) {}
+
+  /** `index` is the event's position in the chat. Without an aspect, it asks which. */
+  async open(index: number, given?: Aspect): Promise<void> {
+    const choices: (vscode.QuickPickItem & { aspect: Aspect })[] = [
+      { aspect: "returned", label: t("What the tool returned") },
+      { aspect: "observation", label: t("The observation made from it") },
+      { aspect: "request", label: t("The request that the model got next") },
+      { aspect: "cuts", label: t("What was cut or compacted") },
+    ];
+    const aspect = given ?? (await vscode.window.showQuickPick(choices, { title: t("Inspect") }))?.aspect;
+    if (!aspect) return;
+    const query = new URLSearchParams({ chat: this.chats.current.id, index: String(index), aspect }).toString();
+    const uri = vscode.Uri.from({
+      scheme: SCHEME,
+      path: `/${aspect}-${index}.${aspect === "request" ? "json" : "txt"}`,
+      query,
+    });
+    this.changed.fire(uri);
+    await vscode.window.showTextDocument(uri, { preview: true });
+  }
+
+  provideTextDocumentContent(uri: vscode.Uri): string {
+    const query = new URLSearchParams(uri.query);
+    if (query.get("chat") !== this.chats.current.id)
+      return t("This belongs to another chat. Open that chat from History first.");
+    return inspect(this.chats.current.events, Number(query.get("index")), query.get("aspect") as Aspect, (id) => {
+      const file = this.chats.outputs().fileOf(id);
+      if (!file) return undefined;
+      return fs.statSync(file).size > MOST_BYTES
+        ? t("The output is over 32 MB. It is saved in {0}", file)
+        : fs.readFileSync(file, "utf8");
+    });
+  }
+
+  dispose(): void {
+    this.registration.dispose();
+  }
+}

@@ -1,0 +1,34 @@
+import * as vscode from "vscode";
+import { t } from "../core/l10n";
+import type { GrantFile } from "../system/grant-file";
+import { notify } from "./dialogs";
+
+/** Lists this workspace's "Always" answers, and removes those that the user ticks. */
+export async function managePermissions(grantFile: GrantFile, chatId: string): Promise<void> {
+  const stored = grantFile.forChat(chatId).read();
+  const descriptions = {
+    commands: t("Command that runs unasked"),
+    tools: t("Tool that runs unasked"),
+    skipped: t("Tool that is skipped in this chat"),
+  };
+  const items = (["commands", "tools", "skipped"] as const).flatMap((list) =>
+    stored[list].map((label) => ({ label, description: descriptions[list], list })),
+  );
+  if (!items.length)
+    return notify(
+      "info",
+      t("There are no “Always” answers in this workspace. Standing rules are in the myagent settings."),
+    );
+  const picked = await vscode.window.showQuickPick(items, {
+    title: t("Tick the answers to forget"),
+    canPickMany: true,
+  });
+  if (!picked?.length) return;
+  const without = (list: keyof typeof stored, values: string[]): string[] =>
+    values.filter((value) => !picked.some((item) => item.list === list && item.label === value));
+  grantFile.change((grants) => {
+    grants.commands = without("commands", grants.commands);
+    grants.tools = without("tools", grants.tools);
+    grants.skipped[chatId] = without("skipped", grants.skipped[chatId] ?? []);
+  });
+}

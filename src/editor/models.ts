@@ -1,0 +1,76 @@
+import type * as vscode from "vscode";
+import { t } from "../core/l10n";
+import type { Budget, Model } from "../core/ports";
+import type { Settings } from "../core/settings";
+import type { MonthlyUsage } from "../core/views/usage";
+import { Endpoint, normaliseBaseUrl } from "../model/endpoint";
+import { type Memory, servedModel } from "../model/served-model";
+import type { Ledger } from "../system/ledger";
+import type { Keys } from "./keys";
+import { setting } from "./settings";
+
+const REFUSED = "refusedFields.v1";
+
+/** Connects to the configured model, with what is remembered of it. */
+export class Models {
+  private readonly memory: Memory;
+
+  constructor(
+    private readonly keys: Keys,
+    private readonly ledger: Ledger,
+    state: vscode.Memento,
+  ) {
+    const all = (): Record<string, string[]> => state.get(REFUSED, {});
+    this.memory = {
+      windows: new Map(),
+      refused: (origin) => all()[origin] ?? [],
+      setRefused: (origin, fields) => void state.update(REFUSED, { ...all(), [origin]: fields }),
+    };
+  }
+
+  async connect(settings: Settings): Promise<Model> {
+    const baseUrl = baseUrlOf(settings);
+    const endpoint = new Endpoint({ baseUrl, apiKey: await this.keys.get(baseUrl), timeout: settings.timeout });
+    return servedModel(endpoint, settings, this.memory);
+  }
+
+  budget(settings: Settings): Budget {
+    return this.ledger.budget(baseUrlOf(settings), settings.monthlyRequestLimit);
+  }
+
+  /** Undefined while no valid endpoint is set. */
+  usage(): MonthlyUsage | undefined {
+    try {
+      return { ...this.ledger.totals(normaliseBaseUrl(setting("baseUrl"))), limit: setting("monthlyRequestLimit") };
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Forgets what was learnt, and makes one small request. Returns what went wrong, if anything. */
+  async test(settings: Settings, signal: AbortSignal): Promise<string | undefined> {
+    const model = await this.connect(settings);
+    this.memory.windows.clear();
+    this.memory.setRefused(model.origin, []);
+    if (!this.budget(settings).take())
+      return t("This month's limit of {0} requests to this endpoint has been reached.", settings.monthlyRequestLimit);
+    // The first token proves the connection, and a slow model need not be waited for.
+    const answered = new AbortController();
+    const body = {
+      model: settings.model,
+      messages: [{ role: "user" as const, content: "Reply with OK." }],
+      stream: true as const,
+    };
+    const reply = await model.complete(
+      body,
+      (delta) => (delta.text || delta.reasoning) && answered.abort(),
+      AbortSignal.any([signal, answered.signal]),
+    );
+    return "cure" in reply && !answered.signal.aborted ? `${reply.message} ${reply.advice}` : undefined;
+  }
+}
+
+/** A dry run needs no server. */
+function baseUrlOf({ baseUrl, dryRun }: Settings): string {
+  return dryRun && !baseUrl ? "http://localhost" : normaliseBaseUrl(baseUrl);
+}

@@ -1,0 +1,198 @@
+/** Answers questions about code from VS Code's language providers. Symbols are found by name, never by column. */
+import * as vscode from "vscode";
+import type { NavigationQuery, Navigator, Place } from "../core/ports";
+import { escapeRegExp, isUnder, oneLine, sleep, unique, unlessAborted, within } from "../core/util";
+import { isTypeScript, isWatched, nextPublication, typeScriptErrors } from "./diagnostics";
+import { currentProblems, shareablePaths } from "./editor-context";
+import type { EditorWorkspace } from "./workspace";
+
+const MOST_FILES = 6;
+/** Without a project file, a server knows only the open files and what they import. */
+const MOST_OPENED = 40;
+const MOST_RESULTS = 100;
+const ANSWER_MS = 25_000;
+/** A language server that has only just been started by opening a file needs a moment to register. */
+const STARTUP_TRIES = 6;
+const DECLARES = String.raw`\b(class|const|def|enum|fn|func?|function|interface|let|struct|trait|type|var)\s+`;
+
+type Definition = vscode.Location | vscode.LocationLink;
+
+const ask = async <Item>(provider: string, ...args: unknown[]): Promise<Item[]> =>
+  (await vscode.commands.executeCommand<Item[] | undefined>(`vscode.execute${provider}Provider`, ...args)) ?? [];
+
+export class EditorNavigator implements Navigator {
+  constructor(private readonly workspace: EditorWorkspace) {}
+
+  async find(query: NavigationQuery, signal: AbortSignal): Promise<string[]> {
+    const lines = unique((await within(ANSWER_MS, unlessAborted(this[query.find](query, signal), signal))) ?? []);
+    return lines.length > MOST_RESULTS
+      ? [...lines.slice(0, MOST_RESULTS), `[${lines.length - MOST_RESULTS} more. Narrow it with path.]`]
+      : lines;
+  }
+
+  private async outline({ place }: NavigationQuery, signal: AbortSignal): Promise<string[]> {
+    const document = await this.open(place.path);
+    const lines = (symbols: vscode.DocumentSymbol[], indent: string): string[] =>
+      symbols
+        .toSorted((a, b) => a.range.start.compareTo(b.range.start))
+        .flatMap(({ name, kind, range, children = [] }) => [
+          `${indent}${range.start.line + 1}-${range.end.line + 1}: ${kindName(kind)} ${oneLine(name, 100)}`,
+          ...(/function|method|constructor/.test(kindName(kind)) ? [] : lines(children, `${indent}  `)),
+        ]);
+    return lines(
+      await patiently([document], signal, () => ask<vscode.DocumentSymbol>("DocumentSymbol", document.uri)),
+      "",
+    );
+  }
+
+  private async definition(query: NavigationQuery, signal: AbortSignal): Promise<string[]> {
+    return this.describe(await this.definitionsOf(query, signal));
+  }
+
+  private async references(query: NavigationQuery, signal: AbortSignal): Promise<string[]> {
+    const definitions = (await this.definitionsOf(query, signal)).slice(0, 3);
+    if (!definitions.length) return [];
+    const paths = await this.pathsNaming(lastNameOf(query.symbol), this.workspace.resolve("."), signal);
+    await Promise.allSettled(
+      paths.slice(0, MOST_OPENED).map((path) => vscode.workspace.openTextDocument(this.workspace.uriOf(path))),
+    );
+    const found = await Promise.all(
+      definitions.map(({ uri, range }) => ask<vscode.Location>("Reference", uri, range.start)),
+    );
+    // A file says which symbol is meant, and a folder also where to look.
+    const pathOf = shareablePaths();
+    const isNarrowed = this.workspace.kindOf(query.place) !== "file";
+    return this.describe(found.flat().filter(({ uri }) => !isNarrowed || isUnder(pathOf(uri) ?? "", query.place.path)));
+  }
+
+  private async symbols(query: NavigationQuery, signal: AbortSignal): Promise<string[]> {
+    // A server knows a project only once one of its files is open.
+    const documents = await this.documentsNaming(query, signal);
+    const pathOf = shareablePaths();
+    const symbols = await patiently(documents, signal, () =>
+      ask<vscode.SymbolInformation>("WorkspaceSymbol", query.symbol),
+    );
+    return symbols.flatMap(({ name, kind, location }) => {
+      const path = pathOf(location.uri);
+      return path && isUnder(path, query.place.path)
+        ? `${path}:${location.range.start.line + 1}: ${kindName(kind)} ${name}`
+        : [];
+    });
+  }
+
+  private async problems({ place }: NavigationQuery): Promise<string[]> {
+    const published = (): string[] => currentProblems((path) => isUnder(path, place.path));
+    if (this.workspace.kindOf(place) !== "file") return published();
+    const document = await this.open(place.path);
+    const errors = isTypeScript(document) ? await typeScriptErrors(document) : undefined;
+    if (!errors) {
+      if (isWatched(document) && !published().length) await nextPublication(document.uri).wait();
+      return published();
+    }
+    // TypeScript's published list may be stale, but a linter's is the only one there is.
+    const others = vscode.languages
+      .getDiagnostics(document.uri)
+      .filter(({ source, severity }) => source !== "ts" && severity <= vscode.DiagnosticSeverity.Warning);
+    return [
+      ...errors.map(({ line, message }) => `${place.path}:${line}: error: ${oneLine(message, 300)}`),
+      ...others.map(
+        ({ range, severity, message }) =>
+          `${place.path}:${range.start.line + 1}: ${severity ? "warning" : "error"}: ${oneLine(message, 300)}`,
+      ),
+    ];
+  }
+
+  /** Asks at each place where the name stands, since any one of them may be a comment or another symbol of that name. */
+  private async definitionsOf(query: NavigationQuery, signal: AbortSignal): Promise<vscode.Location[]> {
+    const name = lastNameOf(query.symbol);
+    const word = new RegExp(wordPattern(name), "gu");
+    const documents = await this.documentsNaming({ ...query, symbol: name }, signal);
+    const uses = documents.flatMap((document) =>
+      [...document.getText().matchAll(word)].slice(0, 6).map(({ index }) => [document.uri, document.positionAt(index)]),
+    );
+    const found = await patiently(documents, signal, async () =>
+      (await Promise.all(uses.map((use) => ask<Definition>("Definition", ...use)))).flat(),
+    );
+    const locations = found.map((each) =>
+      "targetUri" in each ? new vscode.Location(each.targetUri, each.targetSelectionRange ?? each.targetRange) : each,
+    );
+    // The name may also stand in an import's path, which leads to a file as a whole.
+    const symbols = locations.filter(
+      ({ range }) => range.start.line || range.start.character || (range.isSingleLine && !range.isEmpty),
+    );
+    return [
+      ...new Map(
+        (symbols.length ? symbols : locations).map((each) => [`${each.uri} ${each.range.start.line}`, each]),
+      ).values(),
+    ];
+  }
+
+  private async documentsNaming(
+    { symbol, place }: NavigationQuery,
+    signal: AbortSignal,
+  ): Promise<vscode.TextDocument[]> {
+    const paths = (await this.pathsNaming(symbol, place, signal)).slice(0, MOST_FILES);
+    const opened = await Promise.allSettled(paths.map((path) => this.open(path)));
+    return opened.flatMap((each) => (each.status === "fulfilled" ? each.value : []));
+  }
+
+  /** Few are asked about, so files that seem to declare the name come first, then those with it as a whole word. */
+  private async pathsNaming(name: string, place: Place, signal: AbortSignal): Promise<string[]> {
+    const pathOf = shareablePaths();
+    const isCode = (path: string): boolean => !/\.(md|txt|json|lock|log)$/.test(path) || path === place.path;
+    const { items } = await this.workspace.search({ pattern: name, regex: false, place, accepts: isCode }, signal);
+    const signs = [DECLARES, ""].map((prefix) => new RegExp(prefix + wordPattern(name), "u"));
+    const ranked = items
+      .map(({ path, text }) => ({ path, rank: signs.filter((sign) => sign.test(text)).length }))
+      .sort((a, b) => b.rank - a.rank || a.path.localeCompare(b.path));
+    return unique(ranked.map(({ path }) => path)).filter((path) => pathOf(this.workspace.uriOf(path)));
+  }
+
+  private async open(path: string): Promise<vscode.TextDocument> {
+    const document = await vscode.workspace.openTextDocument(this.workspace.uriOf(path));
+    // Until the project has loaded, TypeScript answers from the one file alone. This request waits for that.
+    if (isTypeScript(document)) await typeScriptErrors(document);
+    return document;
+  }
+
+  /** What lies outside the workspace, or is protected, is named and not shown. */
+  private async describe(locations: vscode.Location[]): Promise<string[]> {
+    const pathOf = shareablePaths();
+    const lines = locations.map(async ({ uri, range: { start } }) => {
+      const path = pathOf(uri);
+      if (!path) return `${uri.path.slice(uri.path.lastIndexOf("/") + 1)} (outside the workspace, or protected)`;
+      return `${path}:${start.line + 1}: ${oneLine((await vscode.workspace.openTextDocument(uri)).lineAt(start.line).text, 200)}`;
+    });
+    return (await Promise.all(lines)).sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+  }
+}
+
+/** `Cart.total()` is found as `total`. */
+function lastNameOf(symbol: string): string {
+  return (
+    symbol
+      .replace(/\(.*$/, "")
+      .split(/\.|::|#/)
+      .at(-1) || symbol
+  );
+}
+
+function wordPattern(name: string): string {
+  return String.raw`(?<![\p{L}\p{N}_$])${escapeRegExp(name)}(?![\p{L}\p{N}_$])`;
+}
+
+function kindName(kind: vscode.SymbolKind): string {
+  return vscode.SymbolKind[kind].toLowerCase();
+}
+
+async function patiently<Item>(
+  documents: vscode.TextDocument[],
+  signal: AbortSignal,
+  query: () => Promise<Item[]>,
+): Promise<Item[]> {
+  for (let tries = documents.some(isWatched) ? STARTUP_TRIES : 1; ; tries--) {
+    const items = await query();
+    if (items.length || tries <= 1 || signal.aborted) return items;
+    await sleep(500, signal);
+  }
+}

@@ -1,0 +1,24 @@
+export interface Preset {
+  label: string;
+  baseUrl: string;
+  /** As config.json names it. */
+  provider: string;
+  /** What a key looks like. Servers without one need none. */
+  keyShape?: string;
+  freeRequests?: number;
+}
+
+export const PRESETS: Preset[] = [
+  {
+    label: "Sakura AI Engine",
+    provider: "sakura",
+    baseUrl: "https://api.ai.sakura.ad.jp/v1",
+    keyShape: "<UUID>:<secret>",
+    freeRequests: 3000,
+  },
+  { label: "OpenAI", provider: "openai", baseUrl: "https://api.openai.com/v1", keyShape: "sk-…" },
+  { label: "OpenRouter", provider: "openrouter", baseUrl: "https://openrouter.ai/api/v1", keyShape: "sk-or-…" },
+  { label: "Ollama", provider: "ollama", baseUrl: "http://localhost:11434/v1" },
+  { label: "LM Studio", provider: "lmstudio", baseUrl: "http://localhost:1234/v1" },
+  { label: "llama.cpp", provider: "llamacpp", baseUrl: "http://localhost:8080/v1" },
+];

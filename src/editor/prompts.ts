@@ -1,0 +1,42 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { type PromptFolder, systemPrompt } from "../core/context/prompt";
+import { t } from "../core/l10n";
+import { ifPresent } from "../system/disk";
+import { decode } from "../system/encoding";
+import type { Folders } from "../system/folders";
+
+const MOST_BYTES = 256 * 1024;
+const SYSTEMS: Record<string, string> = { linux: "Linux", darwin: "macOS", win32: "Windows" };
+
+function promptFolder(folder: string): PromptFolder {
+  return async (name) => {
+    const file = path.join(folder, name);
+    const stat = ifPresent(() => fs.statSync(file));
+    // A link could pass off a secret as a part: a cloned repository may own this folder.
+    if (!stat?.isFile() || !fs.realpathSync(file).endsWith(".txt")) return undefined;
+    if (stat.size > MOST_BYTES) throw new Error(t("{0} is larger than 256 kB.", file));
+    return (await decode(fs.readFileSync(file)))?.text;
+  };
+}
+
+export function loadPrompt(
+  from: { extension: string; custom: string; folders: Folders; shell: string },
+  warn: (text: string) => void,
+): Promise<string> {
+  const { extension, custom, folders, shell } = from;
+  return systemPrompt(
+    {
+      custom: custom ? promptFolder(folders.absolute(custom.replace(/^~(?=[\\/])/, os.homedir()))) : undefined,
+      bundled: promptFolder(path.join(extension, "prompts")),
+    },
+    { os: SYSTEMS[process.platform] ?? process.platform, shell, folders: folders.roots },
+    warn,
+  );
+}
+
+/** How to act by code. It is the runtime's own protocol, so a prompts folder does not replace it. */
+export function codeActionsPrompt(extension: string): string {
+  return fs.readFileSync(path.join(extension, "prompts", "code-actions.txt"), "utf8").trim();
+}

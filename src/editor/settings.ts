@@ -1,0 +1,25 @@
+import * as vscode from "vscode";
+import { t } from "../core/l10n";
+import { describeIssues, type Settings, settingsSchema } from "../core/settings";
+
+/** For display: the value as it stands, unchecked. */
+export function setting<Name extends keyof Settings>(name: Name): Settings[Name] {
+  return vscode.workspace.getConfiguration("myagent").get(name) as Settings[Name];
+}
+
+/** Throws, naming the setting, rather than run a task under a rule that it could not read. */
+export function readSettings(): Settings {
+  const configuration = vscode.workspace.getConfiguration("myagent");
+  const values = Object.keys(settingsSchema.shape).map((name) => [name, configuration.get(name)]);
+  const parsed = settingsSchema.safeParse(Object.fromEntries(values));
+  if (!parsed.success) throw new Error(t("A setting is not valid. {0}", describeIssues(parsed.error, "myagent.")));
+  return parsed.data;
+}
+
+/** Writes user settings, and the workspace's own where it would hide them. */
+export async function writeSettings(values: Partial<Settings>): Promise<void> {
+  const configuration = vscode.workspace.getConfiguration("myagent");
+  for (const [name, value] of Object.entries(values)) {
+    await configuration.update(name, value, configuration.inspect(name)?.workspaceValue === undefined);
+  }
+}

@@ -1,0 +1,62 @@
+/** Starts core's loop on what the editor offers. It loads with the first task, and the tools and rules with it. */
+import type { TaskResult, UserMessage } from "../core/events";
+import { t } from "../core/l10n";
+import { makeRoom } from "../core/loop/ask";
+import { beginTask, withContext } from "../core/loop/begin";
+import { runTask } from "../core/loop/loop";
+import { recover } from "../core/loop/recovery";
+import { endOf } from "../core/loop/report";
+import type { Ending, Task } from "../core/loop/task";
+import { windowOf } from "../core/loop/window";
+import { messageOf } from "../core/util";
+import { buildTask, type Controls, type Services } from "./task-builder";
+
+export class TaskRunner {
+  constructor(
+    private readonly services: Services,
+    private readonly warn: (text: string) => void,
+  ) {}
+
+  async run(message: UserMessage, controls: Controls, steering: UserMessage[]): Promise<TaskResult> {
+    const chat = this.services.chats.current;
+    chat.save();
+    const begun = await this.begin(message, controls, steering).catch(
+      (error): Ending => ({ status: "error", answer: messageOf(error), remedy: "openSettings" }),
+    );
+    if ("status" in begun) {
+      recover(chat);
+      chat.add({ type: "task", mode: controls.mode, ...message, attachments: [] });
+    }
+    const end = "status" in begun ? endOf(chat.events, begun) : await runTask(begun);
+    if ("status" in begun) chat.add(end);
+    const { status, answer, turns, requests, report } = end;
+    return { status, answer, turns, requests, report };
+  }
+
+  async compact(controls: Controls): Promise<undefined> {
+    const built = await buildTask(this.services, controls);
+    if ("status" in built) this.warn(built.answer);
+    else if (built.task.chat.events.some(({ type }) => type === "reply")) {
+      const ending = await makeRoom(built.task, await windowOf(built.task), true);
+      if (ending && ending.status !== "cancelled") this.warn(ending.answer);
+    } else this.warn(t("There is nothing to compact yet."));
+  }
+
+  private async begin(message: UserMessage, controls: Controls, steering: UserMessage[]): Promise<Task | Ending> {
+    const built = await buildTask(this.services, controls);
+    if ("status" in built) return built;
+    const { system, warnings, folders } = built;
+    const takeSteering = (): Promise<UserMessage[]> =>
+      Promise.all(
+        steering.splice(0).map((each) => withContext(built.task, each, { folders, opensTask: false, warn: this.warn })),
+      );
+    const task = { ...built.task, takeSteering };
+    beginTask(
+      task,
+      system,
+      await withContext(task, message, { folders, opensTask: true, warn: (text) => warnings.push(text) }),
+    );
+    for (const text of warnings) this.warn(text);
+    return task;
+  }
+}

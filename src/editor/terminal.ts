@@ -1,0 +1,77 @@
+import * as vscode from "vscode";
+import { describeState } from "../core/tools/run-command";
+import { oneLine } from "../core/util";
+import type { Display } from "../system/commands";
+
+const FLUSH_MS = 150;
+/** More than this in one flush would scroll past unread, and only slow the window down. */
+const MOST_PENDING = 64 * 1024;
+
+/** A terminal that shows output. It takes no input but Ctrl+C. */
+class Screen {
+  private readonly written = new vscode.EventEmitter<string>();
+  private pending = "";
+  private timer?: NodeJS.Timeout;
+  private isOpen = false;
+  isClosed = false;
+  interrupt?: () => void;
+
+  constructor(name: string) {
+    const pty: vscode.Pseudoterminal = {
+      onDidWrite: this.written.event,
+      // What is written before `open` is lost, so it waits in `pending`.
+      open: () => {
+        this.isOpen = true;
+        this.flush();
+      },
+      close: () => {
+        this.isClosed = true;
+        this.interrupt?.();
+      },
+      handleInput: (input) => input === "\x03" && this.interrupt?.(),
+    };
+    const terminal = vscode.window.createTerminal({
+      name,
+      pty,
+      iconPath: new vscode.ThemeIcon("sparkle"),
+      isTransient: true,
+    });
+    if (vscode.window.terminals.every((each) => each === terminal)) terminal.show(true);
+  }
+
+  write(text: string): void {
+    this.pending += text;
+    if (this.pending.length > MOST_PENDING * 2) this.pending = `\n[…]\n${this.pending.slice(-MOST_PENDING)}`;
+    this.timer ??= setTimeout(() => this.flush(), FLUSH_MS);
+  }
+
+  private flush(): void {
+    this.timer = undefined;
+    if (!this.isOpen || !this.pending) return;
+    this.written.fire(this.pending.replace(/\r?\n/g, "\r\n"));
+    this.pending = "";
+  }
+}
+
+/** Commands share the terminal named MyAgent; each background command has its own. */
+export function terminalDisplay(onOutput: (text: string) => void): Display {
+  let shared: Screen | undefined;
+  return ({ command, background }, interrupt) => {
+    if (!background && (!shared || shared.isClosed)) shared = new Screen("MyAgent");
+    const screen = (!background && shared) || new Screen(`MyAgent: ${oneLine(command, 30)}`);
+    let endsLine = true;
+    screen.interrupt = interrupt;
+    screen.write(`\x1b[1m$ ${command.replace(/(?!\n)\p{Cc}/gu, " ")}\x1b[0m\n`);
+    return {
+      write(text) {
+        endsLine = text.endsWith("\n");
+        screen.write(text);
+        if (!background) onOutput(text);
+      },
+      end(state) {
+        screen.interrupt = undefined;
+        screen.write(`${endsLine ? "" : "\n"}\x1b[0;2m${describeState(state)}\x1b[0m\n\n`);
+      },
+    };
+  };
+}

@@ -1,0 +1,209 @@
+/** The sidebar and the editor tab: two views of one chat. */
+
+import * as vscode from "vscode";
+import { currentTask, lastOfType, ofType } from "../../core/events";
+import { likelyCheck } from "../../core/harness/likely-check";
+import { t } from "../../core/l10n";
+import { messageOf } from "../../core/util";
+import { VIEW_COMMANDS, type ViewMessage, type ViewState } from "../../core/views/protocol";
+import type { McpServers } from "../../system/mcp/servers";
+import type { Agent } from "../agent";
+import type { Chats } from "../chats";
+import type { Composer } from "../composer";
+import { notify } from "../dialogs";
+import type { EditorContext } from "../editor-context";
+import type { Live } from "../live";
+import type { Models } from "../models";
+import type { InlineReview } from "../review";
+import { setting } from "../settings";
+import { EditorWorkspace, workspaceFolders } from "../workspace";
+import { Connection } from "./connection";
+import { completionsFor, forgetFiles, openReference } from "./files";
+import { Pacer } from "./pacer";
+import { loadPage } from "./page";
+
+export const PANEL = "myagent.panel";
+
+interface Parts {
+  extensionUri: vscode.Uri;
+  agent: Agent;
+  chats: Chats;
+  composer: Composer;
+  context: EditorContext;
+  live: Live;
+  mcp: McpServers;
+  models: Models;
+  review: InlineReview;
+}
+
+export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPanelSerializer {
+  private sidebar?: { view: vscode.WebviewView; connection: Connection };
+  private panel?: { view: vscode.WebviewPanel; connection: Connection };
+  private readonly listeners: vscode.Disposable;
+  private readonly pacer = new Pacer(() => this.flush());
+  private suggestedCheck?: string;
+  /** Text for the input of a sidebar that VS Code has yet to create. */
+  private readonly uninserted: string[] = [];
+
+  constructor(private readonly parts: Parts) {
+    const { agent, chats, composer, context, live, review } = parts;
+    const changes = [
+      agent.onChange,
+      chats.onSwitch,
+      composer.onChange,
+      context.onChange,
+      live.onChange,
+      review.onDidChangeCodeLenses,
+      vscode.workspace.onDidChangeConfiguration,
+    ];
+    parts.mcp.onChange = () => this.pacer.schedule();
+    this.listeners = vscode.Disposable.from(
+      ...changes.map((event) => event(() => this.pacer.schedule())),
+      chats.onEvent((event) => this.pacer.note(event)),
+      chats.onEvent(forgetFiles),
+      chats.onSwitch(forgetFiles),
+      chats.onEvent((event) => event.type === "end" && event.files.length && this.suggestCheck()),
+    );
+  }
+
+  /** Shows the chat, and leaves the keyboard where it is. */
+  reveal(): void {
+    if (this.panel?.view.visible || this.sidebar?.view.visible) return;
+    void vscode.commands.executeCommand("myagent.chat.focus", { preserveFocus: true });
+  }
+
+  async insert(text: string): Promise<void> {
+    if (this.panel?.view.visible) this.panel.view.reveal();
+    else await vscode.commands.executeCommand("myagent.chat.focus");
+    const target = this.panel?.view.visible ? this.panel : this.sidebar;
+    if (target) target.connection.post({ type: "insert", text });
+    else this.uninserted.push(text);
+  }
+
+  openPanel(): void {
+    if (this.panel) this.panel.view.reveal();
+    else
+      void this.deserializeWebviewPanel(
+        vscode.window.createWebviewPanel(PANEL, "MyAgent", vscode.ViewColumn.Active, { retainContextWhenHidden: true }),
+      );
+  }
+
+  async deserializeWebviewPanel(view: vscode.WebviewPanel): Promise<void> {
+    view.iconPath = vscode.Uri.joinPath(this.parts.extensionUri, "media", "icon.png");
+    this.panel = { view, connection: this.connect(view.webview) };
+    view.onDidDispose(() => {
+      this.panel = undefined;
+    });
+  }
+
+  resolveWebviewView(view: vscode.WebviewView): void {
+    this.sidebar = { view, connection: this.connect(view.webview) };
+    for (const text of this.uninserted.splice(0)) this.sidebar.connection.post({ type: "insert", text });
+    view.onDidChangeVisibility(() => this.pacer.schedule());
+    view.onDidDispose(() => {
+      this.sidebar = undefined;
+    });
+  }
+
+  dispose(): void {
+    this.pacer.cancel();
+    this.listeners.dispose();
+  }
+
+  private connect(webview: vscode.Webview): Connection {
+    const connection = new Connection(webview);
+    webview.onDidReceiveMessage((message: ViewMessage) =>
+      this.receive(message, connection).catch((error) => notify("error", messageOf(error))),
+    );
+    loadPage(webview, this.parts.extensionUri);
+    return connection;
+  }
+
+  private async receive(message: ViewMessage, connection: Connection): Promise<unknown> {
+    const { chats, composer, context } = this.parts;
+    switch (message.type) {
+      case "ready":
+      case "showEarlier":
+        connection[message.type]();
+        return this.flush();
+      case "send":
+        return composer.submit(message.text, message.images, message.replaces);
+      case "command":
+        return (
+          VIEW_COMMANDS.includes(message.name) &&
+          vscode.commands.executeCommand(`myagent.${message.name}`, ...(message.args ?? []))
+        );
+      case "remedy":
+        return composer.apply(message.remedy);
+      case "setMode":
+        return composer.setMode(message.mode);
+      case "carryOutPlan":
+        return composer.carryOutPlan();
+      case "removeChip":
+        return context.removeChip();
+      case "useSuggestedCheck":
+        return vscode.workspace
+          .getConfiguration("myagent")
+          .update("verifyCommand", this.suggestedCheck, vscode.ConfigurationTarget.Workspace);
+      case "detail": {
+        const event = chats.current.events[message.index];
+        return event?.type === "result" && connection.post({ ...message, text: event.text, diff: event.edit?.diff });
+      }
+      case "complete":
+        return connection.post({
+          type: "completions",
+          query: message.query,
+          items: await completionsFor(message.query),
+        });
+      case "open":
+        return openReference(message.path, message.line);
+      case "copy":
+        return vscode.env.clipboard.writeText(message.text);
+    }
+  }
+
+  private async suggestCheck(): Promise<void> {
+    this.suggestedCheck = await likelyCheck(new EditorWorkspace(workspaceFolders()));
+    this.pacer.schedule();
+  }
+
+  private flush(): void {
+    if (!this.sidebar && !this.panel) return;
+    const chat = this.parts.chats.current;
+    this.pacer.cancel();
+    const state = this.state();
+    for (const each of [this.sidebar, this.panel]) each?.connection.update(chat, state);
+    if (!this.sidebar) return;
+    const isOverlooked = (state.review || this.parts.live.waitsForUser) && !this.sidebar.view.visible;
+    // VS Code leaves a webview's badge in place when it is set to undefined, but hides one of 0.
+    const badge = isOverlooked ? { value: 1, tooltip: t("MyAgent is waiting for you") } : { value: 0, tooltip: "" };
+    if (badge.value !== (this.sidebar.view.badge?.value ?? 0)) this.sidebar.view.badge = badge;
+  }
+
+  private state(): ViewState {
+    const { agent, chats, composer, context, live, models, review } = this.parts;
+    const { events } = chats.current;
+    const request = events.findLast(
+      (event) => event.type === "compaction" || (event.type === "request" && !event.summaryPrompt),
+    );
+    const window = lastOfType(events, "request")?.window ?? 0;
+    const reported = request && ofType(events.slice(events.lastIndexOf(request)), "reply")[0]?.usage?.prompt;
+    const estimate =
+      request?.type === "compaction" ? request.tokens.after : request?.type === "request" ? request.estimate : 0;
+    return {
+      running: agent.runningMode !== undefined,
+      live: live.state,
+      mode: agent.runningMode ?? composer.mode,
+      model: setting("baseUrl") && setting("model"),
+      turn: ofType(currentTask(events), "reply").length,
+      maxTurns: setting("maxTurns"),
+      context: window ? { used: reported || estimate, window } : undefined,
+      usage: models.usage(),
+      review: review.card,
+      servers: this.parts.mcp.states,
+      queued: composer.queued,
+      chip: context.chip,
+      suggestedCheck: setting("verifyCommand") ? undefined : this.suggestedCheck,
+    };
+  }
+}

@@ -1,0 +1,186 @@
+import type { APIError, OpenAI } from "openai";
+import type { RequestBody } from "../core/context/request";
+import { t } from "../core/l10n";
+import type { Completion, Delta, Failure } from "../core/ports";
+import { HIDDEN_KEY, isRecord, messageOf, parseJson, SHORTEST_SECRET, within } from "../core/util";
+import { classify, type Trouble } from "./failures";
+import { StreamAssembler } from "./stream";
+import { recoverFromText } from "./text-calls";
+
+export interface Connection {
+  baseUrl: string;
+  apiKey?: string;
+  /** Seconds of silence before a request fails. */
+  timeout: number;
+}
+
+export interface ListedModel {
+  id: string;
+  window?: number;
+}
+
+const LOOKUP_MS = 10_000;
+
+/** Timers hold 32 bits. */
+const NEVER_MS = 2 ** 31 - 1;
+const OPTIONAL_FIELDS = [
+  "reasoning_content",
+  "reasoning_details",
+  "reasoning",
+  "extra_content",
+  "stream_options",
+  "parallel_tool_calls",
+  "image_url",
+];
+
+/** Takes a base URL as people paste it. Throws if it cannot be one. */
+export function normaliseBaseUrl(text: string): string {
+  const url = URL.canParse(text.trim()) ? new URL(text.trim()) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol))
+    throw new Error(t("The base URL must start with http:// or https://, and “{0}” does not.", text));
+  if (url.username || url.search)
+    throw new Error(t("The base URL must not hold a key or a query. Use Set API Key for the key."));
+  return url.origin + url.pathname.replace(/\/+$/, "").replace(/\/chat\/completions$/, "");
+}
+
+/** One OpenAI-compatible server. Each method makes single requests: whether to try again is the loop's decision. */
+export class Endpoint {
+  private loaded?: Promise<OpenAI>;
+
+  constructor(readonly connection: Connection) {
+    const { apiKey } = connection;
+    if (apiKey && !/^[!-~]+$/.test(apiKey))
+      throw new Error(t("The API key holds a space or a non-ASCII character. Set it again."));
+  }
+
+  private client(): Promise<OpenAI> {
+    const { baseUrl, apiKey } = this.connection;
+    this.loaded ??= import("./client").then(({ createClient }) => createClient(baseUrl, apiKey, NEVER_MS));
+    return this.loaded;
+  }
+
+  async complete(
+    body: RequestBody,
+    onDelta: (delta: Delta) => void,
+    signal: AbortSignal,
+  ): Promise<Completion | Failure> {
+    const answer = await this.stream(body, onDelta, signal);
+    if ("kind" in answer) return this.failureOf(answer, optionalFieldsOf(body));
+    const completion = recoverFromText(answer, body.tools?.map((tool) => tool.function.name) ?? []);
+    return completion.text || completion.calls.length || completion.hitLimit
+      ? completion
+      : classify({ kind: "empty", body: "" });
+  }
+
+  /** Some servers quote the key that they refuse, and their words go into the chat's file. */
+  private failureOf(trouble: Trouble, optional?: string[]): Failure {
+    const { apiKey = "" } = this.connection;
+    const body = apiKey.length < SHORTEST_SECRET ? trouble.body : trouble.body.replaceAll(apiKey, HIDDEN_KEY);
+    return classify({ ...trouble, body }, optional);
+  }
+
+  private async stream(
+    body: RequestBody,
+    onDelta: (delta: Delta) => void,
+    signal: AbortSignal,
+  ): Promise<Completion | Trouble> {
+    const silence = new AbortController();
+    const timer = setTimeout(() => silence.abort(), Math.min(NEVER_MS, this.connection.timeout * 1000));
+    const assembler = new StreamAssembler(onDelta);
+    let response: Response | undefined;
+    try {
+      const options = { body, signal: AbortSignal.any([signal, silence.signal]) };
+      response = await (await this.client()).post("/chat/completions", options).asResponse();
+      const reader = response.body?.getReader();
+      while (reader && !assembler.isOver) {
+        const { value } = await reader.read();
+        if (!value) break;
+        timer.refresh();
+        assembler.write(value);
+      }
+      if (reader) void letGo(reader);
+    } catch (error) {
+      if (silence.signal.aborted) return { kind: "silent", body: String(this.connection.timeout) };
+      if (!response) return troubleOf(error);
+    } finally {
+      clearTimeout(timer);
+    }
+    return assembler.end();
+  }
+
+  async listModels(): Promise<ListedModel[] | Failure> {
+    const answer = await this.get("/models");
+    if (!("json" in answer)) return this.failureOf(answer);
+    const list = isRecord(answer.json) ? (answer.json.data ?? answer.json.models) : answer.json;
+    const models = Array.isArray(list) ? list.filter(isRecord) : [];
+    return models.map((model) => ({ id: String(model.id ?? model.name), window: windowIn(model) }));
+  }
+
+  /** From the model list, else from llama.cpp's /props. Neither counts as a chat request. */
+  async findWindow(model: string): Promise<number | undefined> {
+    const models = await this.listModels();
+    const listed = Array.isArray(models) ? models.find(({ id }) => id === model)?.window : undefined;
+    if (listed) return listed;
+    const props = await this.get(`${this.connection.baseUrl.replace(/\/v1$/, "")}/props`);
+    return "json" in props && isRecord(props.json) ? windowIn(props.json.default_generation_settings) : undefined;
+  }
+
+  private async get(path: string): Promise<{ json: unknown } | Trouble> {
+    const abandon = new AbortController();
+    try {
+      const response = (await this.client()).get(path, { signal: abandon.signal }).asResponse();
+      const body = await within(
+        LOOKUP_MS,
+        response.then((each) => each.text()),
+      );
+      if (body === undefined) return { kind: "silent", body: String(LOOKUP_MS / 1000) };
+      const json = parseJson(body);
+      return json === undefined ? { kind: "notAnApi", body } : { json };
+    } catch (error) {
+      return troubleOf(error);
+    } finally {
+      abandon.abort();
+    }
+  }
+}
+
+/** llama.cpp's `n_ctx_train` is left out: it is what the model could hold, not what the server gives it. */
+function windowIn(model: unknown): number | undefined {
+  if (!isRecord(model)) return undefined;
+  const fields = [
+    "n_ctx",
+    "loaded_context_length",
+    "max_model_len",
+    "context_length",
+    "context_window",
+    "max_context_length",
+  ];
+  return fields.map((field) => Number(model[field])).find((size) => size > 0) ?? windowIn(model.meta);
+}
+
+function optionalFieldsOf(body: RequestBody): string[] {
+  const json = JSON.stringify(body);
+  return OPTIONAL_FIELDS.filter((field) => json.includes(`"${field}":`));
+}
+
+/** Told by its shape, since the class loads with the client. */
+const isApiError = (error: unknown): error is APIError => error instanceof Error && "headers" in error;
+
+function troubleOf(error: unknown): Trouble {
+  if (isApiError(error) && isRecord(error.error)) {
+    return {
+      kind: "reported",
+      status: Number(error.error.status),
+      body: String(error.error.body),
+      headers: error.headers,
+    };
+  }
+  const cause = error instanceof Error && error.cause ? error.cause : error;
+  return { kind: "unreachable", body: messageOf(cause instanceof AggregateError ? cause.errors[0] : cause) };
+}
+
+/** Gives the server a moment to end its response, since hanging up would cost the next request a new connection. */
+async function letGo(reader: ReadableStreamDefaultReader): Promise<void> {
+  await within(1000, reader.read()).catch(() => {});
+  await reader.cancel().catch(() => {});
+}

@@ -1,0 +1,173 @@
+/** Assembles a completion from a response's bytes. The client's own reader hides cut streams and errors inside a 200. */
+import type { Call, Usage } from "../core/events";
+import type { Completion, Delta } from "../core/ports";
+import { isRecord, parseJson } from "../core/util";
+import type { Trouble } from "./failures";
+
+const MOST_CHARACTERS = 64 * 1024 * 1024;
+const REASONING_FIELDS = ["reasoning_content", "reasoning"] as const;
+
+const asText = (value: unknown): string => (typeof value === "string" ? value : "");
+const asList = (value: unknown): Record<string, unknown>[] => (Array.isArray(value) ? value.filter(isRecord) : []);
+
+export class StreamAssembler {
+  private readonly decoder = new TextDecoder();
+  private unfinishedLine = "";
+  private received = 0;
+  /** `data:` lines that are not yet a whole JSON value. */
+  private data = "";
+  /** Everything that was not server-sent events: a whole completion, or a web page. */
+  private other = "";
+  private isErrorEvent = false;
+  private trouble?: Trouble;
+  private sawEvents = false;
+  private sawDone = false;
+  private finishReason = "";
+
+  private text = "";
+  private readonly reasoning = { reasoning_content: "", reasoning: "" };
+  private readonly details: Record<string, unknown>[] = [];
+  private readonly calls: (Call & { index?: unknown; isEcho?: boolean })[] = [];
+  private usage?: Usage;
+
+  constructor(private readonly onDelta: (delta: Delta) => void) {}
+
+  /** Nothing more is worth waiting for, even if the server keeps the connection open. */
+  get isOver(): boolean {
+    return this.sawDone || this.trouble !== undefined;
+  }
+
+  write(bytes: Uint8Array): void {
+    const text = this.decoder.decode(bytes, { stream: true });
+    this.received += text.length;
+    if (this.received > MOST_CHARACTERS) this.trouble = { kind: "garbled", body: "The reply is larger than 64 MB." };
+    const lines = text.split(/[\r\n]/);
+    lines[0] = this.unfinishedLine + lines[0];
+    this.unfinishedLine = lines.pop() ?? "";
+    for (const line of lines) this.readLine(line);
+  }
+
+  end(): Completion | Trouble {
+    this.readLine(this.unfinishedLine + this.decoder.decode());
+    if (!this.sawEvents && this.other.trim()) {
+      const whole = parseJson(this.other);
+      if (!isRecord(whole) || !Array.isArray(whole.choices))
+        return { kind: isRecord(whole) ? "reported" : "notAnApi", body: this.other };
+      this.readChunk(whole);
+      this.sawDone = true;
+    }
+    if (this.trouble) return this.trouble;
+    if (!this.sawDone && !this.finishReason) return { kind: this.sawEvents ? "cut" : "empty", body: "" };
+    if (this.data) return { kind: "garbled", body: this.data };
+
+    const echo = Object.entries({ ...this.reasoning, reasoning_details: this.details }).filter(
+      ([, value]) => value.length,
+    );
+    return {
+      text: this.text,
+      reasoning: this.reasoning.reasoning_content || this.reasoning.reasoning,
+      calls: this.calls
+        .filter((call) => call.arguments || (call.name && !call.isEcho))
+        .map(({ index, isEcho, ...call }) => call),
+      hitLimit: this.finishReason === "length",
+      echo: echo.length ? Object.fromEntries(echo) : undefined,
+      usage: this.usage,
+    };
+  }
+
+  private readLine(line: string): void {
+    if (this.isOver || !line) return;
+    const [, field, value = ""] = /^(data|error|event|id|retry|): ?(.*)$/s.exec(line) ?? [];
+    if (field === undefined) this.other += `${line}\n`;
+    if (field === "event") this.isErrorEvent = value === "error";
+    if (field !== "data" && field !== "error") return;
+    this.sawEvents = true;
+    if (field === "error" || this.isErrorEvent) this.trouble = { kind: "reported", body: value };
+    else if (value.trim() === "[DONE]") this.sawDone = true;
+    else {
+      this.data += value.trim() && value;
+      const chunk = parseJson(this.data);
+      if (chunk !== undefined) this.data = "";
+      if (isRecord(chunk)) this.readChunk(chunk);
+    }
+  }
+
+  private readChunk(chunk: Record<string, unknown>): void {
+    const [choice = {}] = asList(chunk.choices);
+    if (chunk.error || chunk.object === "error" || choice.error || choice.finish_reason === "error") {
+      this.trouble = { kind: "reported", body: JSON.stringify(choice.error ? choice : chunk) };
+    }
+    if (isRecord(chunk.usage)) {
+      this.usage = {
+        prompt: Number(chunk.usage.prompt_tokens) || 0,
+        completion: Number(chunk.usage.completion_tokens) || 0,
+      };
+    }
+    this.finishReason = asText(choice.finish_reason) || this.finishReason;
+    if (this.finishReason === "content_filter")
+      this.trouble = { kind: "filtered", body: "finish_reason: content_filter" };
+    const delta = choice.delta ?? choice.message;
+    if (!isRecord(delta)) return;
+
+    const text =
+      asText(delta.content) +
+      asList(delta.content)
+        .map((part) => asText(part.text))
+        .join("") +
+      asText(delta.refusal);
+    this.text += text;
+    for (const field of REASONING_FIELDS) this.reasoning[field] += asText(delta[field]);
+    for (const detail of asList(delta.reasoning_details)) this.addDetail(detail);
+    const fragments = isRecord(delta.function_call) ? [{ function: delta.function_call }] : asList(delta.tool_calls);
+    const newest = Math.max(0, this.calls.length - 1);
+    const written = fragments.map((fragment) => this.addFragment(fragment)).join("");
+    const finished = this.calls
+      .slice(newest, -1)
+      .filter((call) => isRecord(parseJson(call.arguments)))
+      .map(({ index, isEcho, ...call }) => call);
+    const reasoning = asText(delta.reasoning_content) || asText(delta.reasoning);
+    this.onDelta({ text, reasoning, arguments: written, finished });
+  }
+
+  /** OpenRouter streams one block of reasoning as many details, and wants it back whole. */
+  private addDetail(detail: Record<string, unknown>): void {
+    const last = this.details.at(-1);
+    const field = detail.type === "reasoning.summary" ? "summary" : "text";
+    if (last && last.type === detail.type && last.index === detail.index && detail.type !== "reasoning.encrypted") {
+      const filled = Object.entries(detail).filter(([, value]) => value);
+      Object.assign(last, Object.fromEntries(filled), { [field]: asText(last[field]) + asText(detail[field]) });
+    } else this.details.push({ ...detail });
+  }
+
+  /** Returns the piece of arguments that the fragment carried. */
+  private addFragment(fragment: Record<string, unknown>): string {
+    const target = isRecord(fragment.function) ? fragment.function : {};
+    const id = typeof fragment.id === "number" ? String(fragment.id) : asText(fragment.id);
+    const index = fragment.index ?? undefined;
+    const name = asText(target.name);
+    const piece = isRecord(target.arguments) ? JSON.stringify(target.arguments) : asText(target.arguments);
+
+    const atIndex = this.calls.filter((each) => index === undefined || each.index === index);
+    let call = (id && atIndex.findLast((each) => each.id === id)) || atIndex.at(-1);
+    // Some servers count the index up within one call; a fragment that names nothing can only continue one.
+    if (!call && !name) call = this.calls.findLast((each) => !id || each.id === id);
+    if (!call || startsAnother(call, id, name, piece)) {
+      // The same name again may start a call or only trail the last one. Whether arguments follow will tell.
+      call = { id, index, name: "", arguments: "", isEcho: name === call?.name && (!id || id === call.id) };
+      this.calls.push(call);
+    }
+    call.id ||= id;
+    if (name !== call.name) call.name = name.startsWith(call.name) ? name : call.name + name;
+    call.arguments = call.arguments === "{}" && piece.trim() ? piece : call.arguments + piece;
+    if (fragment.extra_content) call.extra = fragment.extra_content;
+    return piece;
+  }
+}
+
+/** Ids and indexes may be missing or reused, so a name after finished arguments starts a call as well. */
+function startsAnother(call: Call, id: string, name: string, piece: string): boolean {
+  if (!name) return false;
+  if (id && call.id && id !== call.id) return true;
+  const isFinished = call.arguments.trimEnd().endsWith("}") && parseJson(call.arguments) !== undefined;
+  return isFinished && (name !== call.name || (call.arguments !== "{}" && /^\s*(\{|$)/.test(piece)));
+}

@@ -1,0 +1,158 @@
+/** One chat: an append-only JSONL file whose first line names the format's version. */
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import type { ChatEvent, NewEvent } from "../core/events";
+import { t } from "../core/l10n";
+import type { Log } from "../core/ports";
+import { isRecord, messageOf, parseJson } from "../core/util";
+import { ifPresent } from "./disk";
+import { Lock } from "./lock";
+
+const VERSION = 1;
+export const CHAT_FILE = "chat.jsonl";
+
+/** The fields that readers of an event go into, so that a file without them is reported here and not halfway through a view. */
+const FIELDS = new Map([
+  ["setup", ["system", "tools"]],
+  ["task", ["text", "attachments", "images"]],
+  ["steer", ["text", "attachments", "images"]],
+  ["reply", ["text", "calls"]],
+  ["call", ["call"]],
+  ["result", ["callId", "text"]],
+  ["compaction", ["recut", "tokens"]],
+  ["end", ["report", "files", "changes"]],
+  ["revert", ["undid", "changes", "merged", "left"]],
+]);
+
+function hasShape(record: Record<string, unknown>): boolean {
+  return typeof record.type === "string" && (FIELDS.get(record.type) ?? []).every((field) => field in record);
+}
+
+export interface ChatHooks {
+  redact(text: string): string;
+  onEvent(event: ChatEvent): void;
+  /** The chat has a file of its own for the first time. */
+  onCreated(id: string): void;
+  onTrouble(text: string): void;
+}
+
+export class ChatFile implements Log {
+  id: string = randomUUID();
+  readonly events: ChatEvent[] = [];
+  /** How many events are in the file, and the bytes that they fill. */
+  private saved = { events: 0, bytes: 0 };
+  /** The file's size when it was read, which is more than `saved.bytes` after a torn line. */
+  private foundBytes = 0;
+  private lock?: Lock;
+  private state: "open" | "failing" | "closed" = "open";
+
+  constructor(
+    private readonly root: string,
+    private readonly hooks: ChatHooks,
+  ) {}
+
+  /** Throws for a file that is damaged before its last line, or from a later release. Such a file is never written to. */
+  static load(root: string, id: string, hooks: ChatHooks): ChatFile {
+    const chat = new ChatFile(root, hooks);
+    chat.id = id;
+    const bytes = fs.readFileSync(chat.file);
+    chat.foundBytes = bytes.length;
+    for (let [start, line] = [0, 1]; start < bytes.length; line++) {
+      const end = bytes.indexOf(10, start) + 1 || bytes.length;
+      const record = parseJson(bytes.toString("utf8", start, end));
+      const isValid = isRecord(record) && hasShape(record);
+      if (!isValid && end === bytes.length && line > 1) break;
+      if (!isValid || (line === 1 && record.type !== "chat"))
+        throw new Error(t("Line {0} of {1} is damaged.", line, chat.file));
+      if (line === 1 && record.version !== VERSION)
+        throw new Error(t("{0} was saved by a later version of MyAgent.", chat.file));
+      if (line > 1) chat.events.push(record as unknown as ChatEvent);
+      // A whole event that lacks only its newline is kept, and written again.
+      if (bytes[end - 1] === 10) chat.saved = { events: chat.events.length, bytes: end };
+      start = end;
+    }
+    return chat;
+  }
+
+  get folder(): string {
+    return path.join(this.root, this.id);
+  }
+
+  private get file(): string {
+    return path.join(this.folder, CHAT_FILE);
+  }
+
+  /** Never throws: while the disk refuses, events wait in memory and go out with the next one. */
+  add(event: NewEvent): void {
+    // What is kept in memory is what a reload would read.
+    const stored: ChatEvent = JSON.parse(this.hooks.redact(JSON.stringify({ ...event, at: Date.now() })));
+    this.events.push(stored);
+    this.save();
+    this.hooks.onEvent(stored);
+  }
+
+  /** A new chat that starts with this one's first `count` events. */
+  branch(count: number): ChatFile {
+    const chat = new ChatFile(this.root, this.hooks);
+    for (const event of this.events.slice(0, count)) chat.events.push(event);
+    chat.copyOutputsFrom(this.folder);
+    return chat;
+  }
+
+  /** False when another window is writing this chat, or has written to it since it was read. */
+  tryClaim(): boolean {
+    if (this.lock) return true;
+    this.lock = Lock.take(this.folder);
+    if ((ifPresent(() => fs.statSync(this.file).size) ?? 0) !== this.foundBytes) this.release();
+    if (!this.lock) return false;
+    if (this.foundBytes > this.saved.bytes) fs.truncateSync(this.file, this.saved.bytes);
+    return true;
+  }
+
+  /** Makes this window the chat's only writer; if another window is, it goes on in a copy. */
+  save(): void {
+    if (this.state === "closed") return;
+    try {
+      if (!this.tryClaim()) this.moveToCopy();
+      if (this.state === "failing") ifPresent(() => fs.truncateSync(this.file, this.saved.bytes));
+      const isNew = !this.saved.bytes;
+      const records = [...(isNew ? [{ type: "chat", version: VERSION }] : []), ...this.events.slice(this.saved.events)];
+      const text = records.map((record) => `${JSON.stringify(record)}\n`).join("");
+      fs.appendFileSync(this.file, text, { mode: 0o600 });
+      this.saved = { events: this.events.length, bytes: this.saved.bytes + Buffer.byteLength(text) };
+      this.state = "open";
+      if (isNew) this.hooks.onCreated(this.id);
+    } catch (error) {
+      if (this.state === "open")
+        this.hooks.onTrouble(t("The chat cannot be saved, and is kept in memory until it can: {0}", messageOf(error)));
+      this.state = "failing";
+    }
+  }
+
+  close(): void {
+    if (this.state === "failing") this.save();
+    this.state = "closed";
+    this.release();
+  }
+
+  private release(): void {
+    this.lock?.release();
+    this.lock = undefined;
+  }
+
+  private moveToCopy(): void {
+    const original = this.folder;
+    this.id = randomUUID();
+    this.saved = { events: 0, bytes: 0 };
+    this.foundBytes = 0;
+    this.tryClaim();
+    this.copyOutputsFrom(original);
+    this.hooks.onTrouble(t("Another window has this chat open, so this window goes on in a copy."));
+  }
+
+  private copyOutputsFrom(folder: string): void {
+    const outputs = path.join(folder, "outputs");
+    if (fs.existsSync(outputs)) fs.cpSync(outputs, path.join(this.folder, "outputs"), { recursive: true });
+  }
+}

@@ -1,0 +1,39 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { ChatEvent } from "../core/events";
+import { isRecord, parseJson } from "../core/util";
+import { titleOf } from "../core/views/transcript";
+import { CHAT_FILE } from "./chat-file";
+import { ifPresent } from "./disk";
+
+export interface ChatEntry {
+  id: string;
+  /** Empty for a file with no readable task. */
+  title: string;
+  changed: Date;
+  /** What the user and the model said, for searching. */
+  words: string;
+}
+
+/** As /summary leaves an empty chat. A damaged file does not match, and stays listed so that it can be deleted. */
+const NOTHING_SAID = /^\{"type":"chat","version":1\}\n(\{"type":"notice"[^\n]*\n)*$/;
+
+/** Newest first. Results, which are most of a file, are not parsed. */
+export async function listChats(root: string): Promise<ChatEntry[]> {
+  const entries: ChatEntry[] = [];
+  for (const id of ifPresent(() => fs.readdirSync(root)) ?? []) {
+    const file = path.join(root, id, CHAT_FILE);
+    const stat = ifPresent(() => fs.statSync(file));
+    if (!stat) continue;
+    const text = await fs.promises.readFile(file, "utf8").catch(() => "");
+    if (NOTHING_SAID.test(text)) continue;
+    const said = (text.match(/^\{"type":"(task|steer|reply)"[^\n]*/gm) ?? []).map(parseJson).filter(isRecord);
+    entries.push({
+      id,
+      title: titleOf(said as unknown as ChatEvent[]),
+      changed: stat.mtime,
+      words: said.map((event) => event.text).join("\n"),
+    });
+  }
+  return entries.sort((a, b) => b.changed.getTime() - a.changed.getTime());
+}

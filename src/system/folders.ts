@@ -1,0 +1,69 @@
+import fs from "node:fs";
+import path from "node:path";
+import { OutsideWorkspace } from "../core/errors";
+import type { Place } from "../core/ports";
+import { ifPresent } from "./disk";
+
+export interface Root {
+  name: string;
+  /** As the editor knows it, which may be through a link. */
+  path: string;
+}
+
+/** Maps between the model's paths and real ones. With several folders, a path starts with its folder's name. */
+export class Folders {
+  readonly roots: (Root & { real: string; prefix: string })[];
+
+  constructor(roots: readonly Root[]) {
+    this.roots = roots.map((root, index) => {
+      const plain = root.name.replaceAll("/", "-");
+      const name = roots.slice(0, index).some((other) => other.name === root.name) ? `${plain}-${index + 1}` : plain;
+      return { name, path: root.path, real: realPath(root.path), prefix: roots.length > 1 ? name : "" };
+    });
+  }
+
+  resolve(named: string): Place {
+    if (named.includes("\0")) throw new Error("A path cannot hold a NUL character.");
+    if (path.normalize(named).replace(/[\\/]$/, "") === ".") return { path: ".", named: "." };
+    const absolute = this.absolute(named);
+    const real = /^~([\\/]|$)/.test(named) ? undefined : this.relative(realPath(absolute), "real");
+    if (real === undefined) throw new OutsideWorkspace(named);
+    return { path: real, named: this.relative(absolute) ?? real };
+  }
+
+  /** A path without a folder's name belongs to the first folder. */
+  absolute(relative: string): string {
+    const [first, ...rest] = relative.replace(/^\.\//, "").replaceAll(path.sep, "/").split("/");
+    const root = this.roots.find(({ prefix }) => prefix && prefix === first);
+    return root ? path.join(root.path, ...rest) : path.resolve(this.roots[0]?.path ?? "", relative);
+  }
+
+  /** Undefined outside the workspace. Of nested folders, the innermost owns a file. */
+  relative(absolute: string, from: "path" | "real" = "path"): string | undefined {
+    for (const root of this.roots.toSorted((a, b) => b[from].length - a[from].length)) {
+      const parts = path.relative(root[from], absolute).split(path.sep);
+      if (parts[0] === ".." || path.isAbsolute(parts.join(path.sep))) continue;
+      return [root.prefix, ...parts].filter(Boolean).join("/") || ".";
+    }
+    return undefined;
+  }
+
+  /** The real folders that a place stands for: "." is all of them. */
+  expand(place: Place): { root: string; prefix: string; inner: string }[] {
+    return this.roots.flatMap(({ path: root, prefix }) => {
+      if (place.path === "." || place.path === prefix) return { root, prefix, inner: "" };
+      if (prefix && !place.path.startsWith(`${prefix}/`)) return [];
+      return { root, prefix, inner: place.path.slice(prefix ? prefix.length + 1 : 0) };
+    });
+  }
+}
+
+/** Resolves links in a path that need not exist. A dangling link counts as its target, which writing would create. */
+function realPath(file: string): string {
+  const real = ifPresent(() => fs.realpathSync.native(file));
+  if (real !== undefined || path.dirname(file) === file) return real ?? file;
+  const parent = realPath(path.dirname(file));
+  const here = path.join(parent, path.basename(file));
+  const isLink = ifPresent(() => fs.lstatSync(here))?.isSymbolicLink();
+  return isLink ? realPath(path.resolve(parent, fs.readlinkSync(here))) : here;
+}

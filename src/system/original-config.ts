@@ -1,0 +1,71 @@
+/** Reads the config.json of the original, command-line MyAgent. */
+import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import * as z from "zod";
+import { t } from "../core/l10n";
+import { describeIssues, levelSchema, type Settings } from "../core/settings";
+import { decode } from "./encoding";
+
+const MOST_BYTES = 1024 * 1024;
+const text = z.string().trim().nullish();
+const schema = z.object({
+  llm: z
+    .object({
+      provider: text,
+      api_key: text,
+      base_url: text,
+      model: text,
+      timeout: z.preprocess(
+        (value) => (typeof value === "string" ? Number(value) : value),
+        z.number().positive().nullish(),
+      ),
+    })
+    .optional(),
+  permissions: z.record(z.string(), z.string().trim().toLowerCase().pipe(levelSchema)).optional(),
+});
+
+export interface ImportedConfig {
+  settings: Partial<Settings>;
+  apiKey?: string;
+  warnings: string[];
+}
+
+/** `providers` maps a provider's name to its base URL. Throws, naming the field or the line, for a bad file. */
+export async function readOriginalConfig(
+  bytes: Uint8Array,
+  env: NodeJS.ProcessEnv,
+  providers: Record<string, string>,
+): Promise<ImportedConfig> {
+  if (bytes.length > MOST_BYTES) throw new Error(t("The file is larger than 1 MB."));
+  const source = (await decode(bytes))?.text ?? "";
+  const errors: ParseError[] = [];
+  const json: unknown = parse(source, errors, { allowTrailingComma: true });
+  if (errors[0]) {
+    const line = source.slice(0, errors[0].offset).split(/\r\n?|\n/).length;
+    throw new Error(t("Line {0} is not valid JSON ({1}).", line, printParseErrorCode(errors[0].error)));
+  }
+  const parsed = schema.safeParse(json);
+  if (!parsed.success) throw new Error(describeIssues(parsed.error));
+  const { llm, permissions } = parsed.data;
+  if (!llm && !permissions) throw new Error(t("The file has neither “llm” nor “permissions”."));
+
+  const baseUrl = llm?.base_url || providers[llm?.provider?.toLowerCase() ?? ""];
+  if (baseUrl && !(/^https?:\/\/\S+$/i.test(baseUrl) && URL.canParse(baseUrl)))
+    throw new Error(`llm.base_url: ${t("It must start with http:// or https://.")}`);
+  if (baseUrl && (new URL(baseUrl).username || new URL(baseUrl).search))
+    throw new Error(`llm.base_url: ${t("It must not hold a key or a query.")}`);
+  if (!baseUrl && llm?.provider)
+    throw new Error(`llm.base_url: ${t("It is needed for the provider “{0}”.", llm.provider)}`);
+  const key = llm?.api_key || undefined;
+  if (key && /[^!-~]/.test(key)) throw new Error(`llm.api_key: ${t("A key has no spaces or non-ASCII characters.")}`);
+  const variable = /^\$\{(\w+)\}$/.exec(key ?? "")?.[1];
+  const dryRun = key === undefined ? undefined : key === "DEBUG";
+  const settings = { baseUrl, model: llm?.model || undefined, timeout: llm?.timeout ?? undefined, dryRun, permissions };
+  return {
+    settings: Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)),
+    apiKey: dryRun ? undefined : variable ? env[variable] || undefined : key,
+    warnings:
+      variable && !env[variable]
+        ? [`llm.api_key: ${t("The variable {0} is not set, so no key is imported.", variable)}`]
+        : [],
+  };
+}

@@ -1,0 +1,49 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import path from "node:path";
+import readline from "node:readline";
+
+/** VS Code's own ripgrep, else one on PATH. */
+export function findRipgrep(appRoot: string): string | undefined {
+  const packages = ["@vscode/ripgrep/bin", `@vscode/ripgrep-universal/bin/${process.platform}-${process.arch}`];
+  const bundled = ["node_modules", "node_modules.asar.unpacked"].flatMap((modules) =>
+    packages.map((name) => path.join(appRoot, modules, name)),
+  );
+  const onPath = (process.env.PATH ?? "").split(path.delimiter).filter(path.isAbsolute);
+  return [...bundled, ...onPath]
+    .map((folder) => path.join(folder, process.platform === "win32" ? "rg.exe" : "rg"))
+    .find(fs.existsSync);
+}
+
+export interface RipgrepRun {
+  args: string[];
+  cwd?: string;
+  input?: string;
+  signal: AbortSignal;
+  /** Returns false to end the search. */
+  onLine(line: string): boolean;
+}
+
+const TIME_LIMIT_MS = 30_000;
+
+/** True if the search ran to its end. Throws for a pattern that ripgrep cannot read. */
+export async function ripgrep(program: string, { args, cwd, input, signal, onLine }: RipgrepRun): Promise<boolean> {
+  const child = spawn(program, ["--no-config", "--no-messages", ...args], {
+    cwd,
+    env: {},
+    windowsHide: true,
+    timeout: TIME_LIMIT_MS,
+    signal,
+  });
+  let complaint = "";
+  child.stderr.on("data", (data) => {
+    complaint += data;
+  });
+  child.stdin.on("error", () => {}).end(input);
+  readline.createInterface({ input: child.stdout }).on("line", (line) => child.killed || onLine(line) || child.kill());
+  const [code] = await once(child, "close");
+  if (code === 2 && /regex|PCRE2|pattern|literal/.test(complaint))
+    throw new Error(`The pattern is not valid: ${complaint.trim().slice(0, 500)}`);
+  return !child.killed;
+}

@@ -1,0 +1,90 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { t } from "../core/l10n";
+import { targetOf } from "../core/views/calls";
+import type { CallItem } from "../core/views/transcript";
+import { Button, Icon, LineCounts, Scrollable } from "./controls";
+import { host, run, useHostMessage } from "./host";
+import { Code } from "./markdown";
+
+function lookOf({ call, by }: CallItem): [icon: string, verb: string] {
+  const looks = new Map<string, [string, string]>([
+    ["read_file", ["file", t("Read")]],
+    ["list_files", ["folder", t("List")]],
+    ["search_files", ["search", t("Search")]],
+    ["write_file", ["new-file", t("Write")]],
+    ["edit_file", ["edit", t("Edit")]],
+    ["run_command", by === "verify" ? ["beaker", t("Verify")] : ["terminal", t("Run")]],
+    ["read_output", ["output", t("Output")]],
+    ["navigate", ["symbol-method", t("Find")]],
+    ["code", ["code", t("Run code")]],
+  ]);
+  return looks.get(call.name) ?? ["plug", call.name];
+}
+
+function Outcome({ result }: Pick<CallItem, "result">): JSX.Element | null {
+  if (!result) return null;
+  const words = {
+    error: t("failed"),
+    denied: t("refused"),
+    interrupted: t("stopped"),
+    ok: result.ran?.exitCode ? t("exit {0}", result.ran.exitCode) : "",
+  }[result.outcome];
+  if (words) return <span class={`outcome ${result.outcome}`}>{words}</span>;
+  return result.edit ? (
+    <LineCounts {...result.edit} />
+  ) : (
+    <span class="succeeded" role="img" aria-label={t("succeeded")}>
+      <Icon name="check" />
+    </span>
+  );
+}
+
+const duration = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
+
+/** `output` is set while this is the call that is running. */
+export function CallRow({ item, output }: { item: CallItem; output?: string }): JSX.Element {
+  const { call, result, resultIndex, by } = item;
+  const [isOpen, setOpen] = useState(false);
+  const [icon, verb] = lookOf(item);
+  const target = call.name === "code" ? "" : targetOf(call);
+  return (
+    <div class={by === "code" ? "call nested" : "call"}>
+      <button type="button" class="call-line" aria-expanded={isOpen} title={target} onClick={() => setOpen(!isOpen)}>
+        <Icon name={output === undefined ? icon : "loading"} spin={output !== undefined} />
+        <span class="verb">{verb}</span> <span class="target">{target}</span> <Outcome result={result} />{" "}
+        {result && (result.ms > 0 || result.outcome === "ok") && <span class="time">{duration(result.ms)}</span>}
+      </button>
+      {output && (
+        <div class="call-detail live">
+          <Scrollable>{isOpen ? output : output.trimEnd().split("\n").slice(-4).join("\n")}</Scrollable>
+        </div>
+      )}
+      {isOpen && resultIndex !== undefined && (
+        <Detail index={resultIndex} path={result?.edit?.path ?? result?.seen?.path} />
+      )}
+    </div>
+  );
+}
+
+function Detail({ index, path }: { index: number; path?: string }): JSX.Element {
+  const [detail, setDetail] = useState<{ text: string; diff?: string }>();
+  useHostMessage((message) => message.type === "detail" && message.index === index && setDetail(message), [index]);
+  useEffect(() => host.postMessage({ type: "detail", index }), [index]);
+  return (
+    <div class="call-detail">
+      {detail?.diff && <Code code={detail.diff} language="diff" />}
+      {detail && <Code code={detail.text.replace(/^\n+/, "")} language="" />}
+      <div class="links">
+        {path && (
+          <Button look="link" onClick={() => host.postMessage({ type: "open", path })}>
+            {t("Open file")}
+          </Button>
+        )}
+        <Button look="link" onClick={() => run("inspect", index)}>
+          {t("Inspect")}
+        </Button>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,229 @@
+import type { JSX } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { t } from "../core/l10n";
+import type { ViewState } from "../core/views/protocol";
+import { type Suggestion, useSuggestions } from "./completions";
+import { Icon, IconButton, PathLabel } from "./controls";
+import { host, run, useHostMessage } from "./host";
+
+export interface Editing {
+  index: number;
+  text: string;
+  images: string[];
+}
+
+interface Props {
+  state: ViewState;
+  /** What the user has sent, oldest first. */
+  earlier: string[];
+  editing?: Editing;
+  onDone(): void;
+  onSend(): void;
+}
+
+const MOST_IMAGE_BYTES = 5 * 1024 * 1024;
+const MOST_IMAGES = 4;
+
+export function Input({ state, earlier, editing, onDone, onSend }: Props): JSX.Element {
+  const box = useRef<HTMLTextAreaElement>(null);
+  const [{ text, caret }, setDraft] = useState({ text: host.getState()?.draft ?? "", caret: 0 });
+  const [images, setImages] = useState<string[]>([]);
+  const [complaint, setComplaint] = useState("");
+  const [chosen, setChosen] = useState(0);
+  const [recalled, setRecalled] = useState(0);
+  /** What was in the box before an earlier message took its place. */
+  const setAside = useRef<{ text: string; images: string[] }>(undefined);
+  const suggestions = useSuggestions(text.slice(0, caret));
+
+  /** A caret of 0 shows no suggestions. */
+  const write = (next: string, at = 0): void => {
+    if (box.current) box.current.value = next;
+    setDraft({ text: next, caret: at });
+    setChosen(0);
+    host.setState({ draft: next });
+  };
+  useEffect(() => {
+    const focus = (): unknown => document.activeElement === document.body && box.current?.focus();
+    const later = (): unknown => setTimeout(focus);
+    if (document.hasFocus()) focus();
+    addEventListener("focus", later);
+    return () => removeEventListener("focus", later);
+  }, []);
+  useLayoutEffect(() => {
+    const next = editing ?? setAside.current;
+    setAside.current = editing && (setAside.current ?? { text, images });
+    if (!next) return;
+    write(next.text);
+    setImages(next.images);
+    box.current?.focus();
+  }, [editing]);
+  useHostMessage((message) => {
+    if (message.type !== "insert") return;
+    write(`${box.current?.value.trimEnd() ?? ""} ${message.text} `.trimStart());
+    box.current?.focus();
+  });
+
+  const closeSuggestions = (): void => setDraft((old) => ({ ...old, caret: 0 }));
+  const send = (): void => {
+    const typed = box.current?.value ?? "";
+    if (!typed.trim()) return;
+    host.postMessage({ type: "send", text: typed, images, replaces: editing?.index });
+    write("");
+    setImages([]);
+    setComplaint("");
+    setRecalled(0);
+    onDone();
+    onSend();
+  };
+  const accept = ({ completed }: Suggestion): void => {
+    write(completed + text.slice(caret));
+    box.current?.focus();
+    box.current?.setSelectionRange(completed.length, completed.length);
+  };
+  const recall = (steps: number): void => {
+    setRecalled(steps);
+    write(steps ? (earlier.at(-steps) ?? "") : "");
+  };
+
+  const actionFor = ({ key, shiftKey }: KeyboardEvent): (() => void) | undefined => {
+    const suggestion = suggestions[chosen];
+    const step = { ArrowDown: 1, ArrowUp: -1 }[key];
+    if (suggestion && step) return () => setChosen((chosen + step + suggestions.length) % suggestions.length);
+    if (suggestion && (key === "Enter" || key === "Tab") && !shiftKey) return () => accept(suggestion);
+    if (key === "Escape") return suggestion ? () => write(text) : editing && onDone;
+    if (key === "Enter" && !shiftKey) return send;
+    const isRecalling = text === (recalled ? earlier.at(-recalled) : "");
+    return step && isRecalling && recalled - step >= 0 && recalled - step <= earlier.length
+      ? () => recall(recalled - step)
+      : undefined;
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    // While an IME is composing, Enter and the arrows are its own. Safari says so only through key code 229.
+    const action = event.isComposing || event.keyCode === 229 ? undefined : actionFor(event);
+    if (action) event.preventDefault();
+    action?.();
+    if (/^(ArrowLeft|ArrowRight|Home|End)$/.test(event.key)) closeSuggestions();
+  };
+  const onPaste = ({ clipboardData }: ClipboardEvent): void => {
+    const pasted = [...(clipboardData?.files ?? [])].filter(({ type }) => /^image\/(png|jpeg|gif|webp)$/.test(type));
+    const fit = images.length + pasted.length <= MOST_IMAGES && pasted.every(({ size }) => size <= MOST_IMAGE_BYTES);
+    setComplaint(fit ? "" : t("A message can hold 4 images of up to 5 MB each."));
+    for (const file of fit ? pasted : []) {
+      const reader = new FileReader();
+      reader.onload = () => setImages((old) => [...old, String(reader.result)]);
+      reader.readAsDataURL(file);
+    }
+  };
+
+  const isReadOnly = state.mode === "readOnly";
+  return (
+    <div class="input">
+      {suggestions.length > 0 && <Suggestions items={suggestions} chosen={chosen} onPick={accept} />}
+      <div class="chips">
+        {editing && <Chip icon="edit" label={t("Editing: this starts a new branch")} onRemove={onDone} />}
+        {state.chip && (
+          <Chip icon="file" label={state.chip} onRemove={() => host.postMessage({ type: "removeChip" })} />
+        )}
+        {images.map((url, index) => (
+          <Chip
+            key={index}
+            icon={<img src={url} alt="" />}
+            label={t("Image {0}", index + 1)}
+            onRemove={() => setImages(images.toSpliced(index, 1))}
+          />
+        ))}
+      </div>
+      {complaint && (
+        <p class="notice" role="alert">
+          {complaint}
+        </p>
+      )}
+      <textarea
+        ref={box}
+        rows={1}
+        defaultValue={host.getState()?.draft}
+        aria-label={t("Message to MyAgent")}
+        aria-controls={suggestions.length ? "suggestions" : undefined}
+        aria-activedescendant={suggestions.length ? `suggestion-${chosen}` : undefined}
+        placeholder={state.running ? t("Steer the running task") : t("Describe a task. @ adds files")}
+        onInput={({ currentTarget }) => {
+          setDraft({ text: currentTarget.value, caret: currentTarget.selectionStart });
+          setChosen(0);
+          setRecalled(0);
+          host.setState({ draft: currentTarget.value });
+        }}
+        onBlur={closeSuggestions}
+        onClick={closeSuggestions}
+        onKeyDown={onKeyDown}
+        onPaste={onPaste}
+      />
+      <div class="toolbar">
+        <button
+          type="button"
+          class="picker"
+          role="switch"
+          aria-checked={isReadOnly}
+          aria-label={t("Read-only")}
+          disabled={state.running}
+          title={t("Switch between agent and read-only mode")}
+          onClick={() => host.postMessage({ type: "setMode", mode: isReadOnly ? "agent" : "readOnly" })}
+        >
+          <Icon name={isReadOnly ? "lock" : "tools"} />
+          {isReadOnly ? t("Read-only") : t("Agent")}
+        </button>
+        <button type="button" class="picker model" title={t("Switch model")} onClick={() => run("switchModel")}>
+          <span class="target">{state.model || t("No model")}</span>
+          <Icon name="chevron-down" />
+        </button>
+        {state.running && <IconButton icon="stop-circle" label={t("Stop")} onClick={() => run("stop")} />}
+        <IconButton icon="send" label={t("Send")} onClick={send} />
+      </div>
+    </div>
+  );
+}
+
+function Chip({ icon, label, onRemove }: { icon: string | JSX.Element; label: string; onRemove(): void }): JSX.Element {
+  return (
+    <span class="chip" title={label}>
+      {typeof icon === "string" ? <Icon name={icon} /> : icon}
+      <span class="target">{label}</span>
+      <IconButton icon="close" label={t("Remove {0}", label)} onClick={onRemove} />
+    </span>
+  );
+}
+
+function Suggestions({
+  items,
+  chosen,
+  onPick,
+}: {
+  items: Suggestion[];
+  chosen: number;
+  onPick(item: Suggestion): void;
+}): JSX.Element {
+  useEffect(() => {
+    document.getElementById(`suggestion-${chosen}`)?.scrollIntoView({ block: "nearest" });
+  }, [chosen]);
+  return (
+    <div class="suggestions" id="suggestions" role="listbox" aria-label={t("Suggestions")}>
+      {items.map((item, index) => (
+        <button
+          type="button"
+          key={item.value}
+          id={`suggestion-${index}`}
+          class="call-line"
+          role="option"
+          aria-selected={index === chosen}
+          tabIndex={-1}
+          title={item.value}
+          // The box keeps the keyboard: losing it would close this list before the click.
+          onMouseDown={(event) => event.preventDefault()}
+          onClick={() => onPick(item)}
+        >
+          <Icon name={item.icon} />
+          <PathLabel path={item.value} />
+        </button>
+      ))}
+    </div>
+  );
+}

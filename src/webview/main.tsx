@@ -1,0 +1,103 @@
+import "@vscode/codicons/dist/codicon.css";
+import "./styles/base.css";
+import "./styles/transcript.css";
+import "./styles/input.css";
+import { type JSX, render } from "preact";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import type { ChatEvent } from "../core/events";
+import { setTranslations, t } from "../core/l10n";
+import type { ViewState } from "../core/views/protocol";
+import { Button, IconButton } from "./controls";
+import { useFollowing } from "./following";
+import { host, useHostMessage } from "./host";
+import { type Editing, Input } from "./input";
+import { Activity, Meters, Review, Servers, Welcome } from "./panels";
+import { Transcript } from "./transcript";
+
+interface View {
+  chatId: string;
+  /** The position in the chat of `events[0]`. */
+  first: number;
+  events: ChatEvent[];
+  state: ViewState;
+}
+
+function App(): JSX.Element | null {
+  const [view, setView] = useState<View>();
+  useHostMessage((message) => {
+    if (message.type !== "update") return;
+    const { chatId, from, events, replace, state } = message;
+    setView((old) =>
+      replace || !old
+        ? { chatId, first: from, events, state }
+        : { ...old, state, events: events.length ? [...old.events, ...events] : old.events },
+    );
+  });
+  useEffect(() => host.postMessage({ type: "ready" }), []);
+  return view ? <Chat {...view} /> : null;
+}
+
+function Chat({ chatId, first, events, state }: View): JSX.Element {
+  const [editing, setEditing] = useState<Editing>();
+  const { scroller, content, isFollowing, follow, stay, onScroll } = useFollowing(first);
+  const earlier = useMemo(
+    () => events.flatMap((event) => (event.type === "task" || event.type === "steer" ? event.text : [])),
+    [events],
+  );
+  const sent = [...earlier, ...state.queued];
+  useEffect(() => {
+    setEditing(undefined);
+    follow();
+  }, [chatId]);
+  useEffect(() => {
+    if (state.running) follow();
+  }, [state.running]);
+  const onUnfold = ({ target }: MouseEvent): void => {
+    if (!state.running && (target as Element).closest('[aria-expanded="false"], details:not([open]) > summary')) stay();
+  };
+  return (
+    <main>
+      <div class="scroller" ref={scroller} onScroll={onScroll} onClickCapture={onUnfold}>
+        <div
+          class="column transcript"
+          ref={content}
+          role="log"
+          aria-label={t("Chat")}
+          aria-busy={Boolean(state.live.text)}
+        >
+          {first > 0 && (
+            <Button look="link" onClick={() => host.postMessage({ type: "showEarlier" })}>
+              {t("Show earlier messages")}
+            </Button>
+          )}
+          {!events.length && !state.running && <Welcome model={state.model} />}
+          <Transcript
+            key={chatId}
+            events={events}
+            first={first}
+            state={state}
+            onEdit={(index, { text, images }) => setEditing({ index, text, images })}
+          />
+        </div>
+      </div>
+      <div class="column dock">
+        {!isFollowing && (
+          <div class="to-latest">
+            <IconButton icon="arrow-down" label={t("Go to the latest message")} onClick={follow} />
+          </div>
+        )}
+        {state.review && <Review review={state.review} />}
+        <Activity state={state} />
+        <Input state={state} earlier={sent} editing={editing} onDone={() => setEditing(undefined)} onSend={follow} />
+        <Meters state={state} />
+        {state.servers.length > 0 && <Servers servers={state.servers} />}
+      </div>
+    </main>
+  );
+}
+
+setTranslations(
+  JSON.parse(document.getElementById("translations")?.textContent ?? "{}"),
+  document.documentElement.lang,
+);
+render(<App />, document.body.appendChild(document.createElement("div")));

@@ -1,0 +1,114 @@
+/** What stands around the transcript: the welcome, the open review and the status line. */
+
+import type { JSX } from "preact";
+import { t } from "../core/l10n";
+import { sum } from "../core/util";
+import type { ReviewCard, ViewState } from "../core/views/protocol";
+import type { ServerState } from "../core/views/servers";
+import { describeUsage } from "../core/views/usage";
+import { Button, Icon, IconButton, LineCounts, PathLabel } from "./controls";
+import { host, run } from "./host";
+
+export function Welcome({ model }: { model: string }): JSX.Element {
+  const examples = [t("Explain how this project is organised"), t("Run the tests and fix what fails")];
+  return (
+    <div class="welcome">
+      <Icon name="sparkle" />
+      <h1>MyAgent</h1>
+      <p>
+        {model
+          ? t("Describe a task. You approve its edits and commands, and can revert them.")
+          : t("Connect a model to begin: Sakura AI Engine, Ollama, OpenAI or any compatible server.")}
+      </p>
+      {model ? (
+        examples.map((text) => (
+          <Button key={text} onClick={() => host.postMessage({ type: "send", text, images: [] })}>
+            {text}
+          </Button>
+        ))
+      ) : (
+        <Button look="primary" onClick={() => run("setUpModel")}>
+          {t("Set Up Model")}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+export function Review({ review }: { review: ReviewCard }): JSX.Element {
+  return (
+    <section class="card review" aria-label={t("Waiting for your review")}>
+      <button type="button" class="call-line" title={t("Show the review")} onClick={() => run("showReview")}>
+        <Icon name="diff" />
+        <PathLabel path={review.path} /> <LineCounts {...review} />
+      </button>
+      <div class="buttons">
+        <Button look="primary" onClick={() => run("acceptAll")}>
+          {t("Accept All")}
+        </Button>
+        <Button onClick={() => run("rejectAll")}>{t("Reject All")}</Button>
+        <IconButton icon="comment" label={t("Reject with a reason…")} onClick={() => run("rejectWithReason")} />
+        <IconButton
+          icon="check-all"
+          label={t("Accept all further edits of this task")}
+          onClick={() => run("acceptFurther")}
+        />
+      </div>
+    </section>
+  );
+}
+
+export function Activity({ state: { running, live } }: { state: ViewState }): JSX.Element {
+  return (
+    <p class="activity" role="status">
+      {running && (
+        <>
+          <Icon name="loading" spin />
+          <span class="target" title={live.waiting}>
+            {live.text ? t("Answering") : live.waiting}
+          </span>
+        </>
+      )}
+    </p>
+  );
+}
+
+export function Meters({ state: { turn, maxTurns, context, usage } }: { state: ViewState }): JSX.Element {
+  const month = usage && describeUsage(usage);
+  return (
+    <p class="meters">
+      <span>{t("Turn {0}/{1}", turn, maxTurns)}</span>
+      <span title={context && t("{0} of {1} tokens", context.used, context.window)}>
+        {t("Context {0}%", context ? Math.ceil((100 * context.used) / context.window) : 0)}
+      </span>
+      {month && (
+        <span class={month.isNearLimit ? "month notable" : "month"} title={month.detail}>
+          {month.text}
+        </span>
+      )}
+    </p>
+  );
+}
+
+export function Servers({ servers }: { servers: ServerState[] }): JSX.Element {
+  const ready = servers.filter(({ state }) => state === "ready").length;
+  const icons = { starting: "loading", ready: "pass", failed: "error" };
+  return (
+    <details class="servers">
+      <summary class={servers.some(({ state }) => state === "failed") ? "notable" : ""}>
+        <Icon name="plug" />
+        {t("MCP: {0}/{1} ready, about {2} tokens", ready, servers.length, sum(servers.map(({ tokens }) => tokens)))}
+      </summary>
+      {servers.map(({ name, state, problem, tools, tokens }) => (
+        <p key={name} class="notice">
+          <Icon name={icons[state]} />
+          <span>
+            {name}:{" "}
+            {problem ??
+              (state === "ready" ? t("Tools: {0}, about {1} tokens a request", tools, tokens) : t("Starting"))}
+          </span>
+        </p>
+      ))}
+    </details>
+  );
+}

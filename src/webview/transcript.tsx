@@ -1,0 +1,198 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import { type ChatEvent, type EventOf, lastOfType } from "../core/events";
+import { t } from "../core/l10n";
+import { unique } from "../core/util";
+import type { ViewState } from "../core/views/protocol";
+import { type Item, itemsOf } from "../core/views/transcript";
+import { CallRow } from "./call-row";
+import { Button, CopyButton, Icon, IconButton } from "./controls";
+import { EndCard, type Offers } from "./end-card";
+import { run } from "./host";
+import { Markdown } from "./markdown";
+
+export type OnEdit = (index: number, message: EventOf<"task" | "steer">) => void;
+
+export function Transcript({
+  events,
+  first,
+  state,
+  onEdit,
+}: {
+  events: ChatEvent[];
+  first: number;
+  state: ViewState;
+  onEdit: OnEdit;
+}): JSX.Element {
+  const { running, live, suggestedCheck } = state;
+  const items = useMemo(() => itemsOf(events, first), [events, first]);
+  const open = items.filter((item) => item.kind === "call" && !item.result);
+  const active = running ? (open.findLast((item) => item.kind === "call" && item.by) ?? open[0]) : undefined;
+  const last = items.findLast((item) => item.kind === "event" && ["task", "end", "revert"].includes(item.event.type));
+  const offers = { suggestedCheck, wasReadOnly: lastOfType(events, "task")?.mode === "readOnly" };
+  return (
+    <>
+      {items.map((item) => (
+        <Row
+          key={item.key}
+          item={item}
+          output={item === active ? live.output : undefined}
+          offers={item === last && !running ? offers : undefined}
+          onEdit={onEdit}
+        />
+      ))}
+      {live.reasoning && <Reasoning text={live.reasoning} label={t("Thinking…")} />}
+      {live.text && <Markdown text={live.text} />}
+      {state.queued.map((text, index) => (
+        <div key={index} class="user queued">
+          <p>{text}</p>
+          <Notice icon="clock">{t("Joins the next turn")}</Notice>
+        </div>
+      ))}
+    </>
+  );
+}
+
+/** A row is built again only when its own content changes, so streaming costs the same in any chat. */
+function Row({
+  item,
+  output,
+  offers,
+  onEdit,
+}: {
+  item: Item;
+  output?: string;
+  offers?: Offers;
+  onEdit: OnEdit;
+}): ComponentChildren {
+  const content = item.kind === "call" ? item.result : item.event;
+  return useMemo(
+    () =>
+      item.kind === "call" ? <CallRow item={item} output={output} /> : eventRow(item.event, item.index, offers, onEdit),
+    [content, output, offers],
+  );
+}
+
+function eventRow(event: ChatEvent, index: number, offers: Offers | undefined, onEdit: OnEdit): ComponentChildren {
+  switch (event.type) {
+    case "task":
+    case "steer":
+      return <UserRow message={event} index={index} onEdit={onEdit} />;
+    case "reply":
+      return (
+        <div class={event.text || event.reasoning ? "reply" : "reply silent"}>
+          {event.reasoning && <Reasoning text={event.reasoning} label={t("Reasoning")} />}
+          {event.text && <Markdown text={event.text} />}
+          {event.cutOff && <Notice icon="warning">{t("This reply was cut off, so nothing in it ran.")}</Notice>}
+          <div class="tools">
+            {event.text && <CopyButton text={event.text} />}
+            <IconButton icon="inspect" label={t("Inspect this turn")} onClick={() => run("inspect", index)} />
+          </div>
+        </div>
+      );
+    case "request":
+      return (
+        event.dryRun && (
+          <p>
+            <Button look="link" onClick={() => run("inspect", index, "request")}>
+              {t("Show the request")}
+            </Button>
+          </p>
+        )
+      );
+    case "result":
+      return <Markdown text={event.finalAnswer ?? ""} />;
+    case "notice":
+      return <Notice icon={event.level}>{event.text}</Notice>;
+    case "compaction":
+      return (
+        <Notice icon="fold">
+          {t("Compacted from about {0} to {1} tokens.", event.tokens.before, event.tokens.after)}{" "}
+          <Button look="link" onClick={() => run("inspect", index + 1, "cuts")}>
+            {t("Inspect")}
+          </Button>
+        </Notice>
+      );
+    case "end":
+      return <EndCard end={event} index={index} offers={offers} />;
+    case "revert":
+      return (
+        <Notice icon={event.left.length ? "warning" : "discard"}>
+          {[
+            t("Files restored and checked: {0}.", event.changes.length),
+            ...event.merged.map((path) => t("{0} was merged with later work.", path)),
+            ...event.left.map(({ path, reason }) => t("{0} was left alone. {1}", path, reason)),
+          ].join("\n")}{" "}
+          {offers && event.changes.length > 0 && (
+            <Button look="link" onClick={() => run("undoRevert")}>
+              {t("Undo")}
+            </Button>
+          )}
+        </Notice>
+      );
+    default:
+      return null;
+  }
+}
+
+function UserRow({
+  message,
+  index,
+  onEdit,
+}: {
+  message: EventOf<"task" | "steer">;
+  index: number;
+  onEdit: OnEdit;
+}): JSX.Element {
+  const chips = unique(message.attachments.filter(({ standing, seen }) => !standing || seen).map(({ label }) => label));
+  return (
+    <div class="user">
+      <h2 class="hidden-label">{t("You")}</h2>
+      <p>{message.text}</p>
+      {message.images.map((url, each) => (
+        <img key={each} src={url} alt={t("Attached image")} />
+      ))}
+      <div class="chips">
+        {message.type === "task" && message.mode === "readOnly" && (
+          <span class="chip">
+            <Icon name="lock" />
+            {t("Read-only")}
+          </span>
+        )}
+        {chips.map((label) => (
+          <span key={label} class="chip" title={label}>
+            <span class="target">{label}</span>
+          </span>
+        ))}
+      </div>
+      {/* A chat branches, and files are restored, only between tasks. */}
+      {message.type === "task" && (
+        <div class="tools">
+          <IconButton icon="edit" label={t("Edit and send again")} onClick={() => onEdit(index, message)} />
+          <IconButton icon="discard" label={t("Restore files to here")} onClick={() => run("restoreTo", index)} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Reasoning({ text, label }: { text: string; label: string }): JSX.Element {
+  return (
+    <details class="reasoning">
+      <summary>
+        <Icon name="chevron-right" />
+        {label}
+      </summary>
+      <p>{text}</p>
+    </details>
+  );
+}
+
+function Notice({ icon, children }: { icon: string; children: ComponentChildren }): JSX.Element {
+  return (
+    <p class="notice">
+      <Icon name={icon} />
+      <span>{children}</span>
+    </p>
+  );
+}

@@ -1,0 +1,42 @@
+import { fileURLToPath } from "node:url";
+import { expect } from "vitest";
+import { test } from "../rig/browser.mjs";
+import { httpError } from "../rig/scripted-model.mjs";
+
+test("a model without tool support is offered code actions in one click", async ({ chat, model, files, configure }) => {
+  await configure({ "myagent.actions": "tools" });
+  const path = files.fresh("forty-two\n");
+  model.queue(
+    httpError(400, "registry.example/library/tiny does not support tools"),
+    `\`\`\`js\nfinal_answer("It says " + read_file({ path: "${path}" }).slice(6).toUpperCase())\n\`\`\``,
+  );
+  await chat.send("What does it say?");
+  await chat.button("Use code actions").click();
+  await chat.shows("It says FORTY-TWO");
+  expect(model.requests.map(({ body }) => Boolean(body.tools))).toEqual([true, false]);
+  expect(await chat.log.locator(".call.nested").innerText()).toContain(path);
+});
+
+test("the sidebar shows each MCP server's state and cost", async ({ sidebar, configure, runTask }) => {
+  const server = fileURLToPath(new URL("../fixtures/mcp-server.mjs", import.meta.url));
+  const small = { command: process.execPath, args: [server] };
+  await configure({ "myagent.mcpServers": { small, broken: { command: "no-such-program" } } });
+  await runTask();
+  const servers = (await sidebar()).locator(".servers");
+  await servers.getByText("MCP: 1/2 ready").click();
+  expect(await servers.innerText()).toMatch(/small: Tools: \d+, about [1-9]\d* tokens[\s\S]*broken: .*no-such-program/);
+
+  await configure({ "myagent.mcpServers": {} });
+  await runTask();
+  await servers.waitFor({ state: "detached" });
+});
+
+test("a slash offers the workspace's skills, and sends the chosen one", async ({ sidebar, model, files }) => {
+  files.write({ ".agents/skills/release/SKILL.md": "---\ndescription: Cuts a release\n---\nTag it first.\n" });
+  const view = await sidebar();
+  const input = view.locator("textarea");
+  await input.fill("/rel");
+  await view.getByRole("option", { name: "release" }).click();
+  await input.press("Enter");
+  expect((await model.request(1)).messages.at(-1).content).toContain("Tag it first.");
+});

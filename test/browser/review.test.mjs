@@ -1,0 +1,91 @@
+import { expect } from "vitest";
+import { test } from "../rig/browser.mjs";
+import { call } from "../rig/scripted-model.mjs";
+
+const BEFORE = "a\nOLD 1\nb\nc\nOLD 2\nd\ne\nOLD 3\n";
+const proposal = (path) => ({ path, old_string: "OLD", new_string: "NEW", replace_all: true });
+const lenses = (page, title) => page.locator(".codelens-decoration a:visible").getByText(title, { exact: true });
+const reviewTab = (page) => page.locator(".tab", { hasText: "Review:" });
+const undecided = (page, count) => expect.poll(() => lenses(page, "Accept").count()).toBe(count);
+
+test("hunks are decided by lens, key and reason", async ({ files, permit, useTool, page }) => {
+  await permit({ edit_file: "ask" });
+  const path = files.fresh(BEFORE);
+  const result = useTool("edit_file", proposal(path));
+  await undecided(page, 3);
+  await lenses(page, "Accept").first().click();
+  await undecided(page, 2);
+  const modifier = process.platform === "darwin" ? "Meta+Control" : "Alt";
+  await page.keyboard.press(`${modifier}+j`);
+  // Moving also gives the review the keyboard, with the cursor on the hunk.
+  await page.locator(".statusbar").getByText("Ln 8, Col 1").waitFor();
+  await page.keyboard.press(`${modifier}+y`);
+  await undecided(page, 1);
+  expect(files.read(path)).toBe(BEFORE);
+  await lenses(page, "Reject with a reason…").click();
+  await page.locator(".quick-input-box input").fill("Still in use");
+  await page.keyboard.press("Enter");
+  expect(await result).toMatch(/NEW 2[\s\S]*Still in use/);
+  expect(files.read(path)).toBe(BEFORE.replace(/OLD (?!2)/g, "NEW "));
+  await expect.poll(() => reviewTab(page).count()).toBe(0);
+});
+
+test("closing a new file's review, or Stop, writes nothing", async ({
+  files,
+  model,
+  permit,
+  useTool,
+  runTask,
+  page,
+  editor,
+}) => {
+  await permit({ write_file: "ask" });
+  const args = { path: "folder/new.txt", content: "text\n" };
+  const result = useTool("write_file", args);
+  await undecided(page, 1);
+  await reviewTab(page).click({ button: "middle" });
+  expect(await result).toMatch(/^PERMISSION_DENIED:.*closed/);
+
+  model.queue(call("write_file", args));
+  const task = runTask();
+  await undecided(page, 1);
+  await editor.command("myagent.stop");
+  expect((await task).status).toBe("cancelled");
+  await expect.poll(() => reviewTab(page).count()).toBe(0);
+  expect(files.exists("folder")).toBe(false);
+});
+
+test("typing goes on while a review opens, and outlasts the edit and its revert", async ({
+  files,
+  model,
+  permit,
+  runTask,
+  show,
+  page,
+  editor,
+  answerDialog,
+}) => {
+  await permit({ edit_file: "ask" });
+  const path = files.fresh(`top\n${BEFORE}`);
+  await show(path);
+  model.queue(async () => {
+    await page.locator(".view-line", { hasText: "top" }).click();
+    await page.keyboard.type(" 1");
+    return call("edit_file", proposal(path));
+  });
+  const task = runTask();
+  await undecided(page, 3);
+  await page.keyboard.type("23");
+  await expect.poll(() => show(path)).toContain("top 123");
+  await editor.command("myagent.acceptAll");
+  await task;
+  expect(files.read(path)).toBe(`top 123\n${BEFORE.replaceAll("OLD", "NEW")}`);
+
+  for (const [command, text] of [
+    ["myagent.revertTask", BEFORE],
+    ["myagent.undoRevert", BEFORE.replaceAll("OLD", "NEW")],
+  ]) {
+    await Promise.all([editor.command(command), answerDialog("Revert")]);
+    expect(files.read(path)).toBe(`top 123\n${text}`);
+  }
+});

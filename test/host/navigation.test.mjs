@@ -1,0 +1,47 @@
+import assert from "node:assert/strict";
+import { test } from "../rig/host.mjs";
+
+const many = (count, entry) => Object.fromEntries(Array.from({ length: count }, (_, n) => entry(n)));
+const placesIn = (result) => result.match(/^.+?:\d+(?=: )/gm);
+
+test("TypeScript answers about files that were never opened", async ({ files, useTool }) => {
+  files.write({
+    "shop/tsconfig.json": "{}",
+    "shop/price.ts":
+      "// price adds tax.\nexport function price(net: number) {\n  const tax = 2;\n  return net + tax;\n}\nexport class Cart {\n  total() {\n    return price(1);\n  }\n}\n",
+    "shop/ui/page.ts": 'import { price } from "../price";\nexport const shown: string = price(2);\n',
+    ...many(7, (n) => [`shop/a${n}.ts`, `export const priceList${n} = 1;\n`]),
+  });
+  const find = (find, args) => useTool("navigate", { find, ...args });
+  assert.equal(await find("definition", { symbol: "price" }), "shop/price.ts:2: export function price(net: number) {");
+  assert.equal(await find("definition", { symbol: "Cart.total()" }), "shop/price.ts:7: total() {");
+  assert.equal(
+    await find("outline", { path: "shop/price.ts" }),
+    "2-5: function price\n6-10: class Cart\n  7-9: method total",
+  );
+  const uses = ["shop/price.ts:2", "shop/price.ts:8", "shop/ui/page.ts:1", "shop/ui/page.ts:2"];
+  assert.deepEqual(placesIn(await find("references", { symbol: "price", path: "shop/price.ts" })), uses);
+  assert.deepEqual(placesIn(await find("references", { symbol: "price", path: "shop/ui" })), uses.slice(2));
+  assert.match(await find("symbols", { symbol: "Cart" }), /^shop\/price\.ts:6: class Cart$/m);
+  assert.match(await find("problems", { path: "shop/ui/page.ts" }), /^shop\/ui\/page\.ts:2: error: .*not assignable/);
+  assert.match(await find("problems", { path: "shop/price.ts" }), /^No language server reports a problem/);
+});
+
+test("references are found without a project file", async ({ files, useTool }) => {
+  files.write({
+    "loose/greet.js": "export function greet() {}\n",
+    ...many(9, (n) => [`loose/use${n}.js`, 'import { greet } from "./greet.js";\ngreet();\n']),
+  });
+  const result = await useTool("navigate", { find: "references", symbol: "greet", path: "loose/greet.js" });
+  assert.equal(placesIn(result)?.length, 19, result);
+});
+
+test("without a server it points to search_files", async ({ files, useTool }) => {
+  files.write({ "lonely.rb": "def lonely\nend\n" });
+  for (const find of ["outline", "definition", "references", "symbols", "problems"]) {
+    const result = await useTool("navigate", { find, symbol: "lonely", path: "lonely.rb" });
+    assert.match(result, /^No language server.*search_files/, find);
+  }
+  assert.match(await useTool("navigate", { find: "definition" }), /^ERROR: definition needs symbol/);
+  assert.match(await useTool("navigate", { find: "outline", path: "absent.ts" }), /^ERROR:/);
+});

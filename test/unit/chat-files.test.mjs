@@ -1,0 +1,138 @@
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import { afterEach, expect, test, vi } from "vitest";
+import { messagesOf } from "../../src/core/context/messages";
+import { markdownOf } from "../../src/core/views/export";
+import { itemsOf, slim } from "../../src/core/views/transcript";
+import { ChatFile } from "../../src/system/chat-file";
+import { listChats } from "../../src/system/chat-list";
+import { Lock } from "../../src/system/lock";
+import { scratch } from "./scratch.mjs";
+
+const HEADER = '{"type":"chat","version":1}\n';
+const SAVED = fs.readFileSync(new URL("../fixtures/stored/chat-v1.jsonl", import.meta.url), "utf8");
+const task = (text) => ({ type: "task", mode: "agent", text, attachments: [], images: [] });
+const line = (text) => `${JSON.stringify(task(text))}\n`;
+const textsOf = (chat) => chat.events.map(({ text }) => text);
+
+/** A folder of chats. With `content`, it holds the chat "old". */
+function storage(content) {
+  const files = scratch(content === undefined ? {} : { "old/chat.jsonl": content });
+  const troubles = [];
+  const hooks = { redact: (text) => text, onEvent() {}, onCreated() {}, onTrouble: (text) => troubles.push(text) };
+  return {
+    ...files,
+    troubles,
+    create: () => new ChatFile(files.root, hooks),
+    load: (id = "old") => ChatFile.load(files.root, id, hooks),
+  };
+}
+
+afterEach(() => vi.restoreAllMocks());
+
+test("a chat saved by version 0.1 can be shown, listed, exported and continued", async () => {
+  const { load, root, read } = storage(SAVED);
+  const chat = load();
+  expect(chat.events.at(-1)).toMatchObject({ status: "done", report: { task: "verified", edited: ["cart.js"] } });
+  const calls = itemsOf(chat.events.map(slim), 0).filter(({ kind }) => kind === "call");
+  expect(calls.map(({ result }) => result.name)).toEqual(["run_command", "read_file", "edit_file", "run_command"]);
+  expect(await listChats(root)).toMatchObject([{ id: "old", title: "Make the failing test pass" }]);
+  expect(markdownOf(chat.events)).toMatch(/^# Make the failing test pass\n\n## User.*```diff.*> done \(verified\)/s);
+  chat.add(task("Go on"));
+  const roles = messagesOf(chat.events, { origin: "", omit: [] }).map(({ role }) => role);
+  expect(roles.join(" ")).toBe("system user assistant tool tool assistant tool assistant user");
+  expect(read("old/chat.jsonl").startsWith(SAVED)).toBe(true);
+});
+
+test("a last line torn at any byte loses only itself", () => {
+  const last = Buffer.from(line("二つ目"));
+  for (let length = 1; length < last.length; length++) {
+    const { load } = storage(Buffer.concat([Buffer.from(HEADER + line("one")), last.subarray(0, length)]));
+    load().add(task("three"));
+    expect(textsOf(load())).toEqual(length === last.length - 1 ? ["one", "二つ目", "three"] : ["one", "three"]);
+  }
+});
+
+test.each([
+  ["a damaged line", `${HEADER}{"ty\n${line("one")}`, /Line 2 of .* is damaged/],
+  ["an event without its fields", `${HEADER}{"type":"task"}\n${line("one")}`, /Line 2 of .* is damaged/],
+  ["no header", line("one"), /Line 1 of .* is damaged/],
+  ["bytes that are not text", "\0\u0001\u0002", /Line 1 of .* is damaged/],
+  ["a later version", `{"type":"chat","version":2}\n${line("one")}`, /later version/],
+])("a file with %s is reported, left alone and still listed", async (_, content, report) => {
+  const { load, read, root } = storage(content);
+  expect(load).toThrow(report);
+  expect(read("old/chat.jsonl")).toBe(content);
+  expect(await listChats(root)).toHaveLength(1);
+});
+
+test.each([
+  ["still has it open", () => {}],
+  ["has written and closed it", (first) => first.close()],
+])("a second writer goes on in a copy when the first %s", (_, then) => {
+  const { load, troubles, write, read } = storage(HEADER + line("one"));
+  write({ "old/outputs/1.txt": "whole output" });
+  const [first, second] = [load(), load()];
+  first.add(task("first"));
+  then(first);
+  second.add(task("second"));
+  expect(textsOf(load())).toEqual(["one", "first"]);
+  expect(textsOf(load(second.id))).toEqual(["one", "second"]);
+  expect(read(`${second.id}/outputs/1.txt`)).toBe("whole output");
+  expect(troubles).toEqual([expect.stringContaining("Another window")]);
+});
+
+test("a lock left by a process that has ended is taken over", () => {
+  const { pid } = spawnSync(process.execPath, ["-e", "0"]);
+  const { root } = scratch({ [`${pid}.crashed.lock`]: "" });
+  expect(Lock.take(root)).toBeDefined();
+  expect(Lock.take(root)).toBeUndefined();
+});
+
+test.each([
+  ["the next event", (chat) => chat.add(task("four")), ["one", "two", "three", "four"]],
+  ["closing", (chat) => chat.close(), ["one", "two", "three"]],
+])("a full disk is reported once, and %s saves what waited", (_, then, expected) => {
+  const { create, load, troubles } = storage();
+  const chat = create();
+  chat.add(task("one"));
+  const append = fs.appendFileSync;
+  const full = vi.spyOn(fs, "appendFileSync").mockImplementation((file, text) => {
+    append(file, text.slice(0, 9));
+    throw new Error("ENOSPC: no space left on device");
+  });
+  chat.add(task("two"));
+  chat.add(task("three"));
+  expect(troubles).toEqual([expect.stringContaining("no space left")]);
+  full.mockRestore();
+  then(chat);
+  expect(textsOf(load(chat.id))).toEqual(expected);
+});
+
+test("a branch leaves the chat that it came from whole", () => {
+  const { load } = storage(HEADER + line("one") + line("two"));
+  const branch = load().branch(1);
+  branch.add(task("other"));
+  expect([textsOf(load()), textsOf(load(branch.id))]).toEqual([
+    ["one", "two"],
+    ["one", "other"],
+  ]);
+});
+
+test("a chat in which nothing was said is not listed", async () => {
+  const { create, root } = storage();
+  create().add({ type: "notice", level: "info", text: "Turns: 0" });
+  expect(await listChats(root)).toEqual([]);
+});
+
+test("a result cannot break out of its fence in an export", () => {
+  const call = { id: "a", name: "read_file", arguments: '{"path":"a.md"}' };
+  const events = [
+    task("Read\nit"),
+    { type: "reply", text: "", calls: [call] },
+    { type: "result", callId: "a", text: "```\n# Not a heading" },
+  ];
+  expect(markdownOf(events)).toBe(
+    "# Read it\n\n## User\n\nRead\nit\n\n**read_file**\n\n````\n> a.md\n```\n# Not a heading\n````\n",
+  );
+});

@@ -1,0 +1,110 @@
+import { expect, onTestFinished, test } from "vitest";
+import { arms, printedOnly } from "../../eval/experiment.mjs";
+import { judge } from "../../eval/judge.mjs";
+import { readOptions, selectTasks } from "../../eval/options.mjs";
+import { loadPolyglot } from "../../eval/polyglot.mjs";
+import { startProxy } from "../../eval/proxy.mjs";
+import { openResults } from "../../eval/results.mjs";
+import { tasks } from "../../eval/tasks/index.mjs";
+import { writeFiles } from "../../eval/workspace.mjs";
+import { startScriptedModel } from "../rig/scripted-model.mjs";
+import { scratch } from "./scratch.mjs";
+
+function expectOnlyReferenceToPass(task) {
+  const { root } = scratch();
+  writeFiles(root, task.files);
+  // Repeating the question and the files' names is no answer.
+  expect(judge(task, root, `${task.prompt} ${Object.keys(task.files)}`).solved).toBe(false);
+  writeFiles(root, task.reference.files);
+  expect(judge(task, root, task.reference.answer)).toEqual({ solved: true });
+}
+
+test.each(tasks)("$id fails untouched, and passes on its reference", { timeout: 30_000 }, expectOnlyReferenceToPass);
+
+test("there are at least 20 tasks, and a third is held out", () => {
+  expect(new Set(tasks.map(({ id }) => id)).size).toBeGreaterThanOrEqual(20);
+  expect(selectTasks(tasks, "held-out")).toHaveLength(tasks.length / 3);
+});
+
+test("code that exits early does not pass", () => {
+  const [task] = selectTasks(tasks, "off-by-one");
+  const { root } = scratch({ ...task.files, "sum.js": "process.exit(0);" });
+  expect(judge(task, root, "").solved).toBe(false);
+});
+
+test("polyglot exercises load without their tests or examples", { timeout: 30_000 }, () => {
+  const exercise = (language, [solution, stub], [test, tests], proof) => {
+    const config = { files: { solution: [solution], test: [test], example: [".meta/proof"] } };
+    const files = { [solution]: stub, [test]: tests, ".meta/proof": proof, ".docs/instructions.md": "Make two." };
+    return Object.entries({ ...files, ".meta/config.json": JSON.stringify(config) }).map(([name, text]) => [
+      `${language}/exercises/practice/two/${name}`,
+      text,
+    ]);
+  };
+  const spec = 'xtest("two", () => require("assert").equal(require("./two"), 2));';
+  const unittest = "import unittest, two\nclass T(unittest.TestCase):\n  def test(self): assert two.n == 2\n";
+  const checkout = scratch(
+    Object.fromEntries([
+      ...exercise("javascript", ["two.js", ""], ["two.spec.js", spec], "module.exports = 2;"),
+      ...exercise("python", ["two.py", "n = 0"], ["two_test.py", unittest], "n = 2"),
+    ]),
+  );
+  const loaded = loadPolyglot(checkout.root);
+  expect(loaded.map(({ id, files }) => [id, ...Object.keys(files)])).toEqual([
+    ["javascript-two", "two.js"],
+    ["python-two", "two.py"],
+  ]);
+  expect(loaded[0].prompt).toMatch(/^Make two\.\n\n.*two\.js/);
+  expect(loaded[0].needs).toThrow("need Jest");
+
+  const standIn =
+    'global.test = (_, f) => f(); global.xtest = () => {}; require(process.cwd() + "/" + process.argv[2]);';
+  checkout.write({ "javascript/node_modules/jest/bin/jest.js": standIn });
+  loaded.forEach(expectOnlyReferenceToPass);
+  expect(() => loadPolyglot(scratch().root)).toThrow("has no");
+});
+
+test.each([
+  ["seen\n[Last expression]\n3", "seen"],
+  ["[list_files returned]\na.txt\n[read_file returned]\n   1: a", "(no output)"],
+  ["[read_file returned]\nERROR: b does not exist.", "(no output)"],
+  ["[list_files returned]\na.txt\nERROR: x is not defined", "ERROR: x is not defined"],
+])("the weakened arms observe %j as %j", (observation, expected) => {
+  expect(printedOnly(observation)).toBe(expected);
+});
+
+test("the proxy counts, caps and rewrites, and no arm sees the layout", async () => {
+  const model = await startScriptedModel();
+  onTestFinished(model.close);
+  const messages = [
+    { role: "system", content: "Act." },
+    { role: "user", content: '<context name="workspace layout">\na.txt\n</context>\n\nDescribe.' },
+    { role: "assistant", content: "list_files({})" },
+    { role: "user", content: "[Last expression]\na.txt" },
+  ];
+  for (const { rewrite } of arms) {
+    const proxy = await startProxy({ baseUrl: model.url, apiKey: "key" }, { maxReply: 9, rewrite });
+    onTestFinished(proxy.close);
+    const body = JSON.stringify({ messages, stream: true });
+    await (await fetch(`${proxy.url}/chat/completions`, { method: "POST", body })).text();
+    expect(proxy.exchanges()).toMatchObject([{ reply: "Done.", usage: { prompt_tokens: 100 } }]);
+  }
+  expect(model.requests[0]).toMatchObject({ headers: { authorization: "Bearer key" }, body: { max_tokens: 9 } });
+  expect(model.requests.map(({ messages }) => messages.map(({ content }) => content))).toEqual([
+    ["Act.", "Describe.", "list_files({})", "(no output)"],
+    [expect.stringContaining("ALWAYS"), "Describe.", "list_files({})", "(no output)"],
+    ["Act.", "Describe.", "list_files({})", "[Last expression]\na.txt"],
+  ]);
+});
+
+test("a run resumes only under the same conditions", () => {
+  const { root } = scratch();
+  openResults(root, { model: "a" }, {}).save({ id: "x" }, []);
+  expect(openResults(root, { model: "a" }, {}).find("x")).toEqual({ id: "x" });
+  expect(() => openResults(root, { model: "b" }, {})).toThrow("differs in model");
+  expect(openResults(root, { model: "b" }, { fresh: true }).find("x")).toBeUndefined();
+});
+
+test.each(["--max-turns=0", "--actions=both", "--agent=pi", "--name=.."])("%s is refused", (argument) => {
+  expect(() => readOptions([argument])).toThrow(argument.split("=")[0]);
+});

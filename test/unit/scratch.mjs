@@ -1,0 +1,17 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { onTestFinished } from "vitest";
+import { Folders } from "../../src/system/folders";
+import { filesIn } from "../rig/files.mjs";
+
+/** A real folder that lasts for one test. `links` maps each link to its target. */
+export function scratch(contents = {}, links = {}) {
+  const files = filesIn(fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "myagent-unit-"))));
+  onTestFinished(() => fs.rmSync(files.root, { recursive: true, force: true, maxRetries: 5 }));
+  files.write(contents);
+  for (const [link, target] of Object.entries(links)) fs.symlinkSync(target, files.path(link));
+  /** A workspace made of the named subfolders. */
+  const open = (...names) => new Folders(names.map((name) => ({ name: path.basename(name), path: files.path(name) })));
+  return { ...files, open };
+}

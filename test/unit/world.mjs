@@ -1,0 +1,214 @@
+// A core Task over in-memory ports and a scripted model.
+//
+//   const w = world({ files: { "a.txt": "A\n" }, script: [call("read_file", { path: "a.txt" }), "It says A."] });
+//   const end = await w.run("Read a.txt");
+import { OutsideWorkspace } from "../../src/core/errors";
+import { PermissionManager } from "../../src/core/harness/permission-manager";
+import { beginTask } from "../../src/core/loop/begin";
+import { runTask } from "../../src/core/loop/loop";
+import { code } from "../../src/core/tools/code";
+import { BUILT_IN_TOOLS } from "../../src/core/tools/index";
+
+const SETTINGS = {
+  model: "scripted",
+  maxTurns: 50,
+  contextWindow: 0,
+  dryRun: false,
+  permissions: { write_file: "auto", edit_file: "auto", run_command: "auto" },
+  allowedCommands: [],
+  deniedCommands: [],
+  protectedPaths: [],
+  editApproval: "modal",
+  verifyCommand: "",
+  actions: "tools",
+};
+
+export const say = (text) => ({ text, reasoning: "", calls: [], hitLimit: false });
+
+/** A reply of [name, args] pairs. Arguments given as a string are sent as they are. */
+export const calls = (...list) => ({
+  ...say(""),
+  calls: list.map(([name, args = {}]) => ({
+    id: "reused",
+    name,
+    arguments: typeof args === "string" ? args : JSON.stringify(args),
+  })),
+});
+
+export const js = (source) => say(`\`\`\`js\n${source}\n\`\`\``);
+
+export const call = (name, args) => calls([name, args]);
+
+/**
+ * `script` holds the replies in order, then `fallback` answers; `summary` answers requests that offer no tools. Each is
+ * a string, a Completion, a Failure, or a function of `complete`'s arguments. The options are fields of the world, so
+ * a test may change them as it goes.
+ */
+export function world(options = {}) {
+  const w = {
+    files: {},
+    settings: {},
+    script: [],
+    fallback: "Done.",
+    summary: "Notes so far.",
+    origin: "scripted",
+    traits: { refused: [] },
+    /** What the user answers, in order; then Cancel. */
+    answers: [],
+    /** Messages that the user has typed and the task has not yet taken. */
+    steering: [],
+    /** The verdicts on a proposal. */
+    review: ({ hunks }) => hunks.map(() => ({ accepted: true })),
+    problems: [],
+    /** Runs while an approved edit waits for the language servers. */
+    beforeEdit() {},
+    /** Tools besides the built-in ones. */
+    tools: [],
+    interpreter: { hasVariables: false },
+    /** What a command prints. */
+    print: () => "",
+    events: [],
+    requests: [],
+    questions: [],
+    commands: [],
+    saved: [],
+    grants: {
+      commands: [],
+      tools: [],
+      skipped: [],
+      read: () => w.grants,
+      add: (kind, values) => w.grants[kind].push(...values),
+    },
+    ...options,
+    ofType: (type) => w.events.filter((event) => event.type === type),
+    results: () => w.ofType("result").map(({ text }) => text),
+    run(text = "Do the task.", { mode = "agent", ...more } = {}) {
+      const controller = new AbortController();
+      w.stop = () => controller.abort();
+      w.task = taskOf(w, mode, controller.signal);
+      beginTask(w.task, "You are a coding agent.", { ...message(text), ...more });
+      return runTask(w.task);
+    },
+  };
+  return w;
+}
+
+const message = (text) => ({ text, attachments: [], images: [] });
+
+function taskOf(w, mode, signal) {
+  const settings = { ...SETTINGS, ...w.settings };
+  return {
+    mode,
+    settings,
+    signal,
+    tools: [...BUILT_IN_TOOLS, ...(settings.actions === "code" ? [code] : []), ...w.tools],
+    interpreter: w.interpreter,
+    grants: w.grants,
+    permissions: new PermissionManager({
+      settings,
+      mode,
+      grants: w.grants,
+      dialect: "posix",
+      files: workspaceOf(w),
+      roots: ["/projects/demo"],
+    }),
+    // Through JSON, as in a chat's file.
+    chat: { events: w.events, add: (event) => w.events.push(JSON.parse(JSON.stringify({ ...event, at: 0 }))) },
+    model: modelOf(w),
+    budget: {
+      take: () => (w.requests.length < (settings.monthlyRequestLimit || Infinity) ? w.requests.length + 1 : undefined),
+      record() {},
+    },
+    workspace: workspaceOf(w),
+    shell: shellOf(w),
+    outputs: outputsOf(w.saved),
+    checkpoint: checkpointOf(w),
+    problems: { beforeEdit: async () => w.beforeEdit(), collect: async () => w.problems.splice(0) },
+    reviewer: { review: async (proposal) => w.review(proposal) },
+    approver: {
+      async ask(question) {
+        w.questions.push(question);
+        const answer = w.answers.shift() ?? "cancel";
+        return typeof answer === "function" ? answer() : answer;
+      },
+    },
+    progress: { waiting() {}, delta() {} },
+    takeSteering: async () => w.steering.splice(0).map(message),
+  };
+}
+
+function modelOf(w) {
+  return {
+    origin: w.origin,
+    traits: async () => w.traits,
+    learn({ window = w.traits.window, refused = [] }) {
+      w.traits = { window, refused: [...w.traits.refused, ...refused] };
+    },
+    async complete(body, onDelta, signal) {
+      w.requests.push(body);
+      const next = body.tools || w.settings.actions === "code" ? (w.script.shift() ?? w.fallback) : w.summary;
+      const reply = typeof next === "function" ? await next(body, onDelta, signal) : next;
+      return typeof reply === "string" ? say(reply) : reply;
+    },
+  };
+}
+
+function workspaceOf({ files }) {
+  return {
+    resolve(path) {
+      if (/^(\/|\.\.)/.test(path)) throw new OutsideWorkspace(path);
+      return { path, named: path };
+    },
+    kindOf: ({ path }) => (path === "." ? "folder" : path in files ? "file" : undefined),
+    read: async ({ path }) => (path in files ? { text: files[path], checkWritable() {} } : undefined),
+    async write({ path }, before, after) {
+      if (files[path] !== before) throw new Error(`${path} has changed.`);
+      files[path] = after;
+    },
+    list: async () => ({ items: Object.keys(files).map((path) => ({ path, kind: "file" })), complete: true }),
+    search: async () => ({ items: [], complete: true }),
+  };
+}
+
+/** A file's text stands in for its hash. */
+function checkpointOf({ files }) {
+  const start = { ...files };
+  return {
+    async ready() {},
+    keep: async ({ path }) => ({ hash: files[path] ?? null }),
+    fingerprint: async () => JSON.stringify(files),
+    survey: async (edited) => ({
+      changes: Object.keys({ ...start, ...files })
+        .map((path) => ({ path, before: start[path] ?? null, after: files[path] ?? null }))
+        .filter(({ path, before, after }) => before !== after || edited.includes(path)),
+      typedIn: [],
+      unchecked: { ignored: [], tooLarge: [] },
+    }),
+    countLines: async () => undefined,
+  };
+}
+
+function shellOf(w) {
+  return {
+    dialect: "posix",
+    async run({ command }, signal) {
+      w.commands.push(command);
+      const text = w.print(command);
+      return { output: { text }, state: signal.aborted ? { is: "stopped" } : { is: "exited", code: 0 } };
+    },
+    stateOf: () => undefined,
+    async stop() {},
+  };
+}
+
+export function outputsOf(saved) {
+  return {
+    save: (text) => String(saved.push(text)),
+    async page(id, from, count) {
+      const all = saved[id - 1]?.replace(/\n$/, "").split("\n");
+      if (!all) return undefined;
+      const first = from < 0 ? Math.max(1, all.length + from + 1) : from;
+      return { lines: all.slice(first - 1, first - 1 + count), first, total: all.length };
+    },
+  };
+}
