@@ -17,6 +17,8 @@ export interface Delta {
   arguments?: string;
   /** Calls whose arguments are whole, and which another has begun to follow. */
   finished?: Call[];
+  /** Comes with `finished`: the reasoning so far, as the server wants it back beside those calls. */
+  echo?: Completion["echo"];
 }
 
 export interface Completion {

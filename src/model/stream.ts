@@ -10,6 +10,11 @@ const REASONING_FIELDS = ["reasoning_content", "reasoning"] as const;
 const asText = (value: unknown): string => (typeof value === "string" ? value : "");
 const asList = (value: unknown): Record<string, unknown>[] => (Array.isArray(value) ? value.filter(isRecord) : []);
 
+/** A call, with what tells its fragments from those of the next one. */
+type GrowingCall = Call & { index?: unknown; isEcho?: boolean };
+
+const asCall = ({ index, isEcho, ...call }: GrowingCall): Call => call;
+
 export class StreamAssembler {
   private readonly decoder = new TextDecoder();
   private unfinishedLine = "";
@@ -27,7 +32,7 @@ export class StreamAssembler {
   private text = "";
   private readonly reasoning = { reasoning_content: "", reasoning: "" };
   private readonly details: Record<string, unknown>[] = [];
-  private readonly calls: (Call & { index?: unknown; isEcho?: boolean })[] = [];
+  private readonly calls: GrowingCall[] = [];
   private usage?: Usage;
 
   constructor(private readonly onDelta: (delta: Delta) => void) {}
@@ -60,19 +65,20 @@ export class StreamAssembler {
     if (!this.sawDone && !this.finishReason) return { kind: this.sawEvents ? "cut" : "empty", body: "" };
     if (this.data) return { kind: "garbled", body: this.data };
 
-    const echo = Object.entries({ ...this.reasoning, reasoning_details: this.details }).filter(
-      ([, value]) => value.length,
-    );
     return {
       text: this.text,
       reasoning: this.reasoning.reasoning_content || this.reasoning.reasoning,
-      calls: this.calls
-        .filter((call) => call.arguments || (call.name && !call.isEcho))
-        .map(({ index, isEcho, ...call }) => call),
+      calls: this.calls.filter((call) => call.arguments || (call.name && !call.isEcho)).map(asCall),
       hitLimit: this.finishReason === "length",
-      echo: echo.length ? Object.fromEntries(echo) : undefined,
+      echo: this.echo(),
       usage: this.usage,
     };
+  }
+
+  private echo(): Completion["echo"] {
+    const fields = Object.entries({ ...this.reasoning, reasoning_details: this.details });
+    const filled = fields.filter(([, value]) => value.length);
+    return filled.length ? Object.fromEntries(filled) : undefined;
   }
 
   private readLine(line: string): void {
@@ -124,9 +130,9 @@ export class StreamAssembler {
     const finished = this.calls
       .slice(newest, -1)
       .filter((call) => isRecord(parseJson(call.arguments)))
-      .map(({ index, isEcho, ...call }) => call);
+      .map(asCall);
     const reasoning = asText(delta.reasoning_content) || asText(delta.reasoning);
-    this.onDelta({ text, reasoning, arguments: written, finished });
+    this.onDelta({ text, reasoning, arguments: written, finished, echo: finished.length ? this.echo() : undefined });
   }
 
   /** OpenRouter streams one block of reasoning as many details, and wants it back whole. */

@@ -50,6 +50,15 @@ test.each([1, 2])(
   },
 );
 
+test("a reply that is stopped for repeating its calls still returns its reasoning to the server", async () => {
+  const repeated = writing(() => "a");
+  const reply = streaming(1000, (step) => (step ? repeated(step) : [{ reasoning_content: "Write it." }]));
+  const w = world({ script: [reply] });
+  await w.run();
+  expect(w.ofType("reply")[0]).toMatchObject({ cutOff: "repeatedCalls", reasoning: "Write it." });
+  expect(w.requests[1].messages.at(-2)).toMatchObject({ role: "assistant", reasoning_content: "Write it." });
+});
+
 test("many different calls all run", async () => {
   const w = world({ script: [streaming(40, writing(String))] });
   await w.run();

@@ -17,6 +17,7 @@ export class RepetitionWatch {
   private readonly controller = new AbortController();
   private readonly streams = { text: "", reasoning: "", arguments: "" };
   private readonly calls: Call[] = [];
+  private echo: Completion["echo"];
   readonly signal = this.controller.signal;
 
   add(delta: Delta): void {
@@ -28,15 +29,18 @@ export class RepetitionWatch {
     }
     if (!delta.finished?.length) return;
     this.calls.push(...delta.finished);
+    this.echo = delta.echo;
     if (hasCopies(this.calls, CALL_COPIES.streaming)) this.controller.abort();
   }
 
   /** Enough of the stopped reply to show what happened, and too little to teach the model to go on with it. */
   opening(): Sent {
-    const start = { text: sliceText(this.streams.text, 0, 500), reasoning: "", hitLimit: false };
-    return hasCopies(this.calls, CALL_COPIES.streaming)
-      ? { ...start, calls: this.calls.slice(0, 1), ranAway: "repeatedCalls" }
-      : { ...start, calls: [], ranAway: "repetition" };
+    const { streams, calls, echo } = this;
+    const start = { text: sliceText(streams.text, 0, 500), hitLimit: false };
+    // DeepSeek refuses a history in which a call has lost its reasoning.
+    return hasCopies(calls, CALL_COPIES.streaming)
+      ? { ...start, reasoning: streams.reasoning, echo, calls: calls.slice(0, 1), ranAway: "repeatedCalls" }
+      : { ...start, reasoning: "", calls: [], ranAway: "repetition" };
   }
 }
 
