@@ -111,6 +111,12 @@ describe("on the loop", () => {
     expect(scriptIn("```json\n{}\n```")).toBeUndefined();
   });
 
+  test("words after a closing fence are not code", () => {
+    expect(scriptIn("```js\na\n``` That reads it.\nThen I will see.")).toBe("a");
+    expect(scriptIn("```sh\nb\n``` Or rather:\n```js\na\n```")).toBe("a");
+    expect(scriptIn("````md\n``` quoted\n```js\na\n```\n````")).toBeUndefined();
+  });
+
   test.each([
     ['read_file({ path: "a.txt" })', /\[Last expression\]\n.*ALPHA/],
     ['const text = read_file("a.txt")', /\[read_file returned\]\n.*ALPHA/],

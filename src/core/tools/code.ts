@@ -11,8 +11,9 @@ export const code = defineTool({
   prepare: (args) => ({ kind: "code", source: args.code }),
 });
 
+/** Looser than Markdown: a closing fence may have words after it, follow the last statement, or be missing. */
 const BLOCK =
-  /^[ \t]*(`{3,})[ \t]*([\w-]*)[^\n`]*\n([\s\S]*?)(?:^[ \t]*\1`*[ \t]*$|(?<=[;)])\1[ \t]*$(?![\s\S])|$(?![\s\S]))/gm;
+  /^[ \t]*(`{3,})[ \t]*([\w-]*)[^\n`]*\n([\s\S]*?)(?:^[ \t]*\1`*(?:[ \t].*)?$|(?<=[;)])\1[ \t]*$(?![\s\S])|$(?![\s\S]))/gm;
 
 /** The reply's js blocks, as one script. Undefined when it has none. */
 export function scriptIn(text: string): string | undefined {
