@@ -58,12 +58,14 @@ const sourceOf = (file) => `${file}.source`;
 async function build({ repository, extras = [], shards, quantization }, target, findQuantizer) {
   const source = sourceOf(target);
   const inSource = (name) => path.join(source, name);
-  for (const name of ["config.json", "tokenizer.json", ...extras, ...shards])
-    await download(repository, name, inSource(name));
+  for (const name of ["config.json", "tokenizer.json", ...extras]) await download(repository, name, inSource(name));
+  // Looked for now, so that gigabytes are not downloaded in vain.
+  const quantizer = findQuantizer();
+  for (const name of shards) await download(repository, name, inSource(name));
   const size = shards.reduce((sum, name) => sum + fs.statSync(inSource(name)).size, 0);
   console.log(`Converting it for llama.cpp, which needs up to ${formatSize(size * 1.6)} more for a few minutes.`);
   convertSmolLM(source, inSource("full.gguf"));
-  run(findQuantizer(), [inSource("full.gguf"), inSource("quantized.gguf"), quantization], { quiet: true });
+  run(quantizer, [inSource("full.gguf"), inSource("quantized.gguf"), quantization], { quiet: true });
   fs.renameSync(inSource("quantized.gguf"), target);
   fs.rmSync(source, { recursive: true });
 }
