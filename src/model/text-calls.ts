@@ -22,12 +22,12 @@ export function recoverFromText(completion: Completion, offered: readonly string
     ...call,
     name: call.name.replace(/^functions\.|<\|.*$/g, "").trim(),
   }));
-  const recovered = native.length
-    ? { text, calls: native }
-    : offered.length
-      ? extractCalls(text, offered)
-      : { text: asCodeAction(text.trim()), calls: [] };
+  const recovered = native.length ? { text, calls: native } : callsInText(text, offered);
   return { ...completion, ...recovered, text: recovered.text.trim(), reasoning: completion.reasoning + reasoning };
+}
+
+function callsInText(text: string, offered: readonly string[]): { text: string; calls: Call[] } {
+  return offered.length ? extractCalls(text, offered) : { text: asCodeAction(text.trim()), calls: [] };
 }
 
 /**
