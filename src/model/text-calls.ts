@@ -1,168 +1,133 @@
 /** Recovers calls and reasoning that a server left in the text, at no extra request. */
 import type { Call } from "../core/events";
 import type { Completion } from "../core/ports";
-import { functionName } from "../core/tools/code";
-import { isRecord, parseJson } from "../core/util";
+import { isKnownName } from "../core/tools/aliases";
+import type { Format } from "./call-bodies";
+import { ANSWER_CLOSE, ANSWER_OPEN, BARE_FORMATS, FORMATS, REASONING } from "./call-formats";
+import { anyOf, Cursor } from "./cursor";
 
-interface Found {
-  calls: Call[];
+/** A stretch of the text that is calls, with their wrappers. */
+interface Block {
+  start: number;
   end: number;
+  calls: Call[];
 }
 
-type Reader = (text: string, at: number) => Found | undefined;
-
-/** Code fences and spans come first, so that what they quote is stepped over. */
-const OPENERS =
-  /(?<fence>(?<![`~])(`{3,}|~{3,}(?!~))[^\n`]*\n[\s\S]*?(?:^[ \t>]*\2|$(?![\s\S])))|(?<span>`[^`\n]+`)|<tool_call>|<function=|\[TOOL_CALLS\]|<\|python_tag\|>|<\|(?:start|channel)\|>/gm;
+const ROWS = Object.values(FORMATS);
+const CANDIDATE = anyOf(...ROWS.map(({ open }) => open), /`+|~+/);
+/** A code fence, which may be left open, or a code span. */
+const QUOTATION =
+  /(?<![`~])(`{3,}|~{3,})[^\n`~]*\n(?:[\s\S]*?(?<=\n)[ \t>]*\1|[\s\S]*)|(`{2,})(?!`)[^\n]*?\2|`[^`\n]+`/;
+const LONGEST_WRAPPER = 64;
 
 export function recoverFromText(completion: Completion, offered: readonly string[]): Completion {
-  const { text, reasoning } = splitReasoning(completion.text);
+  const split = splitReasoning(completion.text, offered);
+  const reasoning = completion.reasoning + split.reasoning;
   // gpt-oss leaks channel tokens into the name, too.
   const native = completion.calls.map((call) => ({
     ...call,
     name: call.name.replace(/^functions\.|<\|.*$/g, "").trim(),
   }));
-  const recovered = native.length ? { text, calls: native } : callsInText(text, offered);
-  return { ...completion, ...recovered, text: recovered.text.trim(), reasoning: completion.reasoning + reasoning };
+  const { text, calls } = native.length ? { text: split.text, calls: native } : callsInText(split.text, offered);
+  const answer = text.trim().replace(ANSWER_OPEN, "").replace(ANSWER_CLOSE, "").trim();
+  const recovered = { ...completion, text: answer, calls, reasoning };
+  // Reasoning that was cut off only happens to end where it does.
+  return answer || calls.length || completion.hitLimit
+    ? recovered
+    : { ...recovered, ...callsEnding(reasoning, offered) };
+}
+
+function splitReasoning(whole: string, offered: readonly string[]): { text: string; reasoning: string } {
+  const text = whole.trimStart().replace(/^<\|start\|>assistant(?=<\|channel\|>analysis<)/, "");
+  const at = (start: number, end: number, close: string) => ({
+    reasoning: text.slice(start, end).trim(),
+    text: text.slice(end + close.length),
+  });
+  for (const [open, close] of REASONING) {
+    if (text.startsWith(open)) return at(open.length, text.includes(close) ? text.indexOf(close) : text.length, close);
+  }
+  // Some templates open `<think>` in the prompt, so only the closing tag arrives.
+  const end = text.search(/^<\/think>$/m);
+  const isQuoted = (): boolean =>
+    /<think>|```/.test(text.slice(0, end)) ||
+    blocksIn(text, offered).some((block) => block.start < end && end < block.end);
+  return end < 0 || isQuoted() ? { text, reasoning: "" } : at(0, end, "</think>");
 }
 
 function callsInText(text: string, offered: readonly string[]): { text: string; calls: Call[] } {
-  return offered.length ? extractCalls(text, offered) : { text: asCodeAction(text.trim()), calls: [] };
-}
-
-/**
- * Asked for code, a model that was trained on tools may still write a tagged call, which would pass for its answer.
- * A reply that is nothing else becomes the block that it stands for, so the history also shows the right form.
- */
-function asCodeAction(text: string): string {
-  const found = READERS.map((read) => read(text, 0)).find((each) => each?.end === text.length);
-  if (!found?.calls.length || found.calls.some(({ name }) => !name)) return text;
-  const lines = found.calls.map(({ name, arguments: json }) => {
-    const args = parseJson(json);
-    const takesText = ["final_answer", "print"].includes(name) && isRecord(args);
-    return `${functionName(name)}(${takesText ? JSON.stringify(Object.values(args)[0] ?? "") : json})`;
-  });
-  // Only the last expression is observed by itself.
-  const script = lines.map((line, index) => (index < lines.length - 1 ? `print(${line})` : line)).join("\n");
-  return `\`\`\`js\n${script}\n\`\`\``;
-}
-
-/** Some templates open `<think>` in the prompt, so only the closing tag arrives. */
-function splitReasoning(text: string): { text: string; reasoning: string } {
-  const match =
-    /^\s*<think>([\s\S]*?)(?:<\/think>|$)/.exec(text) ??
-    /^((?:(?!<think>|```)[\s\S])*?)^<\/think>$/m.exec(text.includes("</think>") ? text : "") ??
-    /^\s*<\|channel\|>analysis<\|message\|>([\s\S]*?)<\|end\|>/.exec(text);
-  const [whole = "", reasoning = ""] = match?.index === 0 ? match : [];
-  const rest = text
-    .slice(whole.length)
-    .replace(/^\s*(<\|start\|>assistant)?<\|channel\|>final<\|message\|>|<\|return\|>\s*$/g, "");
-  return { text: rest, reasoning: reasoning.trim() };
-}
-
-function extractCalls(text: string, offered: readonly string[]): { text: string; calls: Call[] } {
-  const isOffered = (found: Found | undefined): found is Found =>
-    found !== undefined && found.calls.length > 0 && found.calls.every((call) => offered.includes(call.name));
-  const bare = readJson(text, 0);
-  if (isOffered(bare) && !text.slice(bare.end).trim()) return { text: "", calls: bare.calls };
-
-  const openers = new RegExp(OPENERS);
-  const calls: Call[] = [];
-  let [kept, from] = ["", 0];
-  for (let match = openers.exec(text); match; match = openers.exec(text)) {
-    if (match.groups?.fence || match.groups?.span) continue;
-    const at = match.index;
-    const found = READERS.map((read) => read(text, at)).find(isOffered);
-    if (!found) continue;
-    calls.push(...found.calls);
-    kept += text.slice(from, at);
-    from = openers.lastIndex = found.end;
+  for (const format of BARE_FORMATS) {
+    const cursor = new Cursor(text.trim());
+    const calls = read(cursor, format, offered);
+    if (calls && cursor.isAtEnd) return { text: "", calls };
   }
-  return { text: kept + text.slice(from), calls };
+  const blocks = blocksIn(text, offered);
+  const kept = blocks.map(({ start }, index) => text.slice(blocks[index - 1]?.end ?? 0, start));
+  const rest = kept.join("") + text.slice(blocks.at(-1)?.end ?? 0);
+  // With no tools sent there are no names to go by, so only a reply that is nothing else counts as calls.
+  if (!offered.length && rest.trim()) return { text, calls: [] };
+  return { text: rest, calls: blocks.flatMap(({ calls }) => calls) };
 }
 
-function matchAt(pattern: RegExp, text: string, at: number): { groups: string[]; end: number } | undefined {
-  const sticky = new RegExp(pattern, "y");
-  sticky.lastIndex = at;
-  const match = sticky.exec(text);
-  return match ? { groups: match.slice(1), end: sticky.lastIndex } : undefined;
-}
-
-/** The JSON object or array that starts at `at`. Its strings may hold any tag, so its end is found by nesting. */
-function jsonAt(text: string, at: number): { value: unknown; end: number } | undefined {
-  const start = matchAt(/\s*(?=[[{])/, text, at)?.end;
-  let [depth, inString] = [0, false];
-  for (let index = start ?? text.length; index < text.length; index++) {
-    const character = text.charAt(index);
-    if (inString && character === "\\") index++;
-    else if (character === '"') inString = !inString;
-    else if (!inString && "[{".includes(character)) depth++;
-    else if (!inString && "]}".includes(character) && --depth === 0) {
-      const value = parseJson(text.slice(start, index + 1));
-      return value === undefined ? undefined : { value, end: index + 1 };
-    }
-  }
-  return undefined;
-}
-
-function callOf(name: unknown, args: unknown): Call {
+/** A model may act without closing its reasoning. A call that it went on to think about was only considered. */
+function callsEnding(reasoning: string, offered: readonly string[]): { reasoning: string; calls: Call[] } {
+  const blocks = blocksIn(reasoning, offered);
+  const first = 1 + blocks.findLastIndex(({ end }, index) => reasoning.slice(end, blocks[index + 1]?.start).trim());
+  const last = blocks.slice(first);
   return {
-    id: "",
-    name: typeof name === "string" ? name : "",
-    arguments: typeof args === "string" ? args : JSON.stringify(args ?? {}),
+    reasoning: last[0] ? reasoning.slice(0, last[0].start).trimEnd() : reasoning,
+    calls: last.flatMap(({ calls }) => calls),
   };
 }
 
-function readJson(text: string, at: number): Found | undefined {
-  const json = jsonAt(text, at);
-  if (!json) return undefined;
-  const calls = [json.value].flat().map((item) => {
-    const call = isRecord(item) ? (isRecord(item.function) ? item.function : item) : {};
-    return callOf(call.name, call.arguments ?? call.parameters);
-  });
-  return { calls, end: json.end };
+/**
+ * The search goes on from the furthest point that any format reached. So no text is read over and over, and what
+ * stands inside an argument, even of a call that is cut off or unknown, is never taken for a call.
+ */
+function blocksIn(text: string, offered: readonly string[]): Block[] {
+  const blocks: Block[] = [];
+  const search = new Cursor(text);
+  for (let match = search.find(CANDIDATE); match; match = search.find(CANDIDATE)) {
+    const start = match.index;
+    const quotation = new Cursor(text, start);
+    quotation.take(QUOTATION);
+    search.at = Math.max(search.at, start + 1, quotation.at);
+    if (/^[`~]+$/.test(match[0])) continue;
+    for (const format of ROWS) {
+      const cursor = new Cursor(text, start);
+      const calls = read(cursor, format, offered);
+      if (calls) {
+        const block = withWrappers(text, { start, end: cursor.at, calls }, format, blocks.at(-1)?.end ?? 0);
+        blocks.push(block);
+        search.at = block.end;
+        break;
+      }
+      search.at = Math.max(search.at, cursor.at);
+    }
+  }
+  return blocks;
 }
 
-/** Hermes, Qwen, SmolLM, Mistral and Llama: a tag, then `{"name", "arguments"}` or a list of them. */
-const readTaggedJson: Reader = (text, at) => {
-  const opening = matchAt(/<tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>/, text, at);
-  const found = opening && readJson(text, opening.end);
-  return found && { ...found, end: matchAt(/\s*<\/tool_call>/, text, found.end)?.end ?? found.end };
-};
+function read(cursor: Cursor, format: Format, offered: readonly string[]): Call[] | undefined {
+  const opening = cursor.take(format.open);
+  const calls = opening && format.body(cursor, format, opening[1] ?? "");
+  const counts = ({ name }: Call): boolean =>
+    offered.length ? isKnownName(name, [...offered, "apply_patch"]) : name !== "" && !format.isPlain;
+  return calls?.length && calls.every(counts) ? calls : undefined;
+}
 
-/** A whole block whose JSON is broken is still a call: it gets an error, instead of passing for the answer. */
-const readBrokenJson: Reader = (text, at) => {
-  const block = matchAt(/<tool_call>\s*(\[?\s*\{\s*"name":\s*"([\w-]+)"[\s\S]*?)<\/tool_call>/, text, at);
-  return block && { calls: [callOf(block.groups[1], `${block.groups[0]}</tool_call>`)], end: block.end };
-};
-
-/** Qwen's XML, and Llama's `<function=name>{…}</function>`. Values stay text until the tool's schema types them. */
-const readXml: Reader = (text, at) => {
-  const opening = matchAt(/(?:<tool_call>\s*)?<function=([\w-]+)>/, text, at);
-  if (!opening) return undefined;
-  const parameter = /\s*<parameter=([\w-]+)>\n?([\s\S]*?)\n?<\/parameter>/;
-  const json = jsonAt(text, opening.end);
-  const args: Record<string, string> = {};
-  let end = json?.end ?? opening.end;
-  for (let next = matchAt(parameter, text, end); next; next = matchAt(parameter, text, end)) {
-    args[next.groups[0] ?? ""] = next.groups[1] ?? "";
-    end = next.end;
+/** Widens a block over the wrappers on both sides of it, back to `floor` at most. */
+function withWrappers(text: string, block: Block, { wrapper }: Format, floor: number): Block {
+  if (!wrapper) return block;
+  const trailing = new RegExp(`(?:${wrapper.source})$`);
+  let { start } = block;
+  for (;;) {
+    const before = text.slice(floor, start).trimEnd();
+    const found = trailing.exec(before.slice(-LONGEST_WRAPPER));
+    if (!found) break;
+    start = floor + before.length - found[0].length;
   }
-  const closing = matchAt(/\s*<\/function>(?:\s*<\/tool_call>)?/, text, end);
-  return closing && { calls: [callOf(opening.groups[0], json?.value ?? args)], end: closing.end };
-};
-
-/** gpt-oss's harmony tokens, and Mistral's `[TOOL_CALLS]name[ARGS]{…}`. */
-const readNamedJson: Reader = (text, at) => {
-  const harmony = /(?:<\|start\|>assistant)?(?:<\|channel\|>\w+)? ?to=functions\.([\w-]+)[^{]{0,80}?<\|message\|>/;
-  const opening = matchAt(harmony, text, at) ?? matchAt(/\[TOOL_CALLS\]([\w-]+)(?:\[ARGS\])?/, text, at);
-  const json = opening && jsonAt(text, opening.end);
-  return (
-    json && {
-      calls: [callOf(opening.groups[0], json.value)],
-      end: matchAt(/\s*<\|call\|>/, text, json.end)?.end ?? json.end,
-    }
-  );
-};
-
-const READERS = [readTaggedJson, readXml, readNamedJson, readBrokenJson];
+  // A wrapper may also be the opening marker of the next call.
+  const after = new Cursor(text, block.end);
+  while (!new Cursor(text, after.at).next(CANDIDATE) && after.next(wrapper));
+  return { start, end: after.at, calls: block.calls };
+}

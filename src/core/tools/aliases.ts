@@ -128,8 +128,8 @@ const TOOLS: Record<string, Vocabulary> = {
       const command = argv ? commandOf(argv) : args.command;
       const patch = argv?.length === 2 && has("apply_patch", String(argv[0])) ? patchIn(argv[1]) : heredocIn(command);
       if (patch) return splitPatch(patch.text, patch.folder ? within(args.cwd, patch.folder) : args.cwd);
-      // Agents with the same tool name differ in the unit, but none waits a thousand seconds or under one.
-      const isMs = alias !== "" && Number(args.timeout) >= 1000;
+      // Agents with the same tool name differ in the unit, but a wait of a thousand seconds is as rare as one under a second.
+      const isMs = alias !== "" && Number(given("timeout")) >= 1000;
       const ms = Number(isMs ? args.timeout : args.timeout === undefined && given("timeout_ms"));
       return [["run_command", { ...args, command, timeout: ms > 0 ? ms / 1000 : args.timeout }]];
     },
@@ -188,12 +188,12 @@ function inEitherCase(regex: string): string {
   });
 }
 
-/** Cline's and Roo's SEARCH/REPLACE blocks. Undefined unless each is whole. */
+/** Cline's and Roo's SEARCH/REPLACE blocks. None unless each is whole. */
 function blocksIn(diff: unknown): Args[] | undefined {
   if (typeof diff !== "string") return undefined;
   const block = /^(?::\w+_line:.*\n)*(?:-{7}\n)?([\s\S]*?\n)={7}\n((?:[\s\S]*?\n)??)[>+]{7} REPLACE\s*$/;
   const [, ...parts] = diff.split(/^[<-]{7} SEARCH>?\n/m).map((part) => block.exec(part));
-  if (!parts.length || parts.includes(null)) return undefined;
+  if (!parts.length || parts.includes(null)) return [];
   // The last line of a file may lack its line break, so one is matched only to delete whole lines.
   return parts.map((part) => {
     const [, old = "", next = ""] = part ?? [];
@@ -302,17 +302,16 @@ export function isKnownName(name: string, names: readonly string[]): boolean {
 export function resolveCall(call: Call, names: readonly string[]): Call[] {
   const name = names.includes(call.name) ? call.name : bareName(call.name);
   const isReal = names.includes(name);
-  if (isReal && !Object.hasOwn(TOOLS, name)) return [name === call.name ? call : { ...call, name }];
+  if (isReal && !Object.hasOwn(TOOLS, name)) return [{ ...call, name }];
   const tool = aliasedTool(name);
   const written = argumentsOf(call.arguments, tool);
   if (!written) return [call];
-  const steps = has(EDITORS, name) ? translateEditor(written) : tool && translate(tool, written, isReal ? "" : name);
-  if (!steps || !steps.every(([each]) => names.includes(each))) {
+  const steps = has(EDITORS, name) ? translateEditor(written) : translate(tool ?? "", written, isReal ? "" : name);
+  if (!steps?.every(([each]) => names.includes(each))) {
     // Our own tool would ignore the argument and run. Under a name that no tool has, the call fails instead.
-    const ours = TOOLS[name]?.args ?? {};
-    const foreign = isReal && !steps?.some(([each]) => each === "apply_patch" && name === "run_command");
-    const lost = Object.keys(written).filter((key) => !(key in ours) && !has(Object.values(ours).join(" "), key));
-    return [foreign && lost.length ? { ...call, name: `${name}_with_${lost.join("_")}` } : call];
+    const known = isReal ? Object.entries(TOOLS[name]?.args ?? {}).flat() : undefined;
+    const lost = Object.keys(written).filter((key) => known && !has(known.join(" "), key));
+    return [lost.length ? { ...call, name: `${name}_with_${lost.join("_")}` } : call];
   }
   const isSame = ([each, args]: Step): boolean =>
     each === call.name && Object.entries(args).every(([key, value]) => value === undefined || value === written[key]);
