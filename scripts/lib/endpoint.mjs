@@ -1,5 +1,5 @@
 // Chooses the model for `npm start`.
-import { startLlamaServer } from "./model/llama-server.mjs";
+import { startModelServer } from "./model/launch.mjs";
 
 const LOCAL_SERVERS = {
   Ollama: "http://127.0.0.1:11434/v1",
@@ -13,12 +13,18 @@ const CALLS_TOOLS = /qwen|coder|devstral|gpt-oss|mistral|llama-?3\.[1-3]/i;
 
 /**
  * Resolves to { source, baseUrl, model, apiKey? }: from a model file if one is given, else the environment, else a
- * local server that is running, else a llama-server of our own, which ends when this process does.
+ * local server that is running, else a server of our own, which ends when this process does. With `showProgress`, that
+ * one prints how far it has read.
  */
-export async function chooseEndpoint({ modelFile, env = process.env, localServers = LOCAL_SERVERS } = {}) {
-  if (modelFile) return startLlamaServer(modelFile);
+export async function chooseEndpoint({
+  modelFile,
+  showProgress,
+  env = process.env,
+  localServers = LOCAL_SERVERS,
+} = {}) {
+  if (modelFile) return startModelServer({ modelFile, showProgress });
   if (env.MYAGENT_BASE_URL) return fromEnvironment(env);
-  return (await findRunningServer(localServers, env.MYAGENT_MODEL)) ?? startLlamaServer();
+  return (await findRunningServer(localServers, env.MYAGENT_MODEL)) ?? startModelServer({ showProgress });
 }
 
 async function fromEnvironment({ MYAGENT_BASE_URL: baseUrl, MYAGENT_MODEL, MYAGENT_API_KEY: apiKey }) {

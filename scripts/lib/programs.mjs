@@ -33,8 +33,7 @@ export function npm(args, options) {
 }
 
 /** Starts a server that ends, with its children, on `stop()` or when this process does. */
-export function startServer(program, args, options) {
-  const name = path.basename(program);
+export function startServer(program, args, { name = path.basename(program), ...options } = {}) {
   const child = spawn(program, args, { ...options, detached: !isWindows, stdio: ["ignore", "pipe", "pipe"] });
   let output = "";
   let ended = false;
@@ -69,5 +68,5 @@ export function startServer(program, args, options) {
     }
   }
 
-  return { ready, stop };
+  return { ready, stop, stdout: child.stdout };
 }

@@ -19,3 +19,14 @@ test("a missing quantizer is reported before the fallback model's weights are do
   expect(asked).toContain("config.json");
   expect(asked.filter((name) => name.endsWith(".safetensors"))).toEqual([]);
 });
+
+test("a published GGUF is taken before anything is converted", async () => {
+  vi.stubEnv("XDG_CACHE_HOME", scratch().root).resetModules();
+  vi.stubGlobal("fetch", async (url) => new Response("weights", { status: url.includes("Qwen") ? 403 : 200 }));
+  onTestFinished(() => vi.unstubAllEnvs().unstubAllGlobals());
+  const { obtainWeights } = await import("../../scripts/lib/model/weights.mjs");
+  const findQuantizer = vi.fn();
+
+  expect(await obtainWeights(findQuantizer)).toMatch(/SmolLM3-Q4_K_M\.gguf$/);
+  expect(findQuantizer).not.toHaveBeenCalled();
+});

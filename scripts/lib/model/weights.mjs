@@ -1,4 +1,4 @@
-// Gets a model file for llama-server: the best of a few that can be downloaded.
+// Gets a model file to serve: the best of a few that can be downloaded.
 import fs from "node:fs";
 import path from "node:path";
 import { cacheFolder } from "../paths.mjs";
@@ -10,9 +10,13 @@ const folder = path.join(cacheFolder, "models");
 
 /** Best first, all Apache-2.0. One with `shards` is published as safetensors, and is converted here. */
 const MODELS = [
-  // Trained for tool calls over several turns, and small enough (2.5 GB) for a laptop without a GPU.
+  // Small enough (2.5 GB) for a laptop without a GPU, and trained to answer without thinking first.
+  // docs/embedded-model.md compares it with the others.
+  { repository: "unsloth/Qwen3-4B-Instruct-2507-GGUF", name: "Qwen3-4B-Instruct-2507-Q4_K_M.gguf" },
+  // Its predecessor, in a repository of Qwen's own.
   { repository: "Qwen/Qwen3-4B-GGUF", name: "Qwen3-4B-Q4_K_M.gguf" },
   // Weaker, but offered by some mirrors that lack Qwen.
+  { repository: "ggml-org/SmolLM3-3B-GGUF", name: "SmolLM3-Q4_K_M.gguf" },
   {
     repository: "HuggingFaceTB/SmolLM3-3B",
     name: "SmolLM3-3B-Q4_K_M.gguf",
@@ -45,7 +49,7 @@ export async function obtainWeights(findQuantizer) {
       if ([`${file}.partial`, sourceOf(file)].some((begun) => fs.existsSync(begun))) {
         throw new Error(`${error.message}. Run again to resume.`);
       }
-      console.log(`${error.message}.${model === MODELS.at(-1) ? "" : " Trying a weaker model."}`);
+      console.log(`${error.message}.${model === MODELS.at(-1) ? "" : " Trying the next model."}`);
     }
   }
   throw new Error(
