@@ -3,11 +3,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
-import { installDependencies } from "./lib/dependencies.mjs";
 import { hasDisplay } from "./lib/editor/display.mjs";
 import { chooseEndpoint } from "./lib/endpoint.mjs";
 import { runScript } from "./lib/exit.mjs";
 import { projectRoot } from "./lib/paths.mjs";
+import { prepareMachine } from "./lib/prepare.mjs";
 import { npm } from "./lib/programs.mjs";
 import { scratchFolder } from "./lib/scratch.mjs";
 import { printResult, transcriptPrinter } from "./lib/transcript.mjs";
@@ -83,11 +83,11 @@ async function printAddress({ serveEditor }, options) {
 await runScript(async () => {
   const { help, task, folder, modelFile } = readArguments();
   if (help) return console.log(USAGE);
-  installDependencies();
+  await prepareMachine({ window: Boolean(task) || hasDisplay });
   console.log("Building myagent.vsix");
   npm(["run", "package"], { quiet: true });
 
-  const { source, baseUrl, model, apiKey } = await chooseEndpoint({ modelFile });
+  const { source, baseUrl, model, apiKey } = await chooseEndpoint({ modelFile, showProgress: true });
   const options = {
     folder: folder ?? copyExample(),
     settings: { "myagent.baseUrl": baseUrl, "myagent.model": model },

@@ -1,8 +1,8 @@
 // `npm test` runs every check. `npm test -- host [filter]` and `npm test -- browser [filter]` run one suite.
 // This file starts before anything is installed, so what needs a package is imported late.
 import fs from "node:fs";
-import { installDependencies } from "./lib/dependencies.mjs";
 import { runScript } from "./lib/exit.mjs";
+import { prepareMachine } from "./lib/prepare.mjs";
 import { npm, run } from "./lib/programs.mjs";
 
 const npmScript = (name) => () => npm(["run", "--silent", name]);
@@ -20,7 +20,6 @@ const STEPS = {
   },
 
   async browser(filter) {
-    // A first download would outlast a test's time limit.
     const { findEditor } = await import("./lib/editor/find.mjs");
     console.log((await findEditor()).name);
     const vitest = ["node_modules/vitest/vitest.mjs", "run", "--config", "test/browser/vitest.config.mjs"];
@@ -50,7 +49,9 @@ await runScript(async () => {
   const [part = "all", ...words] = process.argv.slice(2);
   if (!Object.hasOwn(PLANS, part))
     throw new Error("Usage: npm test [-- host|browser [part of a file's or test's name]]");
-  installDependencies();
+  // Only the browser suite draws Japanese text.
+  const fonts = PLANS[part].includes("browser") ? ["fonts-noto-cjk"] : [];
+  await prepareMachine({ packages: ["git", "procps", ...fonts] });
   for (const step of PLANS[part]) {
     console.log(`\n== ${step}`);
     await STEPS[step](words.join(" "));

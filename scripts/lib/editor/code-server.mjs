@@ -17,6 +17,7 @@ export function findCodeServer() {
   const launch = commandLine(program);
   return {
     name: `code-server ${onPath ? `(${onPath})` : VERSION}`,
+    needsBrowser: true,
     install: (...args) => install(launch, ...args),
     serve: (...args) => serve(launch, ...args),
     open: (...args) => open(launch, ...args),
