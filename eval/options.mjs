@@ -6,7 +6,7 @@ export const USAGE = `Usage: npm run eval [-- OPTIONS]
 
   --tasks A,B              these tasks only; "tuning" and "held-out" name the two sets
   --list                   print the tasks, and run nothing
-  --actions tools|code     how MyAgent acts (tools)
+  --actions MODE           how MyAgent acts: auto (the default), tools, text or code
   --agent pi --pi PROGRAM  run pi instead of MyAgent
   --polyglot DIR           take the tasks from a checkout of Aider's polyglot benchmark
   --experiment             run the three arms of the observation experiment
@@ -33,14 +33,14 @@ export function readOptions(args) {
     name.replace(/-(.)/g, (_, letter) => letter.toUpperCase()),
     convert(name, value),
   ]);
-  const defaults = values.experiment ? { actions: "code", maxTurns: 50 } : { actions: "tools", maxTurns: 20 };
+  const defaults = values.experiment ? { actions: "code", maxTurns: 50 } : { actions: "auto", maxTurns: 20 };
   const options = { agent: "myagent", timeLimit: 600, ...defaults, ...Object.fromEntries(given) };
 
   const { agent, actions, pi, experiment, polyglot, name } = options;
   if (!["myagent", "pi"].includes(agent)) throw new Error("--agent is myagent or pi.");
-  if (!["tools", "code"].includes(actions)) throw new Error("--actions is tools or code.");
+  if (!["auto", "tools", "text", "code"].includes(actions)) throw new Error("--actions is auto, tools, text or code.");
   if ((agent === "pi") !== Boolean(pi)) throw new Error("--agent pi and --pi PROGRAM go together.");
-  if (pi && actions === "code") throw new Error("pi has no code actions.");
+  if (pi && ["text", "code"].includes(actions)) throw new Error(`pi has no ${actions} actions.`);
   if (experiment && (polyglot || actions !== "code")) throw new Error("--experiment has its own task and actions.");
   if (name !== undefined && !/^\w[\w.-]*$/.test(name))
     throw new Error("--name takes letters, digits, dots and hyphens.");

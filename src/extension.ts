@@ -75,6 +75,7 @@ export function activate(context: vscode.ExtensionContext): Api {
     chats,
     composer,
     context: editorContext,
+    grantFile,
     live,
     mcp,
     models,

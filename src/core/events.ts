@@ -5,10 +5,13 @@ export type NewEvent =
   | SetupEvent
   | TaskEvent
   | SteerEvent
+  | BriefingEvent
   | RequestEvent
   | ReplyEvent
   | CallEvent
   | ResultEvent
+  | CheckEvent
+  | RestartEvent
   | NoteEvent
   | NoticeEvent
   | CompactionEvent
@@ -25,9 +28,13 @@ export interface ToolSpec {
   parameters: Record<string, unknown>;
 }
 
+export type ActionsKind = "tools" | "text" | "code";
+
 /** The system prompt and the offered tools, recorded whenever they change. */
 export interface SetupEvent {
   type: "setup";
+  /** Absent in older chats. */
+  actions?: ActionsKind;
   system: string;
   tools: ToolSpec[];
 }
@@ -43,6 +50,8 @@ export interface Attachment {
   text: string;
   /** Holds for the whole chat, like AGENTS.md, and so outlives compaction. */
   standing?: boolean;
+  /** The text says what it is, so it is sent with no label around it. */
+  bare?: boolean;
   seen?: Seen;
 }
 
@@ -63,6 +72,12 @@ export interface SteerEvent extends UserMessage {
   type: "steer";
 }
 
+/** What the runtime gathered for the task just before it. The model reads it ahead of that task's text. */
+export interface BriefingEvent {
+  type: "briefing";
+  attachments: Attachment[];
+}
+
 /** Recorded before each request leaves. With the events before it, it fixes the request's exact body. */
 export interface RequestEvent {
   type: "request";
@@ -76,6 +91,8 @@ export interface RequestEvent {
   window: number;
   /** Set on a request that asks for a summary instead of a turn. */
   summaryPrompt?: string;
+  /** Set when the same request is sent again, in the hope of another reply. */
+  temperature?: number;
   dryRun?: boolean;
 }
 
@@ -100,7 +117,7 @@ export interface ReplyEvent {
   text: string;
   reasoning: string;
   calls: Call[];
-  /** The call is a code block in `text`, not a tool call on the wire. */
+  /** The calls were read from `text`, and are not tool calls on the wire. */
   inText?: boolean;
   cutOff?: "length" | "repetition" | "repeatedCalls";
   origin: string;
@@ -110,11 +127,11 @@ export interface ReplyEvent {
   ms: number;
 }
 
-/** A call made by a code action or by the runtime, rather than by a reply. */
+/** A call made by a code action, the runtime or a click, rather than by a reply. */
 export interface CallEvent {
   type: "call";
   call: Call;
-  by: "code" | "verify";
+  by: "code" | "verify" | "restart" | "user";
 }
 
 /** One step in a file's content, as SHA-256 hashes of snapshots. `null`: there was no file. */
@@ -151,14 +168,41 @@ export interface ResultEvent {
   /** A program ran with the user's rights. */
   ran?: { exitCode?: number };
   images?: string[];
-  /** What a code action passed to `final_answer`. */
+  /** How many errors the language servers found that were not there before the edit. */
+  problems?: number;
+  /** What was passed to `final_answer`. */
   finalAnswer?: string;
+}
+
+/** One run of the project's check. The command and its output are in the `call` and `result` before it. */
+export interface CheckEvent {
+  type: "check";
+  command: string;
+  cwd?: string;
+  /** `unavailable`: it could not start. `unfinished`: it was stopped, or given only a short time. */
+  outcome: "passed" | "failed" | "unavailable" | "refused" | "unfinished";
+  ms: number;
+  /** It ran before the task changed anything. */
+  isBaseline?: boolean;
+  /** The lines of its output that tell of the failure, and the id under which all of it is saved. */
+  failure?: string;
+  savedAs?: string;
+  /** One hash of the workspace's files after the run. */
+  workspace?: string;
+}
+
+/** A failed attempt was taken back. The model no longer sees the events from position `from` up to this one. */
+export interface RestartEvent {
+  type: "restart";
+  from: number;
 }
 
 /** From the runtime to the model. */
 export interface NoteEvent {
   type: "note";
   text: string;
+  /** It refuses the model's answer: the check fails, or the reply left its work undone. */
+  sendsBack?: "check" | "unfinished";
 }
 
 /** From the runtime to the user. */
@@ -185,7 +229,8 @@ export interface CompactionEvent {
 export type Status = "done" | "cancelled" | "max_turns" | "stalled" | "over_budget" | "error";
 
 /** What the user can do about an ending, in one click. */
-export type Remedy = "retry" | "continue" | "setApiKey" | "setUp" | "openFolder" | "useCodeActions" | "openSettings";
+export type Remedy =
+  "retry" | "continue" | "setApiKey" | "setUp" | "openFolder" | "useCodeActions" | "useTextActions" | "openSettings";
 
 export interface Report {
   task: "verified" | "failed" | "unverified";

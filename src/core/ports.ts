@@ -11,6 +11,8 @@ export interface Log {
 // The model
 
 export interface Delta {
+  /** How much of the request the server has read, from 0 to 1, where it says so. */
+  read?: number;
   text?: string;
   reasoning?: string;
   /** A piece of a call's arguments. */
@@ -43,6 +45,8 @@ export interface Failure {
   waitMs?: number;
   window?: number;
   parameter?: string;
+  /** The model or its server cannot do tool calls. */
+  lacksTools?: boolean;
   /** The request was never made: the monthly limit has been reached. */
   overBudget?: boolean;
 }
@@ -50,6 +54,8 @@ export interface Failure {
 /** What is known about an endpoint and model. */
 export interface Traits {
   window?: number;
+  /** The model's size, where its name or its server tells. */
+  parameters?: number;
   refused: string[];
 }
 
@@ -116,6 +122,8 @@ export interface Workspace {
   read(place: Place): Promise<TextFile | undefined>;
   /** Fails, writing nothing, unless the file still holds `before`. Returns what the model should know about the save. */
   write(place: Place, before: string | undefined, after: string): Promise<string | undefined>;
+  /** Fails, removing nothing, unless the file still holds `before`. */
+  remove(place: Place, before: string): Promise<void>;
   list(place: Place, depth: number, options?: { ignored: boolean }): Promise<Listing<Entry>>;
   search(query: SearchQuery, signal: AbortSignal): Promise<Listing<SearchHit>>;
 }
@@ -247,9 +255,9 @@ export interface Reviewer {
 
 /** The "Always" answers. */
 export interface Grants {
-  /** `skipped` holds for this chat, the others for this workspace. */
-  read(): { commands: string[]; tools: string[]; skipped: string[] };
-  add(kind: "commands" | "tools" | "skipped", values: string[]): void;
+  /** `skipped` holds for this chat, the others for this workspace. `checks` are a repository's own verify commands. */
+  read(): { commands: string[]; tools: string[]; checks: string[]; skipped: string[] };
+  add(kind: "commands" | "tools" | "checks" | "skipped", values: string[]): void;
 }
 
 /** What is shown while it happens, and never stored. */

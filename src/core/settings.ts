@@ -28,7 +28,7 @@ export const settingsSchema = z.object({
   verifyCommand: z.string().trim(),
   promptsDirectory: z.string().trim(),
   monthlyRequestLimit: z.int().nonnegative(),
-  actions: z.enum(["tools", "code"]),
+  actions: z.enum(["auto", "tools", "text", "code"]),
   mcpServers: z.record(z.string(), mcpServerSchema),
 });
 export type Settings = z.infer<typeof settingsSchema>;

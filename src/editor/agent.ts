@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Mode, TaskResult, UserMessage } from "../core/events";
 import { t } from "../core/l10n";
+import type { Click } from "../core/loop/clicks";
 import type { Controls, Services } from "./task-builder";
 import type { TaskRunner } from "./task-runner";
 
@@ -39,6 +40,13 @@ export class Agent {
     if (!running.stop.signal.aborted) return this.send(message, mode);
     this.warn(t("The task was stopped before this message was sent: {0}", message.text));
     return result;
+  }
+
+  /** Carries out a click in the chat, as a task that needs no request. `text` says in the chat what was clicked. */
+  async click(text: string, click: Click): Promise<TaskResult> {
+    if (this.running) throw new Error(t("Wait for the task to end, or stop it."));
+    const message = { text, attachments: [], images: [] };
+    return this.occupy("agent", async (controls) => (await this.runner()).run(message, controls, [], click));
   }
 
   /** A message that is sent meanwhile runs in `mode`. */

@@ -95,11 +95,13 @@ export class Composer {
     if (remedy === "openFolder") return run("vscode.openFolder");
     if (remedy === "openSettings") return run("workbench.action.openSettings", "@ext:myagent.myagent");
     if (remedy === "useCodeActions") await writeSettings({ actions: "code" });
+    if (remedy === "useTextActions") await writeSettings({ actions: "auto" });
     // A task that never reached the model is sent again, with all that it names.
     const { events } = this.chats.current;
     const task = lastOfType(events, "task");
     const mode = task?.mode === "readOnly" ? "readOnly" : this.mode;
-    if (task && !lastOfType(events, "end")?.requests) return this.send(task.text, task.images, mode);
+    const end = lastOfType(events, "end");
+    if (task && !end?.requests && end?.status !== "done") return this.send(task.text, task.images, mode);
     return this.agent.send({ text: t("Continue."), attachments: [], images: [] }, mode);
   }
 

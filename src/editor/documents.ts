@@ -45,6 +45,13 @@ export async function create(uri: vscode.Uri, contents: Uint8Array): Promise<voi
     throw new Error("VS Code could not create the file. Its folder may be read-only, or a file.");
 }
 
+export async function remove(uri: vscode.Uri): Promise<void> {
+  const edit = new vscode.WorkspaceEdit();
+  edit.deleteFile(uri);
+  if (!(await vscode.workspace.applyEdit(edit)))
+    throw new Error("VS Code could not delete the file. Its folder may be read-only.");
+}
+
 /** Returns what the model should know about the save. */
 export async function rewrite(change: Rewrite): Promise<string | undefined> {
   const document = await openAs(change.uri, change.encoding);

@@ -68,6 +68,10 @@ export class EditorContext {
     return this.cached.label === this.removed ? undefined : this.cached.label;
   }
 
+  get activeFile(): string | undefined {
+    return this.editor && shareablePaths()(this.editor.document.uri);
+  }
+
   removeChip(): void {
     this.removed = this.chip;
     this.changed.fire();
@@ -93,7 +97,7 @@ export class EditorContext {
   }
 
   private label(): string | undefined {
-    const path = this.editor && shareablePaths()(this.editor.document.uri);
+    const path = this.activeFile;
     return this.editor && path && path + (this.editor.selection.isEmpty ? "" : rangeLabel(this.editor.selection));
   }
 

@@ -9,9 +9,10 @@ export async function managePermissions(grantFile: GrantFile, chatId: string): P
   const descriptions = {
     commands: t("Command that runs unasked"),
     tools: t("Tool that runs unasked"),
+    checks: t("This repository's check"),
     skipped: t("Tool that is skipped in this chat"),
   };
-  const items = (["commands", "tools", "skipped"] as const).flatMap((list) =>
+  const items = (["commands", "tools", "checks", "skipped"] as const).flatMap((list) =>
     stored[list].map((label) => ({ label, description: descriptions[list], list })),
   );
   if (!items.length)
@@ -29,6 +30,7 @@ export async function managePermissions(grantFile: GrantFile, chatId: string): P
   grantFile.change((grants) => {
     grants.commands = without("commands", grants.commands);
     grants.tools = without("tools", grants.tools);
+    grants.checks = without("checks", grants.checks);
     grants.skipped[chatId] = without("skipped", grants.skipped[chatId] ?? []);
   });
 }

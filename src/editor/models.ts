@@ -22,7 +22,7 @@ export class Models {
   ) {
     const all = (): Record<string, string[]> => state.get(REFUSED, {});
     this.memory = {
-      windows: new Map(),
+      described: new Map(),
       refused: (origin) => all()[origin] ?? [],
       setRefused: (origin, fields) => void state.update(REFUSED, { ...all(), [origin]: fields }),
     };
@@ -50,7 +50,7 @@ export class Models {
   /** Forgets what was learnt, and makes one small request. Returns what went wrong, if anything. */
   async test(settings: Settings, signal: AbortSignal): Promise<string | undefined> {
     const model = await this.connect(settings);
-    this.memory.windows.clear();
+    this.memory.described.clear();
     this.memory.setRefused(model.origin, []);
     if (!this.budget(settings).take())
       return t("This month's limit of {0} requests to this endpoint has been reached.", settings.monthlyRequestLimit);

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { type PromptFolder, systemPrompt } from "../core/context/prompt";
+import { type PromptFolder, systemPrompts } from "../core/context/prompt";
+import type { ActionsKind } from "../core/events";
 import { t } from "../core/l10n";
 import { ifPresent } from "../system/disk";
 import { decode } from "../system/encoding";
@@ -21,12 +22,12 @@ function promptFolder(folder: string): PromptFolder {
   };
 }
 
-export function loadPrompt(
+export function loadPrompts(
   from: { extension: string; custom: string; folders: Folders; shell: string },
   warn: (text: string) => void,
-): Promise<string> {
+): Promise<Record<ActionsKind, string>> {
   const { extension, custom, folders, shell } = from;
-  return systemPrompt(
+  return systemPrompts(
     {
       custom: custom ? promptFolder(folders.absolute(custom.replace(/^~(?=[\\/])/, os.homedir()))) : undefined,
       bundled: promptFolder(path.join(extension, "prompts")),
@@ -34,9 +35,4 @@ export function loadPrompt(
     { os: SYSTEMS[process.platform] ?? process.platform, shell, folders: folders.roots },
     warn,
   );
-}
-
-/** How to act by code. It is the runtime's own protocol, so a prompts folder does not replace it. */
-export function codeActionsPrompt(extension: string): string {
-  return fs.readFileSync(path.join(extension, "prompts", "code-actions.txt"), "utf8").trim();
 }

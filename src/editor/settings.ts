@@ -16,6 +16,12 @@ export function readSettings(): Settings {
   return parsed.data;
 }
 
+/** Whether the value in force comes from the workspace's settings, which a cloned repository may own. */
+export function isSetByWorkspace(name: keyof Settings): boolean {
+  const { workspaceValue, globalValue } = vscode.workspace.getConfiguration("myagent").inspect(name) ?? {};
+  return workspaceValue !== undefined && workspaceValue !== globalValue;
+}
+
 /** Writes user settings, and the workspace's own where it would hide them. */
 export async function writeSettings(values: Partial<Settings>): Promise<void> {
   const configuration = vscode.workspace.getConfiguration("myagent");

@@ -6,7 +6,6 @@ import { t } from "../core/l10n";
 import type { Ending, Task } from "../core/loop/task";
 import type { Interpreter } from "../core/ports";
 import { BUILT_IN_TOOLS } from "../core/tools";
-import { code } from "../core/tools/code";
 import { unlessAborted } from "../core/util";
 import { TaskCheckpoint } from "../system/checkpoint";
 import type { Commands } from "../system/commands";
@@ -19,9 +18,9 @@ import type { Live } from "./live";
 import type { Models } from "./models";
 import { EditorNavigator } from "./navigator";
 import { NewProblems } from "./problems";
-import { codeActionsPrompt, loadPrompt } from "./prompts";
+import { loadPrompts } from "./prompts";
 import type { InlineReview } from "./review";
-import { readSettings } from "./settings";
+import { isSetByWorkspace, readSettings } from "./settings";
 import { watchTyping } from "./typing";
 import { EditorWorkspace, workspaceFolders } from "./workspace";
 
@@ -47,7 +46,6 @@ export interface Controls {
 
 export interface Built {
   task: Task;
-  system: string;
   warnings: string[];
   /** What each workspace folder's paths start with. */
   folders: string[];
@@ -76,13 +74,11 @@ export async function buildTask(services: Services, { mode, signal, released }: 
     shell: commands.shell.name,
   };
   const warn = (text: string): unknown => warnings.push(text);
-  const [base, model, external = []] = await Promise.all([
-    loadPrompt(prompt, warn),
+  const [prompts, model, external = []] = await Promise.all([
+    loadPrompts(prompt, warn),
     models.connect(settings),
     unlessAborted(services.mcp.toolsFor(settings, folders.roots[0]?.path, warn), signal),
   ]);
-  const byCode = settings.actions === "code";
-  const system = byCode ? `${base}\n\n${codeActionsPrompt(services.extensionPath)}` : base;
   const chat = chats.current;
   const outputs = chats.outputs();
   const grants = grantFile.forChat(chat.id);
@@ -102,7 +98,9 @@ export async function buildTask(services: Services, { mode, signal, released }: 
     takeSteering: async () => [],
     chat,
     settings,
-    tools: [...BUILT_IN_TOOLS, ...external, ...(byCode ? [code] : [])],
+    repositorySetsCheck: isSetByWorkspace("verifyCommand"),
+    prompts,
+    tools: [...BUILT_IN_TOOLS, ...external],
     navigator: new EditorNavigator(workspace),
     interpreter: services.interpreter,
     permissions,
@@ -121,5 +119,5 @@ export async function buildTask(services: Services, { mode, signal, released }: 
     approver: modalApprover,
     progress: live,
   };
-  return { task, system, warnings, folders: folders.roots.map((root) => root.prefix) };
+  return { task, warnings, folders: folders.roots.map((root) => root.prefix) };
 }

@@ -3,6 +3,7 @@ import type { TaskResult, UserMessage } from "../core/events";
 import { t } from "../core/l10n";
 import { makeRoom } from "../core/loop/ask";
 import { beginTask, withContext } from "../core/loop/begin";
+import { type Click, carryOut } from "../core/loop/clicks";
 import { runTask } from "../core/loop/loop";
 import { recover } from "../core/loop/recovery";
 import { endOf } from "../core/loop/report";
@@ -17,7 +18,7 @@ export class TaskRunner {
     private readonly warn: (text: string) => void,
   ) {}
 
-  async run(message: UserMessage, controls: Controls, steering: UserMessage[]): Promise<TaskResult> {
+  async run(message: UserMessage, controls: Controls, steering: UserMessage[], click?: Click): Promise<TaskResult> {
     const chat = this.services.chats.current;
     chat.save();
     const begun = await this.begin(message, controls, steering).catch(
@@ -27,7 +28,8 @@ export class TaskRunner {
       recover(chat);
       chat.add({ type: "task", mode: controls.mode, ...message, attachments: [] });
     }
-    const end = "status" in begun ? endOf(chat.events, begun) : await runTask(begun);
+    const end =
+      "status" in begun ? endOf(chat.events, begun) : await runTask(begun, click && ((task) => carryOut(task, click)));
     if ("status" in begun) chat.add(end);
     const { status, answer, turns, requests, report } = end;
     return { status, answer, turns, requests, report };
@@ -45,17 +47,13 @@ export class TaskRunner {
   private async begin(message: UserMessage, controls: Controls, steering: UserMessage[]): Promise<Task | Ending> {
     const built = await buildTask(this.services, controls);
     if ("status" in built) return built;
-    const { system, warnings, folders } = built;
+    const { warnings, folders } = built;
     const takeSteering = (): Promise<UserMessage[]> =>
       Promise.all(
         steering.splice(0).map((each) => withContext(built.task, each, { folders, opensTask: false, warn: this.warn })),
       );
     const task = { ...built.task, takeSteering };
-    beginTask(
-      task,
-      system,
-      await withContext(task, message, { folders, opensTask: true, warn: (text) => warnings.push(text) }),
-    );
+    await beginTask(task, message, { folders, warn: (text) => warnings.push(text) });
     for (const text of warnings) this.warn(text);
     return task;
   }

@@ -7,7 +7,7 @@ import { Folders } from "../system/folders";
 import { findRipgrep } from "../system/ripgrep";
 import { search } from "../system/search";
 import { walk } from "../system/tree";
-import { create, openDocument, rewrite, wasOpenedOnGuess } from "./documents";
+import { create, openDocument, remove, rewrite, wasOpenedOnGuess } from "./documents";
 
 const MOST_BYTES = 16 * 1024 * 1024;
 
@@ -74,6 +74,13 @@ export class EditorWorkspace implements Workspace {
     const keepsEncoding =
       encoding.startsWith("utf8") || bytes.equals(await vscode.workspace.encode(after, { encoding }));
     return rewrite({ uri, encoding, before: text, after, bytes, keepsEncoding, checkUnchanged });
+  }
+
+  async remove(place: Place, before: string): Promise<void> {
+    if ((await this.load(place))?.text !== before || this.resolve(place.named).path !== place.path)
+      throw new Error(`${place.path} changed while the edit was waiting, so it was not deleted. Read it again.`);
+    if (place.named !== place.path) throw new Error(`${place.named} is reached through a link, so it was not deleted.`);
+    await remove(this.uriOf(place.path));
   }
 
   list(place: Place, depth: number, options?: { ignored: boolean }): Promise<Listing<Entry>> {

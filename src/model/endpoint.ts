@@ -17,6 +17,7 @@ export interface Connection {
 export interface ListedModel {
   id: string;
   window?: number;
+  parameters?: number;
 }
 
 const LOOKUP_MS = 10_000;
@@ -30,6 +31,7 @@ const OPTIONAL_FIELDS = [
   "extra_content",
   "stream_options",
   "parallel_tool_calls",
+  "temperature",
   "image_url",
 ];
 
@@ -113,16 +115,26 @@ export class Endpoint {
     if (!("json" in answer)) return this.failureOf(answer);
     const list = isRecord(answer.json) ? (answer.json.data ?? answer.json.models) : answer.json;
     const models = Array.isArray(list) ? list.filter(isRecord) : [];
-    return models.map((model) => ({ id: String(model.id ?? model.name), window: windowIn(model) }));
+    return models.map((model) => ({
+      id: String(model.id ?? model.name),
+      window: windowIn(model),
+      parameters: (isRecord(model.meta) && Number(model.meta.n_params)) || undefined,
+    }));
   }
 
-  /** From the model list, else from llama.cpp's /props. Neither counts as a chat request. */
-  async findWindow(model: string): Promise<number | undefined> {
+  /** From the model list; the window also from llama.cpp's /props. Neither counts as a chat request. */
+  async describe(model: string, wantsWindow: boolean): Promise<Omit<ListedModel, "id">> {
     const models = await this.listModels();
-    const listed = Array.isArray(models) ? models.find(({ id }) => id === model)?.window : undefined;
-    if (listed) return listed;
+    const all = Array.isArray(models) ? models : [];
+    const named = all.find(({ id }) => id === model);
+    // llama.cpp serves its one model under whatever name a request gives.
+    const parameters = (named ?? (all.length === 1 ? all[0] : undefined))?.parameters;
+    if (named?.window || !wantsWindow) return { window: named?.window, parameters };
     const props = await this.get(`${this.connection.baseUrl.replace(/\/v1$/, "")}/props`);
-    return "json" in props && isRecord(props.json) ? windowIn(props.json.default_generation_settings) : undefined;
+    return {
+      window: "json" in props && isRecord(props.json) ? windowIn(props.json.default_generation_settings) : undefined,
+      parameters,
+    };
   }
 
   private async get(path: string): Promise<{ json: unknown } | Trouble> {

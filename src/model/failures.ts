@@ -137,8 +137,8 @@ const TABLE: Row[] = [
   ),
   stop(
     (f) => NO_TOOLS.test(f.body),
-    "useCodeActions",
-    () => t("This model or server has no tool support. Code actions work without it."),
+    "useTextActions",
+    () => t("This model or server has no tool support. Text actions work without it."),
   ),
   {
     when: (f) => f.parameter !== undefined && !WANTED_BACK.test(f.body),
@@ -182,6 +182,7 @@ export function classify(trouble: Trouble, optional: readonly string[] = []): Fa
     remedy,
     message: describe(trouble, json),
     advice: advice(),
+    lacksTools: remedy === "useTextActions" || undefined,
     waitMs: facts.waitMs,
     window: Number(size) || undefined,
     parameter: cure === "omit" ? parameter : undefined,

@@ -4,7 +4,7 @@ import type { Endpoint } from "./endpoint";
 
 /** What has been learnt of each origin. A window changes when a local server restarts, so only refusals are kept for good. */
 export interface Memory {
-  windows: Map<string, number | undefined>;
+  described: Map<string, Pick<Traits, "window" | "parameters">>;
   refused(origin: string): string[];
   setRefused(origin: string, fields: string[]): void;
 }
@@ -13,13 +13,18 @@ interface Choice {
   model: string;
   contextWindow: number;
   dryRun: boolean;
+  actions?: string;
 }
 
 /** The Model port for one model on one endpoint. */
-export function servedModel(endpoint: Endpoint, { model, contextWindow, dryRun }: Choice, memory: Memory): Model {
+export function servedModel(
+  endpoint: Endpoint,
+  { model, contextWindow, dryRun, actions }: Choice,
+  memory: Memory,
+): Model {
   const origin = `${endpoint.connection.baseUrl} ${model}`;
   // A changed setting is news about the server, so it starts afresh.
-  const key = `${origin} ${contextWindow}`;
+  const key = `${origin} ${contextWindow} ${actions}`;
   let refused = memory.refused(origin);
   return {
     origin,
@@ -27,19 +32,31 @@ export function servedModel(endpoint: Endpoint, { model, contextWindow, dryRun }
       const answer = await endpoint.complete(body, onDelta, signal);
       // A server that was down, or refused the key, could not state its window either. The next task asks again.
       const wasShut = "cure" in answer && (answer.remedy === "setUp" || answer.remedy === "setApiKey");
-      if (wasShut && !signal.aborted && !memory.windows.get(key)) memory.windows.delete(key);
+      if (wasShut && !signal.aborted && !memory.described.get(key)?.window) memory.described.delete(key);
       return answer;
     },
     async traits(): Promise<Traits> {
-      if (!memory.windows.has(key) && !dryRun)
-        memory.windows.set(key, contextWindow || (await endpoint.findWindow(model)));
-      return { window: memory.windows.get(key), refused };
+      if (!memory.described.has(key) && !dryRun) {
+        const wantsSize = actions === "auto" && !sizeInName(model);
+        const found = !contextWindow || wantsSize ? await endpoint.describe(model, !contextWindow) : {};
+        memory.described.set(key, { ...found, window: contextWindow || found.window });
+      }
+      const { window, parameters = sizeInName(model) } = memory.described.get(key) ?? {};
+      return { window, parameters, refused };
     },
     learn(traits) {
-      if (traits.window) memory.windows.set(key, traits.window);
+      if (traits.window) memory.described.set(key, { ...memory.described.get(key), window: traits.window });
       if (!traits.refused) return;
       refused = unique([...refused, ...traits.refused]);
       memory.setRefused(origin, refused);
     },
   };
+}
+
+/** `qwen3:4b`, `SmolLM2-135M`, `gemma-3n-E4B`. A mixture such as `8x7b` or `30B-A3B` counts with all of its experts. */
+export function sizeInName(model: string): number | undefined {
+  const sizes = [...model.matchAll(/(?<![a-z\d.])e?(?:(\d+)x)?(\d+(?:\.\d+)?(?=b)|\d{3}(?=m))([bm])(?![a-z\d])/gi)].map(
+    ([, experts = 1, count, unit]) => Number(experts) * Number(count) * (unit?.toLowerCase() === "b" ? 1e9 : 1e6),
+  );
+  return sizes.length ? Math.max(...sizes) : undefined;
 }

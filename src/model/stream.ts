@@ -109,6 +109,10 @@ export class StreamAssembler {
         completion: Number(chunk.usage.completion_tokens) || 0,
       };
     }
+    // llama.cpp reports how far it has read, which on a CPU can take minutes.
+    const progress = chunk.prompt_progress;
+    if (isRecord(progress) && Number(progress.total) > 0)
+      this.onDelta({ read: Number(progress.processed) / Number(progress.total) });
     this.finishReason = asText(choice.finish_reason) || this.finishReason;
     if (this.finishReason === "content_filter")
       this.trouble = { kind: "filtered", body: "finish_reason: content_filter" };

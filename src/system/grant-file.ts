@@ -6,7 +6,13 @@ import { parseJson, unique } from "../core/util";
 import { writeAtomically } from "./disk";
 
 const names = z.array(z.string());
-const schema = z.object({ version: z.literal(1), commands: names, tools: names, skipped: z.record(z.string(), names) });
+const schema = z.object({
+  version: z.literal(1),
+  commands: names,
+  tools: names,
+  checks: names.default([]),
+  skipped: z.record(z.string(), names),
+});
 export type StoredGrants = z.infer<typeof schema>;
 
 /** One workspace's "Always" answers. The file is read for every change, as another window may have written it. */
@@ -15,7 +21,7 @@ export class GrantFile {
 
   read(): StoredGrants {
     const text = fs.existsSync(this.file) ? fs.readFileSync(this.file, "utf8") : undefined;
-    if (text === undefined) return { version: 1, commands: [], tools: [], skipped: {} };
+    if (text === undefined) return { version: 1, commands: [], tools: [], checks: [], skipped: {} };
     const parsed = schema.safeParse(parseJson(text));
     if (!parsed.success)
       throw new Error(t("{0} cannot be read. Run MyAgent: Reset Permissions to start afresh.", this.file));
@@ -35,8 +41,8 @@ export class GrantFile {
   forChat(chatId: string): Grants {
     return {
       read: () => {
-        const { commands, tools, skipped } = this.read();
-        return { commands, tools, skipped: skipped[chatId] ?? [] };
+        const { commands, tools, checks, skipped } = this.read();
+        return { commands, tools, checks, skipped: skipped[chatId] ?? [] };
       },
       add: (kind, values) =>
         this.change((grants) => {

@@ -14,6 +14,10 @@ function lookOf({ call, by }: CallItem): [icon: string, verb: string] {
     ["search_files", ["search", t("Search")]],
     ["write_file", ["new-file", t("Write")]],
     ["edit_file", ["edit", t("Edit")]],
+    ["apply_block", ["edit", t("Edit")]],
+    ["apply_patch", ["edit", t("Edit")]],
+    ["restore_file", ["discard", t("Take back")]],
+    ["final_answer", ["comment", t("Answer")]],
     ["run_command", by === "verify" ? ["beaker", t("Verify")] : ["terminal", t("Run")]],
     ["read_output", ["output", t("Output")]],
     ["navigate", ["symbol-method", t("Find")]],
@@ -47,7 +51,7 @@ export function CallRow({ item, output }: { item: CallItem; output?: string }): 
   const { call, result, resultIndex, by } = item;
   const [isOpen, setOpen] = useState(false);
   const [icon, verb] = lookOf(item);
-  const target = call.name === "code" ? "" : targetOf(call);
+  const target = call.name === "code" || call.name === "final_answer" ? "" : targetOf(call);
   return (
     <div class={by === "code" ? "call nested" : "call"}>
       <button type="button" class="call-line" aria-expanded={isOpen} title={target} onClick={() => setOpen(!isOpen)}>

@@ -26,12 +26,16 @@ export function EndCard({ end, index, offers }: { end: EndEvent; index: number; 
           {offers && remedy && <Remedies remedy={remedy} />}
         </div>
       )}
-      {turns > 0 && (
+      {(turns > 0 || files.length > 0 || report.task !== "unverified") && (
         <div class={files.length ? "card" : "quiet"}>
           {files.length > 0 && <ChangedFiles end={end} index={index} canRevert={Boolean(offers)} />}
           <Verdicts report={report} cost={t("Turns: {0} · Requests: {1}", turns, requests)} />
-          {offers?.suggestedCheck && files.length > 0 && (
+          {offers?.suggestedCheck && files.length > 0 && report.task === "unverified" && (
             <p class="offer">
+              <Button look="link" onClick={() => host.postMessage({ type: "runSuggestedCheck" })}>
+                {t("Run {0}", offers.suggestedCheck)}
+              </Button>
+              <br />
               <Button look="link" onClick={() => host.postMessage({ type: "useSuggestedCheck" })}>
                 {t("Verify future tasks with {0}", offers.suggestedCheck)}
               </Button>
@@ -39,6 +43,7 @@ export function EndCard({ end, index, offers }: { end: EndEvent; index: number; 
           )}
         </div>
       )}
+      {offers && turns > 0 && status === "done" && report.task === "failed" && <Remedies remedy="continue" />}
       {offers?.wasReadOnly && status === "done" && (
         <div class="buttons">
           <Button onClick={() => host.postMessage({ type: "carryOutPlan" })}>{t("Carry out in agent mode")}</Button>
@@ -56,6 +61,7 @@ function Remedies({ remedy }: { remedy: Remedy }): JSX.Element {
     setUp: t("Set Up Model"),
     openFolder: t("Open Folder"),
     useCodeActions: t("Use code actions"),
+    useTextActions: t("Use text actions"),
     openSettings: t("Open Settings"),
   };
   const thenRetry = remedy === "setApiKey" || remedy === "setUp" || remedy === "openSettings";

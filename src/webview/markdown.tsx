@@ -1,7 +1,8 @@
 /** Markdown becomes elements, never HTML, so markup in a model's text stays text. */
 import { Lexer, type MarkedToken, type Token } from "marked";
-import { type ComponentChildren, Fragment, type JSX } from "preact";
-import { useMemo } from "preact/hooks";
+import { type ComponentChildren, createContext, Fragment, type JSX } from "preact";
+import { useContext, useMemo } from "preact/hooks";
+import { t } from "../core/l10n";
 import { Button, CopyButton, Scrollable } from "./controls";
 import { highlight } from "./highlight";
 import { host } from "./host";
@@ -15,13 +16,20 @@ const FILE = new RegExp(
 /** In running text, only a name with a line number is surely a file. */
 const FILE_IN_TEXT = new RegExp(String.raw`((?<![\w./-])[\w./-]+\.(?:${SOURCE_SUFFIX}):\d+)`);
 
-export function Markdown({ text }: { text: string }): JSX.Element {
+/** The position in the chat of the answer being shown, when its code blocks can be applied. */
+const Answer = createContext<number | undefined>(undefined);
+/** Commands, their output and diffs are not the text of a file. */
+const NOT_A_FILE = /^(sh|bash|zsh|shell|console|terminal|powershell|cmd|output|log|diff)$/i;
+
+export function Markdown({ text, answerAt }: { text: string; answerAt?: number }): JSX.Element {
   const tokens = useMemo(() => Lexer.lex(text, { gfm: true, breaks: true }), [text]);
   return (
     <div class="markdown">
-      {tokens.map((token, index) => (
-        <Block key={index} token={token} />
-      ))}
+      <Answer.Provider value={answerAt}>
+        {tokens.map((token, index) => (
+          <Block key={index} token={token} />
+        ))}
+      </Answer.Provider>
     </div>
   );
 }
@@ -33,12 +41,20 @@ function Block({ token }: { token: Token }): ComponentChildren {
 
 export function Code({ code, language }: { code: string; language: string }): JSX.Element {
   const html = highlight(code, language);
+  const index = useContext(Answer);
   return (
     <div class="code">
       <Scrollable>
         {html === undefined ? <code>{code}</code> : <code dangerouslySetInnerHTML={{ __html: html }} />}
       </Scrollable>
       <CopyButton text={code} />
+      {index !== undefined && !NOT_A_FILE.test(language) && (
+        <p class="apply">
+          <Button look="link" onClick={() => host.postMessage({ type: "apply", index, code })}>
+            {t("Apply")}
+          </Button>
+        </p>
+      )}
     </div>
   );
 }

@@ -82,7 +82,7 @@ function eventRow(event: ChatEvent, index: number, offers: Offers | undefined, o
       return (
         <div class={event.text || event.reasoning ? "reply" : "reply silent"}>
           {event.reasoning && <Reasoning text={event.reasoning} label={t("Reasoning")} />}
-          {event.text && <Markdown text={event.text} />}
+          {event.text && <Markdown text={event.text} answerAt={event.inText || event.cutOff ? undefined : index} />}
           {event.cutOff && <Notice icon="warning">{t("This reply was cut off, so nothing in it ran.")}</Notice>}
           <div class="tools">
             {event.text && <CopyButton text={event.text} />}
@@ -101,7 +101,16 @@ function eventRow(event: ChatEvent, index: number, offers: Offers | undefined, o
         )
       );
     case "result":
-      return <Markdown text={event.finalAnswer ?? ""} />;
+      return <Markdown text={event.finalAnswer ?? ""} answerAt={index} />;
+    case "briefing":
+      return (
+        <div class="briefing chips">
+          <span>{t("Attached:")}</span>
+          {event.attachments.map(({ label }) => (
+            <Chip key={label} label={label} />
+          ))}
+        </div>
+      );
     case "notice":
       return <Notice icon={event.level}>{event.text}</Notice>;
     case "compaction":
@@ -160,9 +169,7 @@ function UserRow({
           </span>
         )}
         {chips.map((label) => (
-          <span key={label} class="chip" title={label}>
-            <span class="target">{label}</span>
-          </span>
+          <Chip key={label} label={label} />
         ))}
       </div>
       {/* A chat branches, and files are restored, only between tasks. */}
@@ -173,6 +180,14 @@ function UserRow({
         </div>
       )}
     </div>
+  );
+}
+
+function Chip({ label }: { label: string }): JSX.Element {
+  return (
+    <span class="chip" title={label}>
+      <span class="target">{label}</span>
+    </span>
   );
 }
 

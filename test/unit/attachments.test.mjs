@@ -26,7 +26,17 @@ function sourcesOf(contents) {
   };
   const guards = ({ path }) => protectedBy([".env"])(path);
   const warn = (text) => warnings.push(text);
-  return { files, warnings, workspace, guards, warn, outputs: outputsOf([]), events: [], limit: 8000 };
+  return {
+    files,
+    warnings,
+    workspace,
+    guards,
+    warn,
+    outputs: outputsOf([]),
+    events: [],
+    limit: 8000,
+    numbersLines: true,
+  };
 }
 
 test.each([

@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { systemPrompt } from "../../src/core/context/prompt";
+import { systemPrompts } from "../../src/core/context/prompt";
 import { assertObserved } from "../../src/core/context/request";
 import { makeRoom } from "../../src/core/loop/ask";
 import { recover } from "../../src/core/loop/recovery";
@@ -296,7 +296,11 @@ test.each([
   const folder = (held) => held && (async (name) => held[name]);
   const folders = { custom: folder(files), bundled: folder({ "00-seq.txt": "p", "p.txt": "Bundled" }) };
   const warn = vi.fn();
-  const prompt = await systemPrompt(folders, { os: "Linux", shell: "zsh", folders: [{ name: "w", path: "/w" }] }, warn);
+  const { tools: prompt } = await systemPrompts(
+    folders,
+    { os: "Linux", shell: "zsh", folders: [{ name: "w", path: "/w" }] },
+    warn,
+  );
   expect(prompt.split("\n\n---\n\n")).toEqual([...parts, expect.stringMatching(/Linux.*zsh.*\/w/)]);
   expect(warn).toHaveBeenCalledTimes(warnings);
 });

@@ -297,7 +297,7 @@ describe("an endpoint", () => {
     ["OpenAI", 401, "Incorrect API key provided", stop("setApiKey", "Incorrect API key")],
     ["Gemini", 400, [error("API key not valid. Please pass a valid API key.")], stop("setApiKey", "not valid")],
     ["Ollama", 404, 'model "m" not found, try pulling it first', stop("setUp", "try pulling")],
-    ["Ollama", 400, "registry.ollama.ai/library/gemma:2b does not support tools", stop("useCodeActions")],
+    ["Ollama", 400, "registry.ollama.ai/library/gemma:2b does not support tools", stop("useTextActions")],
     ["FastAPI", 400, { detail: "model not loaded" }, stop("retry", "model not loaded")],
     [
       "Mistral",
@@ -381,7 +381,7 @@ describe("an endpoint", () => {
       { id: "other", max_model_len: 1 },
       { id: "m", ...listed },
     ];
-    const model = servedModel(endpoint(), { model: "m", contextWindow }, { windows: new Map(), refused: () => [] });
+    const model = servedModel(endpoint(), { model: "m", contextWindow }, { described: new Map(), refused: () => [] });
     expect(await model.traits()).toEqual({ window, refused: [] });
   });
 });
@@ -392,7 +392,7 @@ test("the window comes from llama.cpp's /props when the model list has none", as
   onTestFinished(() => void server.close());
   await once(server.listen(0, "127.0.0.1"), "listening");
   const endpoint = new Endpoint({ baseUrl: `http://127.0.0.1:${server.address().port}/v1`, timeout: 60 });
-  expect(await endpoint.findWindow("m")).toBe(4096);
+  expect((await endpoint.describe("m", true)).window).toBe(4096);
 });
 
 test("base URLs are taken as people paste them", () => {
@@ -404,12 +404,12 @@ test("base URLs are taken as people paste them", () => {
 test("a window that could not be asked for is asked for again once the server is up", async () => {
   const server = {
     connection: { baseUrl: "scripted" },
-    findWindow: async () => undefined,
+    describe: async () => ({}),
     complete: async () => classify({ kind: "unreachable", body: "ECONNREFUSED" }),
   };
-  const model = servedModel(server, { model: "m", contextWindow: 0 }, { windows: new Map(), refused: () => [] });
+  const model = servedModel(server, { model: "m", contextWindow: 0 }, { described: new Map(), refused: () => [] });
   await model.traits();
   await model.complete({}, () => {}, new AbortController().signal);
-  server.findWindow = async () => 8192;
+  server.describe = async () => ({ window: 8192 });
   expect((await model.traits()).window).toBe(8192);
 });

@@ -1,5 +1,6 @@
 // Mistakes that a real model made in the eval, and how the runtime saves the turn.
 import { expect, test } from "vitest";
+import { codeActions } from "../../src/core/actions/code";
 import { editFile } from "../../src/core/tools/edit-file";
 import { notFound } from "../../src/core/tools/files";
 import { replaceIn } from "../../src/core/tools/matching";
@@ -67,7 +68,10 @@ test.each([
   [[READ, { name: "my-server__ping" }], 'print(read_file({"path":"a"}))\nmy_server__ping({})'],
   [[{ name: "final_answer", arguments: { text: "Port 80." } }], 'final_answer("Port 80.")'],
 ])("with code actions, the tagged calls %j become a block", (calls, script) => {
-  expect(withoutTools(tagged(...calls))).toMatchObject({ text: `\`\`\`js\n${script}\n\`\`\``, calls: [] });
+  expect(codeActions.restate(withoutTools(tagged(...calls)))).toMatchObject({
+    text: `\`\`\`js\n${script}\n\`\`\``,
+    calls: [],
+  });
 });
 
 test.each([`It sends ${tagged(READ)}`, `${tagged(READ)} is the form.`, tagged(), JSON.stringify(READ)])(

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { beforeEach, describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { GrantFile } from "../../src/system/grant-file";
 import { Ledger } from "../../src/system/ledger";
 import { scratch } from "./scratch.mjs";
@@ -8,41 +8,29 @@ import { call, world } from "./world.mjs";
 const write = (path, content = "new\n") => call("write_file", { path, content });
 const stored = (name) => fs.readFileSync(new URL(`../fixtures/stored/${name}`, import.meta.url), "utf8");
 
-// The world's commands all succeed. Here the next `shell.failures` of them exit with 1.
-const shell = vi.hoisted(() => ({ failures: 0 }));
-vi.mock("../../src/core/loop/begin", async (original) => {
-  const { beginTask } = await original();
-  return {
-    beginTask(task, ...rest) {
-      const { run } = task.shell;
-      task.shell.run = async (...args) => ({
-        ...(await run(...args)),
-        state: { is: "exited", code: shell.failures-- > 0 ? 1 : 0 },
-      });
-      return beginTask(task, ...rest);
-    },
-  };
-});
-beforeEach(() => {
-  shell.failures = 0;
-});
-
 describe("verify", () => {
   test.each([
     [0, "verified", 1],
     [3, "verified", 4],
     [9, "failed", 4],
   ])("%i failures end %s after %i runs", async (failures, verdict, runs) => {
-    const w = world({ settings: { verifyCommand: "check" }, script: [write("a")], print: () => "WANTED" });
-    shell.failures = failures;
+    const w = world({
+      settings: { verifyCommand: "check" },
+      script: [..."abcdef"].flatMap((path) => [write(path), "Done."]),
+      print: () => "WANTED",
+    });
+    w.exitCode = () => Number(w.commands.length <= failures);
     const { report, status } = await w.run();
     expect([status, report.task, w.commands.length]).toEqual(["done", verdict, runs]);
     expect(JSON.stringify(w.requests.at(-1)).includes("WANTED")).toBe(failures > 0);
   });
 
   test("a failure stands when the turns run out", async () => {
-    shell.failures = 1;
-    const end = await world({ settings: { verifyCommand: "check", maxTurns: 2 }, script: [write("a")] }).run();
+    const end = await world({
+      settings: { verifyCommand: "check", maxTurns: 2 },
+      script: [write("a")],
+      exitCode: () => 1,
+    }).run();
     expect([end.status, end.report.task]).toEqual(["max_turns", "failed"]);
   });
 
@@ -131,6 +119,7 @@ test("grants: version 1 is read, windows share it, and a broken file is named", 
   expect(two.forChat("chat-1").read()).toEqual({
     commands: ["npm test", "ls"],
     tools: ["edit_file"],
+    checks: [],
     skipped: ["run_command"],
   });
   expect(two.forChat("chat-2").read().skipped).toEqual([]);

@@ -5,9 +5,11 @@
 import { OutsideWorkspace } from "../../src/core/errors";
 import { PermissionManager } from "../../src/core/harness/permission-manager";
 import { beginTask } from "../../src/core/loop/begin";
+import { carryOut } from "../../src/core/loop/clicks";
 import { runTask } from "../../src/core/loop/loop";
-import { code } from "../../src/core/tools/code";
 import { BUILT_IN_TOOLS } from "../../src/core/tools/index";
+
+const PROMPT = "You are a coding agent.";
 
 const SETTINGS = {
   model: "scripted",
@@ -40,7 +42,7 @@ export const js = (source) => say(`\`\`\`js\n${source}\n\`\`\``);
 export const call = (name, args) => calls([name, args]);
 
 /**
- * `script` holds the replies in order, then `fallback` answers; `summary` answers requests that offer no tools. Each is
+ * `script` holds the replies in order, then `fallback` answers; `summary` answers requests for a summary. Each is
  * a string, a Completion, a Failure, or a function of `complete`'s arguments. The options are fields of the world, so
  * a test may change them as it goes.
  */
@@ -67,6 +69,7 @@ export function world(options = {}) {
     interpreter: { hasVariables: false },
     /** What a command prints. */
     print: () => "",
+    exitCode: () => 0,
     events: [],
     requests: [],
     questions: [],
@@ -75,6 +78,7 @@ export function world(options = {}) {
     grants: {
       commands: [],
       tools: [],
+      checks: [],
       skipped: [],
       read: () => w.grants,
       add: (kind, values) => w.grants[kind].push(...values),
@@ -82,12 +86,12 @@ export function world(options = {}) {
     ...options,
     ofType: (type) => w.events.filter((event) => event.type === type),
     results: () => w.ofType("result").map(({ text }) => text),
-    run(text = "Do the task.", { mode = "agent", ...more } = {}) {
+    async run(text = "Do the task.", { mode = "agent", click, ...more } = {}) {
       const controller = new AbortController();
       w.stop = () => controller.abort();
       w.task = taskOf(w, mode, controller.signal);
-      beginTask(w.task, "You are a coding agent.", { ...message(text), ...more });
-      return runTask(w.task);
+      await beginTask(w.task, { ...message(text), ...more }, w.context);
+      return runTask(w.task, click && ((task) => carryOut(task, click)));
     },
   };
   return w;
@@ -101,7 +105,9 @@ function taskOf(w, mode, signal) {
     mode,
     settings,
     signal,
-    tools: [...BUILT_IN_TOOLS, ...(settings.actions === "code" ? [code] : []), ...w.tools],
+    repositorySetsCheck: Boolean(w.repositorySetsCheck),
+    prompts: { tools: PROMPT, text: PROMPT, code: PROMPT, ...w.prompts },
+    tools: [...BUILT_IN_TOOLS, ...w.tools],
     interpreter: w.interpreter,
     grants: w.grants,
     permissions: new PermissionManager({
@@ -109,7 +115,7 @@ function taskOf(w, mode, signal) {
       mode,
       grants: w.grants,
       dialect: "posix",
-      files: workspaceOf(w),
+      files: w.ports?.workspace ?? workspaceOf(w),
       roots: ["/projects/demo"],
     }),
     // Through JSON, as in a chat's file.
@@ -134,6 +140,7 @@ function taskOf(w, mode, signal) {
     },
     progress: { waiting() {}, delta() {} },
     takeSteering: async () => w.steering.splice(0).map(message),
+    ...w.ports,
   };
 }
 
@@ -142,11 +149,11 @@ function modelOf(w) {
     origin: w.origin,
     traits: async () => w.traits,
     learn({ window = w.traits.window, refused = [] }) {
-      w.traits = { window, refused: [...w.traits.refused, ...refused] };
+      w.traits = { ...w.traits, window, refused: [...w.traits.refused, ...refused] };
     },
     async complete(body, onDelta, signal) {
       w.requests.push(body);
-      const next = body.tools || w.settings.actions === "code" ? (w.script.shift() ?? w.fallback) : w.summary;
+      const next = body.messages[0].role === "system" ? (w.script.shift() ?? w.fallback) : w.summary;
       const reply = typeof next === "function" ? await next(body, onDelta, signal) : next;
       return typeof reply === "string" ? say(reply) : reply;
     },
@@ -164,6 +171,9 @@ function workspaceOf({ files }) {
     async write({ path }, before, after) {
       if (files[path] !== before) throw new Error(`${path} has changed.`);
       files[path] = after;
+    },
+    async remove({ path }) {
+      delete files[path];
     },
     list: async () => ({ items: Object.keys(files).map((path) => ({ path, kind: "file" })), complete: true }),
     search: async () => ({ items: [], complete: true }),
@@ -194,7 +204,10 @@ function shellOf(w) {
     async run({ command }, signal) {
       w.commands.push(command);
       const text = w.print(command);
-      return { output: { text }, state: signal.aborted ? { is: "stopped" } : { is: "exited", code: 0 } };
+      return {
+        output: { text },
+        state: signal.aborted ? { is: "stopped" } : { is: "exited", code: w.exitCode(command) },
+      };
     },
     stateOf: () => undefined,
     async stop() {},

@@ -2,10 +2,11 @@
 import type { Attachment, ChatEvent } from "../events";
 import { t } from "../l10n";
 import type { Outputs, Place, Workspace } from "../ports";
-import { linesOf, numbered } from "../tools/files";
+import { linesOf } from "../tools/files";
 import { entryName } from "../tools/list-files";
 import { fingerprint, messageOf, unique } from "../util";
 import { bound, type Output } from "./bound";
+import { pageOf } from "./file-view";
 import { standingAttachments } from "./recap";
 
 export interface Sources {
@@ -14,6 +15,7 @@ export interface Sources {
   events: readonly ChatEvent[];
   /** The most that a request may hold. */
   limit: number;
+  numbersLines: boolean;
   guards(place: Place): boolean;
   warn(text: string): void;
 }
@@ -148,13 +150,13 @@ async function attach(readings: string[], share: number, sources: Sources): Prom
     const text = (await workspace.read(place))?.text ?? "";
     const lines = linesOf(text);
     const first = Math.max(1, Number(from ?? 1));
-    const shown = lines.slice(first - 1, to ? Number(to) : first + 1999);
-    const output = shown.length
-      ? { text: numbered(shown, first), page: { first, total: lines.length } }
-      : { text: `(${lines.length} lines)` };
+    const count = Math.min(to ? Number(to) : first + 1999, lines.length) - first + 1;
+    const output =
+      count > 0 ? pageOf(place.path, lines, first, count, sources.numbersLines) : { text: `(${lines.length} lines)` };
     return {
       label: from ? `${place.path}:${from}${to ? `-${to}` : ""}` : place.path,
       text: cut(output, share, sources),
+      bare: output.frame && true,
       seen: { path: place.path, hash: fingerprint(text) },
     };
   }

@@ -8,6 +8,8 @@ export interface Output extends Captured {
   footer?: string;
   /** `text` is a run of lines from something longer. It loses only its end, and names the next offset. */
   page?: { first: number; total: number };
+  /** Wraps what is left of a page after the cut. */
+  frame?(text: string): string;
 }
 
 export interface Room {
@@ -94,7 +96,7 @@ function cutPage(output: Output, page: { first: number; total: number }, room: R
   const last = page.first + countLines(head) - 1;
   const isCut = head.length < output.text.length;
   const savedAs = isCut ? outputs.save(output.text) : undefined;
-  const lines = [head];
+  const lines = [output.frame?.(head) ?? head];
   if (isCut && output.text[head.length] !== "\n") {
     // Paging goes by lines, so the rest of this one is saved by itself: its start would only be cut here again.
     const [rest = ""] = output.text.slice(head.length).split("\n", 1);

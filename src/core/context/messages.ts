@@ -1,5 +1,7 @@
 /** Events become messages here, in an order that the strictest servers accept. */
+import { spellCall } from "../actions/spelling";
 import {
+  type ActionsKind,
   type Attachment,
   type Call,
   type ChatEvent,
@@ -59,14 +61,21 @@ export function messagesOf(
   let resultsAsText = false;
   if (layout.recap) history.addUser(layout.recap);
 
+  const takenBack = new Map(
+    events.flatMap((event, index) => (event.type === "restart" ? [[event.from, index] as const] : [])),
+  );
   for (let index = layout.dropBefore; index < events.length; index++) {
+    index = takenBack.get(index) ?? index;
     const event = events[index];
     const short = index < layout.shortenBefore;
     const visible = (images: string[] = []): string[] => (short || !showsImages ? [] : images);
     switch (event?.type) {
       case "task":
       case "steer":
-        history.addUser(userText(event, short), visible(event.images));
+        history.addUser(
+          userText(event, event.type === "task" ? briefingOf(events, index) : [], short),
+          visible(event.images),
+        );
         break;
       case "note":
         history.addNote(event.text);
@@ -76,7 +85,7 @@ export function messagesOf(
         break;
       case "reply":
         resultsAsText = event.inText || !offersTools;
-        history.addReply(resultsAsText ? replyAsText(event) : replyMessage(event, reader, short));
+        history.addReply(resultsAsText ? replyAsText(event, setup?.actions) : replyMessage(event, reader, short));
         break;
       case "result": {
         if (event.nested) break;
@@ -149,12 +158,22 @@ export function textOf({ content }: Message): string {
     : content.map((part) => (part.type === "text" ? part.text : "")).join("\n\n");
 }
 
-export function attachmentText({ label, text }: Attachment): string {
-  return `<context name=${JSON.stringify(label)}>\n${text}\n</context>`;
+export function attachmentText({ label, text, bare }: Attachment): string {
+  return bare ? text : `<context name=${JSON.stringify(label)}>\n${text}\n</context>`;
 }
 
-function userText(event: TaskEvent | SteerEvent, short: boolean): string {
-  const attached = event.attachments.map((each) =>
+/** It is recorded after its task, since gathering it may run the check, and always before the first request. */
+function briefingOf(events: readonly ChatEvent[], taskIndex: number): Attachment[] {
+  for (let index = taskIndex + 1; index < events.length; index++) {
+    const event = events[index];
+    if (event?.type === "briefing") return event.attachments;
+    if (event?.type === "task" || event?.type === "request") break;
+  }
+  return [];
+}
+
+function userText(event: TaskEvent | SteerEvent, briefing: Attachment[], short: boolean): string {
+  const attached = [...event.attachments, ...briefing].map((each) =>
     short && !each.standing ? `[${each.label} was attached here, and removed to save room.]` : attachmentText(each),
   );
   const mode = event.type === "task" && event.mode === "readOnly" ? [READ_ONLY_NOTE] : [];
@@ -183,9 +202,9 @@ function echoStub(value: unknown): unknown {
   return "[Removed to save room.]";
 }
 
-/** For a code action, and for tool calls in a chat that has since switched to code actions. */
-function replyAsText({ text, calls, inText }: ReplyEvent): Message {
-  const written = inText ? [] : calls.map((call) => `\`\`\`js\n${call.name}(${wireArguments(call, true)})\n\`\`\``);
+/** For calls that were read from the text, and for native ones in a chat that no longer sends tools. */
+function replyAsText({ text, calls, inText }: ReplyEvent, actions: ActionsKind | undefined): Message {
+  const written = inText ? [] : calls.map((call) => spellCall(actions, call.name, wireArguments(call, true)));
   return { role: "assistant", content: [text, ...written].filter(Boolean).join("\n") };
 }
 

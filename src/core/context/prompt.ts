@@ -1,3 +1,4 @@
+import type { ActionsKind } from "../events";
 import { t } from "../l10n";
 
 /** Reads a file of a prompts folder. Undefined when it is not there. */
@@ -32,16 +33,19 @@ function describe({ os, shell, folders }: Environment): string {
   return `OS: ${os}. Shell: ${shell}. ${workspace}`;
 }
 
-export async function systemPrompt(
+/** How to act by text or by code is the runtime's own protocol, so a prompts folder does not replace those parts. */
+export async function systemPrompts(
   folders: { custom?: PromptFolder; bundled: PromptFolder },
   environment: Environment,
   warn: (text: string) => void,
-): Promise<string> {
-  let parts = folders.custom ? await loadParts(folders.custom, warn) : [];
-  if (!parts.length) {
-    if (folders.custom)
-      warn(t("myagent.promptsDirectory has no 00-seq.txt that names a part, so the bundled prompt is used."));
-    parts = await loadParts(folders.bundled, warn);
-  }
-  return [...parts, describe(environment)].join(SEPARATOR);
+): Promise<Record<ActionsKind, string>> {
+  const custom = folders.custom ? await loadParts(folders.custom, warn) : [];
+  if (folders.custom && !custom.length)
+    warn(t("myagent.promptsDirectory has no 00-seq.txt that names a part, so the bundled prompt is used."));
+  const parts = custom.length ? custom : await loadParts(folders.bundled, warn);
+  const general = [...parts, describe(environment)].join(SEPARATOR);
+  const [byText = "", byCode = ""] = await Promise.all(["text-actions.txt", "code-actions.txt"].map(folders.bundled));
+  // The bundled prompt is about calling tools, which would only mislead a model that has none.
+  const beforeText = custom.length ? general : environment.folders.length > 1 ? describe(environment) : "";
+  return { tools: general, text: `${beforeText}\n\n${byText}`.trim(), code: `${general}\n\n${byCode.trim()}` };
 }

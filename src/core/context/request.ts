@@ -8,19 +8,21 @@ export interface RequestBody {
   messages: Message[];
   tools?: { type: "function"; function: ToolSpec }[];
   parallel_tool_calls?: false;
+  temperature?: number;
   stream: true;
   stream_options?: { include_usage: true };
 }
 
 /** The exact body of `request`, given the events before it. The loop sends this, and the inspector shows it. */
 export function bodyOf(events: readonly ChatEvent[], request: RequestEvent): RequestBody {
-  const { model, omit, summaryPrompt } = request;
+  const { model, omit, summaryPrompt, temperature } = request;
   const tools = summaryPrompt ? [] : (lastOfType(events, "setup")?.tools ?? []);
   return {
     model,
     messages: summaryPrompt ? [{ role: "user", content: summaryPrompt }] : messagesOf(events, request),
     ...(tools.length ? { tools: tools.map((tool) => ({ type: "function", function: tool })) } : {}),
     ...(tools.length && needsSingleCalls(events, request) ? { parallel_tool_calls: false } : {}),
+    ...(temperature === undefined || omit.includes("temperature") ? {} : { temperature }),
     stream: true,
     ...(omit.includes("stream_options") ? {} : { stream_options: { include_usage: true } }),
   };
@@ -78,7 +80,7 @@ export function sizeOf(events: readonly ChatEvent[], reader: Reader, layout?: La
 
 /** Where the newest step starts: the last reply if it made calls, else what came after it. */
 export function newestStep(events: readonly ChatEvent[]): number {
-  const index = events.findLastIndex((event) => event.type === "reply");
+  const index = events.findLastIndex((event) => event.type === "reply" || event.type === "restart");
   const reply = events[index];
   return reply?.type === "reply" && reply.calls.length ? index : index + 1;
 }

@@ -37,7 +37,11 @@ const LONGEST_COMMAND = 100_000;
 const MOST_FOLDERS = 16;
 
 export function levelOf(tool: Tool, permissions: Settings["permissions"]): Level {
-  return permissions[tool.spec.name] ?? (tool.kind === "read" || tool.kind === "code" ? "auto" : "ask");
+  return (
+    permissions[tool.spec.name] ??
+    permissions[tool.ruledAs ?? ""] ??
+    (tool.kind === "read" || tool.kind === "code" ? "auto" : "ask")
+  );
 }
 
 const allow = (rule: string): Ruling => ({ verdict: "allow", rule });
@@ -59,7 +63,7 @@ export class PermissionManager {
   /** The rule that refuses a tool whatever its arguments, so that it never even looks at the workspace. */
   refusalOf(tool: Tool): string | undefined {
     const { settings, grants, mode } = this.policy;
-    const { name } = tool.spec;
+    const name = this.nameOf(tool);
     if (levelOf(tool, settings.permissions) === "deny") return `myagent.permissions denies ${name}`;
     if (grants.read().skipped.includes(name)) return `the user chose Always Skip for ${name} in this chat`;
     if (mode === "readOnly" && tool.kind === "edit") return "read-only mode refuses edits";
@@ -74,8 +78,25 @@ export class PermissionManager {
     if (action.kind === "command") return this.ruleOnCommand(action, isAuto);
     if ("place" in action && action.place && this.guards(action.place)) return askAbout(action.place.named);
     if (isAuto) return allow("auto");
-    if (grants.read().tools.includes(tool.spec.name)) return allow("Always Allow");
-    return { verdict: "ask", rule: "ask", grant: { kind: "tools", values: [tool.spec.name] } };
+    if (grants.read().tools.includes(this.nameOf(tool))) return allow("Always Allow");
+    return { verdict: "ask", rule: "ask", grant: { kind: "tools", values: [this.nameOf(tool)] } };
+  }
+
+  /** The name under which a tool's level and "Always" answers are kept. */
+  nameOf({ spec, ruledAs }: Tool): string {
+    return ruledAs && !this.policy.settings.permissions[spec.name] ? ruledAs : spec.name;
+  }
+
+  /** Whether the tool runs with no question, protected paths apart. */
+  runsUnasked(tool: Tool): boolean {
+    const { settings, grants } = this.policy;
+    const isGranted = levelOf(tool, settings.permissions) === "auto" || grants.read().tools.includes(this.nameOf(tool));
+    return isGranted && !this.refusalOf(tool);
+  }
+
+  async onlyReads(command: string, cwd: Place): Promise<boolean> {
+    const { dialect, files } = this.policy;
+    return !(await doubtAbout(parseScript(command, dialect), { cwd, files, dialect, isProtected: this.isProtected }));
   }
 
   guards({ path, named }: Place): boolean {

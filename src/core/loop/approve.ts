@@ -12,15 +12,28 @@ import type { Task } from "./task";
 /** A modal cannot scroll on every system, so a longer diff is cut, and says so. */
 const DIFF_LINES = 40;
 
-export async function approve(task: Task, tool: Tool, action: Action, args: object): Promise<Approval> {
-  const ruling = await task.permissions.rule(tool, action);
+export async function approve(
+  task: Task,
+  tool: Tool,
+  action: Action,
+  args: object,
+  caution?: string,
+): Promise<Approval> {
+  const ruled = await task.permissions.rule(tool, action);
+  const ruling: Ruling =
+    caution && ruled.verdict !== "deny"
+      ? { ...ruled, verdict: "ask", caution: [caution, ruled.caution].join("\n").trim() }
+      : ruled;
   if (ruling.verdict === "deny") return { refusal: ruling.rule };
-  const changesNothing = action.kind === "edit" && action.before === action.after && !ruling.needsDialog;
+  const changesNothing =
+    action.kind === "edit" && action.before === action.after && !action.deletes && !ruling.needsDialog;
   if (ruling.verdict === "allow" || changesNothing) return { decision: ruling.rule, action };
 
-  const isInline = action.kind === "edit" && task.settings.editApproval === "inline" && !ruling.needsDialog;
+  // A diff would show a deleted file as an emptied one.
+  const isInline =
+    action.kind === "edit" && !action.deletes && task.settings.editApproval === "inline" && !ruling.needsDialog;
   const approval = await (isInline ? review(task, action) : askInDialog(task, ruling, tool, action, args));
-  if ("refusal" in approval || approval.action.kind !== "edit") return approval;
+  if ("refusal" in approval || approval.action.kind !== "edit" || approval.action.deletes) return approval;
   return { ...approval, action: await rebased(task, approval.action) };
 }
 
@@ -32,7 +45,7 @@ async function askInDialog(task: Task, ruling: Ruling, tool: Tool, action: Actio
     task.signal,
   );
   if (answer === "alwaysAllow" && ruling.grant) task.grants.add(ruling.grant.kind, ruling.grant.values);
-  if (answer === "alwaysSkip") task.grants.add("skipped", [tool.spec.name]);
+  if (answer === "alwaysSkip") task.grants.add("skipped", [task.permissions.nameOf(tool)]);
   return answer === "allow" || answer === "alwaysAllow"
     ? { decision: "allowed by the user", action }
     : { refusal: ruling.needsDialog ? "it names a protected path, and the user declined" : "the user declined" };
@@ -48,8 +61,11 @@ function questionOf(tool: Tool, action: Action, args: object): Question {
     case "edit": {
       const lines = formatHunks(hunksBetween(action.before ?? "", action.after)).split("\n");
       const more = lines.length > DIFF_LINES ? [t("… and {0} more lines", lines.length - DIFF_LINES)] : [];
-      const title =
-        action.before === undefined ? t("Create {0}?", action.place.path) : t("Change {0}?", action.place.path);
+      const title = action.deletes
+        ? t("Delete {0}?", action.place.path)
+        : action.before === undefined
+          ? t("Create {0}?", action.place.path)
+          : t("Change {0}?", action.place.path);
       return { title, detail: [...lines.slice(0, DIFF_LINES), ...more].join("\n") };
     }
     default:

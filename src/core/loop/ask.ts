@@ -1,11 +1,14 @@
 /** Gets one reply from the model, making room and trying again where that helps. */
 
+import { switchToText } from "../actions/choose";
+import { actionsOf } from "../actions/index";
 import { compact } from "../context/compaction";
 import { assertObserved, bodyOf, sizeOf } from "../context/request";
 import { estimateTokens, usable } from "../context/tokens";
 import { currentTask, ofType, type ReplyEvent, type RequestEvent } from "../events";
 import { t } from "../l10n";
 import type { Failure } from "../ports";
+import { withLf } from "../tools/line-ends";
 import { sleep, unlessAborted } from "../util";
 import { overBudget, warnNearLimit } from "./budget";
 import { RepetitionWatch, type Sent, withoutRunaway } from "./repetition";
@@ -14,6 +17,8 @@ import { type Ending, stopped, type Task } from "./task";
 import { type Window, windowOf } from "./window";
 
 const FIRST_WAIT_MS = 1000;
+/** At its usual temperature, a model answers the same request in much the same way. */
+const AFRESH_TEMPERATURE = 0.9;
 
 export async function ask(task: Task): Promise<ReplyEvent | Ending> {
   const tried = { wait: 0, shrink: 0, omit: 0, stop: 0 };
@@ -26,19 +31,22 @@ export async function ask(task: Task): Promise<ReplyEvent | Ending> {
       if (ending) return ending;
       continue;
     }
-    const request = requestOf(task, window, estimate);
+    const isAfresh =
+      task.chat.events.findLast(({ type }) => type === "restart" || type === "reply")?.type === "restart";
+    const request = { ...requestOf(task, window, estimate), temperature: isAfresh ? AFRESH_TEMPERATURE : undefined };
     if (task.settings.dryRun) return dryRun(task, request);
 
     const started = Date.now();
     const answer = await send(task, request);
     if (task.signal.aborted) break;
     if (!("cure" in answer)) {
-      const reply = replyOf(answer, task, Date.now() - started);
+      const reply = await replyOf(answer, task, Date.now() - started);
       task.chat.add(reply);
       task.progress.waiting(t("Working"));
       warnOfDroppedContext(task, request, reply);
       return reply;
     }
+    if (answer.lacksTools && switchToText(task, t("This model or server has no tool support."))) continue;
     if (tried[answer.cure]++ >= answer.retries) return failed(answer);
     await cure(task, answer, request, tried.wait);
   }
@@ -67,12 +75,20 @@ async function send(task: Task, request: RequestEvent): Promise<Sent | Failure> 
   chat.add(request);
   progress.waiting(request.summaryPrompt ? t("Summarising earlier steps") : t("Waiting for the model"));
 
-  const watch = new RepetitionWatch();
+  const { endOf } = actionsOf(chat.events);
+  const watch = new RepetitionWatch(
+    endOf && !request.summaryPrompt ? (text) => endOf(withLf(text), chat.events) !== undefined : undefined,
+  );
   const answer = await model.complete(
     body,
     (delta) => {
       watch.add(delta);
-      if (!request.summaryPrompt) progress.delta(delta);
+      if (request.summaryPrompt) return;
+      if (delta.read !== undefined)
+        progress.waiting(
+          delta.read < 1 ? t("The model is reading: {0}%", Math.floor(delta.read * 100)) : t("Waiting for the model"),
+        );
+      progress.delta(delta);
     },
     AbortSignal.any([task.signal, watch.signal]),
   );

@@ -1,36 +1,39 @@
+import { chooseActions, setUp } from "../actions/choose";
+import { actionsOf } from "../actions/index";
 import { mentioned, projectContext, type Sources } from "../context/attachments";
 import { findSkills, invokedSkill, skillList } from "../context/skills";
-import { lastOfType, type SetupEvent, type UserMessage } from "../events";
+import { lastOfType, type UserMessage } from "../events";
 import { t } from "../l10n";
-import { describeAsFunctions } from "../tools/code";
 import { unlessAborted } from "../util";
-import { noteLostVariables } from "./code-action";
 import { recover } from "./recovery";
 import type { Task } from "./task";
 import { windowOf } from "./window";
 
-/** Opens a task in the chat. An unchanged prompt is not recorded again. */
-export function beginTask(task: Task, system: string, message: UserMessage): void {
-  const { chat, tools, mode, settings } = task;
+interface Context {
+  warn: Sources["warn"];
+  folders: string[];
+  opensTask: boolean;
+}
+
+/** Opens a task in the chat, with the way of acting that suits its model. */
+export async function beginTask(task: Task, message: UserMessage, context?: Omit<Context, "opensTask">): Promise<void> {
+  const { chat, mode } = task;
   recover(chat);
-  const specs = tools.filter((tool) => tool.kind !== "code").map((tool) => tool.spec);
-  const setup: SetupEvent =
-    settings.actions === "code"
-      ? { type: "setup", system: `${system}\n${describeAsFunctions(specs)}`, tools: [] }
-      : { type: "setup", system, tools: specs };
-  const last = lastOfType(chat.events, "setup");
-  if (last?.system !== setup.system || JSON.stringify(last.tools) !== JSON.stringify(setup.tools)) chat.add(setup);
+  const { kind, notice } = chooseActions(task, await unlessAborted(task.model.traits(), task.signal));
+  setUp(task, kind);
+  const whole = context ? await withContext(task, message, { ...context, opensTask: true }) : message;
   const wasReadOnly = lastOfType(chat.events, "task")?.mode === "readOnly";
-  chat.add({ type: "task", mode, ...message });
+  chat.add({ type: "task", mode, ...whole });
+  if (notice) chat.add({ type: "notice", level: "info", text: notice });
   if (wasReadOnly && mode === "agent") chat.add({ type: "note", text: "Read-only mode is now off." });
-  noteLostVariables(task);
+  actionsOf(chat.events).onTaskStart?.(chat, task.interpreter);
 }
 
 /** Adds the files that a message names and, when it opens a task, what the model should know of the project. */
 export async function withContext(
   task: Task,
   message: UserMessage,
-  { warn, folders, opensTask }: { warn: Sources["warn"]; folders: string[]; opensTask: boolean },
+  { warn, folders, opensTask }: Context,
 ): Promise<UserMessage> {
   const window = await unlessAborted(windowOf(task), task.signal);
   if (!window) return { ...message, attachments: [] };
@@ -40,6 +43,7 @@ export async function withContext(
     outputs,
     events: chat.events,
     limit: window.limit,
+    numbersLines: actionsOf(chat.events).numbersLines,
     guards: (place) => permissions.guards(place),
     warn,
   };

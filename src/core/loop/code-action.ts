@@ -1,8 +1,10 @@
 /** Runs a block of the model's code. Each tool call inside it takes the same path as any other. */
-import type { Call, ChatEvent, ResultEvent } from "../events";
+import { needsAttention } from "../actions/actions";
+import { VARIABLES_GONE } from "../actions/code";
+import type { Call, ResultEvent } from "../events";
 import { t } from "../l10n";
 import type { Evaluation } from "../ports";
-import { code, functionName } from "../tools/code";
+import { functionName } from "../tools/code";
 import type { Tool } from "../tools/tool";
 import { isRecord, parseJson } from "../util";
 import type { Effect } from "./effect";
@@ -11,13 +13,12 @@ import type { Task } from "./task";
 
 export type PerformNested = (call: Call) => Promise<ResultEvent>;
 
-const VARIABLES_GONE = "The interpreter was restarted, so the variables of earlier code are gone.";
 const NOTHING_CALLED =
   "This block called none of the listed functions, so no file was read or changed. The project's code is in its files: read_file({path}) shows one, and edit_file({path, old_string, new_string}) changes it. If you are done, call final_answer(text).";
 
 export async function runCode(task: Task, source: string, perform: PerformNested): Promise<Effect> {
   const { chat, interpreter, signal } = task;
-  const tools = new Map(task.tools.filter((tool) => tool !== code).map((tool) => [functionName(tool.spec.name), tool]));
+  const tools = new Map(task.tools.filter((tool) => !tool.hidden).map((tool) => [functionName(tool.spec.name), tool]));
   const results: ResultEvent[] = [];
   const callTool = async (name: string, json: string): Promise<string> => {
     const tool = tools.get(name);
@@ -66,15 +67,6 @@ function argumentsOf(json: string, tool: Tool | undefined): Pick<Call, "argument
   return { arguments: json, malformed: isRecord(value) ? undefined : true };
 }
 
-function needsAttention({ outcome, blocked, text, edit, ran }: ResultEvent): boolean {
-  return (
-    outcome !== "ok" ||
-    Boolean(blocked) ||
-    Boolean(ran?.exitCode) ||
-    (edit !== undefined && text.includes("New errors"))
-  );
-}
-
 /** What came out, and every result that would otherwise pass unseen: all of them if nothing came out, and failures always. */
 function observe({ printed, value, finalAnswer }: Evaluation, results: ResultEvent[]): string {
   const out = [printed.trimEnd(), value && `[Last expression]\n${value}`].filter(Boolean).join("\n");
@@ -83,13 +75,4 @@ function observe({ printed, value, finalAnswer }: Evaluation, results: ResultEve
     (result) => (isSilent || needsAttention(result)) && !out.includes(result.text.trimEnd()),
   );
   return [out, ...unseen.map(({ name, text }) => `[${name} returned]\n${text}`)].filter(Boolean).join("\n");
-}
-
-/** Tells the model, once, when the variables that it made have not survived a reload. */
-export function noteLostVariables({ chat, interpreter, settings }: Task): void {
-  if (settings.actions !== "code" || interpreter.hasVariables) return;
-  const isRelevant = (event: ChatEvent): boolean =>
-    (event.type === "result" && event.name === code.spec.name) ||
-    (event.type === "note" && event.text === VARIABLES_GONE);
-  if (chat.events.findLast(isRelevant)?.type === "result") chat.add({ type: "note", text: VARIABLES_GONE });
 }

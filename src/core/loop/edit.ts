@@ -8,22 +8,24 @@ import type { Task } from "./task";
 const STORED_DIFF_CHARACTERS = 20_000;
 
 export async function applyEdit(task: Task, action: EditAction): Promise<Effect> {
-  const { place, before, after } = action;
+  const { place, before, after, deletes } = action;
   const { path } = place;
-  if (before === after) return { output: { text: `${path} already holds this text.` } };
-  await task.problems.beforeEdit(place);
+  if (before === after && !deletes) return { output: { text: `${path} already holds this text.` } };
+  if (!deletes) await task.problems.beforeEdit(place);
   const old = await task.checkpoint.keep(place);
   // A language server that is only now starting may have taken seconds.
   if (task.signal.aborted) return notRun();
-  const aboutSaving = await task.workspace.write(place, before, after);
+  if (deletes) await task.workspace.remove(place, before ?? "");
+  const aboutSaving = deletes ? undefined : await task.workspace.write(place, before, after);
   // The edit has happened, and its result must say so even if it cannot be stored.
   const now = await task.checkpoint.keep(place).catch(() => undefined);
   const change = now && { path, before: old.hash, after: now.hash };
 
   const hunks = hunksBetween(before ?? "", after);
   const counts = countChanges(hunks);
-  const summary =
-    before === undefined
+  const summary = deletes
+    ? `Deleted ${path}.`
+    : before === undefined
       ? `Created ${path} (${counts.added} lines).`
       : `Changed ${path} at line ${(hunks[0]?.start ?? 0) + 1} (+${counts.added} -${counts.removed}).`;
   // An edit to a file that changed behind the model's back does not bring the model up to date.

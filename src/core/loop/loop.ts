@@ -1,34 +1,35 @@
-import { type EndEvent, lastOfType, type ReplyEvent, type Report } from "../events";
+import { brief } from "../briefing/brief";
+import { Check } from "../check/check";
+import type { EndEvent } from "../events";
 import { t } from "../l10n";
 import { messageOf } from "../util";
+import { act } from "./act";
 import { ask } from "./ask";
+import { Attempt } from "./attempt";
+import { judge, reportCheck } from "./finish";
 import { integrityOf } from "./integrity";
-import { perform } from "./perform";
 import { closeOpenCalls } from "./recovery";
 import { endOf } from "./report";
 import { StallWatch } from "./stall";
 import { type Ending, stopped, type Task } from "./task";
-import { verdictSoFar, verify } from "./verify";
-import { roomForResult } from "./window";
 
 /** Runs the task whose `task` event is the chat's latest. Whatever happens, it records exactly one `end`. */
-export async function runTask(task: Task): Promise<EndEvent> {
+export async function runTask(task: Task, work: (task: Task) => Promise<Ending> = takeTurns): Promise<EndEvent> {
   // The snapshot is taken while the model thinks. Whatever needs it waits for it, and sees its failure.
   task.checkpoint.ready().catch(() => {});
-  const ending = await takeTurns(task).catch(
+  const ending = await work(task).catch(
     (error): Ending => ({ status: "error", answer: messageOf(error), remedy: "retry" }),
   );
   closeOpenCalls(task.chat);
-  const end = endOf(
-    task.chat.events,
-    { verdict: verdictSoFar(task), ...ending },
-    await integrityOf(task).catch(() => undefined),
-  );
+  const end = endOf(task.chat.events, ending, await integrityOf(task).catch(() => undefined));
   task.chat.add(end);
   return end;
 }
 
 async function takeTurns(task: Task): Promise<Ending> {
+  const check = new Check(task);
+  await check.runFirst();
+  await brief(task);
   const stall = new StallWatch(task);
   for (let turn = 1; turn <= task.settings.maxTurns; turn++) {
     await steer(task);
@@ -37,10 +38,16 @@ async function takeTurns(task: Task): Promise<Ending> {
     if (reply.cutOff === "repetition")
       return stalled(t("The model kept repeating its own text, so its reply was stopped."));
 
-    const answer = await act(task, reply);
-    const verdict = answer !== undefined && (await judge(task));
+    const attempt = await Attempt.begin(task, reply);
+    const answer = await act(task, reply, check);
+    if (answer === undefined) await reportCheck(task, check);
+    const ending =
+      answer !== undefined &&
+      !task.signal.aborted &&
+      !(await steer(task)) &&
+      (await judge(task, answer, check, attempt));
     if (task.signal.aborted) return stopped();
-    if (verdict) return { status: "done", answer, verdict };
+    if (ending) return ending;
 
     const evidence = await stall.check();
     if (evidence) return stalled(t("The model is going round in circles, even after a warning: {0}", evidence));
@@ -50,34 +57,6 @@ async function takeTurns(task: Task): Promise<Ending> {
     task.settings.maxTurns,
   );
   return { status: "max_turns", answer, remedy: "continue" };
-}
-
-/** Does what the reply asks. Returns the model's answer if it has given one. */
-async function act(task: Task, reply: ReplyEvent): Promise<string | undefined> {
-  if (reply.cutOff === "repeatedCalls") {
-    closeOpenCalls(task.chat, "ERROR: Not run yet, because your reply kept repeating its calls. Send one call, once.");
-    return undefined;
-  }
-  if (reply.cutOff) {
-    closeOpenCalls(task.chat, "ERROR: This call was not run, because the reply was cut off.");
-    task.chat.add({
-      type: "note",
-      text: "Your reply hit the output limit and was cut off, so nothing in it ran. Go on in smaller steps.",
-    });
-    return undefined;
-  }
-  if (!reply.calls.length) return reply.text;
-  for (const [index, call] of reply.calls.entries()) {
-    const next = task.tools.find((tool) => tool.spec.name === reply.calls[index + 1]?.name);
-    const room = await roomForResult(task, reply.calls.length - index);
-    await perform(task, call, { room, editFollows: next?.kind === "edit" });
-  }
-  return lastOfType(task.chat.events, "result")?.finalAnswer;
-}
-
-/** The verdict on a task that the model calls done. Undefined when there is more for it to do. */
-async function judge(task: Task): Promise<Report["task"] | undefined> {
-  return task.signal.aborted || (await steer(task)) ? undefined : verify(task);
 }
 
 /** Adds what the user has said meanwhile. True if there was anything. */

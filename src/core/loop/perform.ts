@@ -1,5 +1,6 @@
 /** The one path of a call: validate, prepare, rule, ask, execute, bound, record. */
 
+import { actionsOf, toolsOf } from "../actions/index";
 import { bound, type Room } from "../context/bound";
 import { OutsideWorkspace } from "../errors";
 import type { Call, Outcome, ResultEvent } from "../events";
@@ -17,6 +18,10 @@ export interface CallOptions {
   nested?: boolean;
   /** Language servers are waited for once, after the last of a run of edits. */
   editFollows?: boolean;
+  /** Why the user is asked, even where the rules would allow the call. */
+  caution?: string;
+  /** A tool of the runtime's own, which no model can call. */
+  tool?: Tool;
 }
 
 /** Code can sift far more text than the model could read. */
@@ -30,12 +35,9 @@ const PREFIXES: Record<Outcome, string> = {
 };
 
 /** Never throws, and always records exactly one result. */
-export async function perform(
-  task: Task,
-  call: Call,
-  { room, nested, editFollows }: CallOptions,
-): Promise<ResultEvent> {
-  const effect = await attempt(task, call).catch(failure);
+export async function perform(task: Task, call: Call, options: CallOptions): Promise<ResultEvent> {
+  const { room, nested, editFollows } = options;
+  const effect = await attempt(task, call, options).catch(failure);
   const {
     output,
     outcome = output.failed ? "error" : "ok",
@@ -61,6 +63,8 @@ export async function perform(
     blocked: refusal && `${call.name} ${oneLine(targetOf(call), 120)}: ${oneLine(refusal, 200)}`,
     seen: output.seen,
     images: output.images,
+    finalAnswer: output.finalAnswer,
+    problems: problems.length || undefined,
     ...facts,
     ...observation,
   };
@@ -68,9 +72,9 @@ export async function perform(
   return result;
 }
 
-async function attempt(task: Task, call: Call): Promise<Effect> {
+async function attempt(task: Task, call: Call, options: CallOptions): Promise<Effect> {
   if (task.signal.aborted) return notRun();
-  const tool = toolFor(task, call);
+  const tool = options.tool ?? toolFor(task, call);
   const refusal = task.permissions.refusalOf(tool);
   if (refusal) return refused(refusal);
 
@@ -81,11 +85,12 @@ async function attempt(task: Task, call: Call): Promise<Effect> {
     shell,
     outputs,
     events: chat.events,
+    numbersLines: actionsOf(chat.events).numbersLines,
     isProtected: task.permissions.isProtected,
   };
   const args = argumentsOf(call, tool);
   const action = await tool.prepare(args, context);
-  const approval = await approve(task, tool, action, args);
+  const approval = await approve(task, tool, action, args, options.caution);
   if (task.signal.aborted) return notRun();
   if ("refusal" in approval) return refused(approval.refusal, approval.detail);
   if (action.kind !== "read") await unlessAborted(task.checkpoint.ready(), task.signal);
@@ -99,10 +104,12 @@ async function attempt(task: Task, call: Call): Promise<Effect> {
   return { refusal: approval.refused, ...effect, decision: approval.decision, ms: Date.now() - started };
 }
 
-function toolFor({ tools }: Task, { name }: Call): Tool {
+function toolFor(task: Task, { name }: Call): Tool {
+  const tools = toolsOf(task);
   const tool = tools.find(({ spec }) => spec.name === name);
   if (tool) return tool;
-  throw new Error(`There is no tool named ${name}. The tools are: ${tools.map(({ spec }) => spec.name).join(", ")}.`);
+  const offered = tools.filter(({ hidden }) => !hidden).map(({ spec }) => spec.name);
+  throw new Error(`There is no tool named ${name}. The tools are: ${offered.join(", ")}.`);
 }
 
 function argumentsOf(call: Call, tool: Tool): Record<string, unknown> {

@@ -12,13 +12,17 @@ const CALL_COPIES = { streaming: 12, atLimit: 3 };
 /** A completion, or what is kept of one that ran away. */
 export type Sent = Completion & { ranAway?: "repetition" | "repeatedCalls" };
 
-/** Watches a streaming reply, and aborts its signal when the reply has come to repeat itself. */
+/** Watches a streaming reply, and aborts its signal when the reply has come to repeat itself or to invent results. */
 export class RepetitionWatch {
   private readonly controller = new AbortController();
   private readonly streams = { text: "", reasoning: "", arguments: "" };
   private readonly calls: Call[] = [];
   private echo: Completion["echo"];
   readonly signal = this.controller.signal;
+  private hasInvented = false;
+
+  /** `invents` tells when the text has gone on to make up the results of its own actions. */
+  constructor(private readonly invents?: (text: string) => boolean) {}
 
   add(delta: Delta): void {
     for (const kind of ["text", "reasoning", "arguments"] as const) {
@@ -26,6 +30,11 @@ export class RepetitionWatch {
       this.streams[kind] += delta[kind] ?? "";
       const isDue = Math.floor(this.streams[kind].length / 500) > Math.floor(before / 500);
       if (isDue && endsInRepetition(this.streams[kind], RUN_LENGTH[kind])) this.controller.abort();
+    }
+    // Actions and inventions are whole lines, so there is nothing new to see until one ends.
+    if (delta.text?.includes("\n") && this.invents?.(this.answer())) {
+      this.hasInvented = true;
+      this.controller.abort();
     }
     if (!delta.finished?.length) return;
     this.calls.push(...delta.finished);
@@ -36,11 +45,18 @@ export class RepetitionWatch {
   /** Enough of the stopped reply to show what happened, and too little to teach the model to go on with it. */
   opening(): Sent {
     const { streams, calls, echo } = this;
+    if (this.hasInvented)
+      return { text: this.answer().trimStart(), reasoning: streams.reasoning, calls: [], hitLimit: false };
     const start = { text: sliceText(streams.text, 0, 500), hitLimit: false };
     // DeepSeek refuses a history in which a call has lost its reasoning.
     return hasCopies(calls, CALL_COPIES.streaming)
       ? { ...start, reasoning: streams.reasoning, echo, calls: calls.slice(0, 1), ranAway: "repeatedCalls" }
       : { ...start, reasoning: "", calls: [], ranAway: "repetition" };
+  }
+
+  /** The text so far, without reasoning that the server left in it: a block there is only a draft. */
+  private answer(): string {
+    return this.streams.text.replace(/^\s*<think>[\s\S]*?(<\/think>|$)/, "");
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Mode, Remedy, Report, Status, UserMessage } from "../events";
+import type { ActionsKind, Mode, Remedy, Status, UserMessage } from "../events";
 import type { PermissionManager } from "../harness/permission-manager";
 import { t } from "../l10n";
 import type {
@@ -25,6 +25,10 @@ export interface Task {
   readonly chat: Log;
   readonly mode: Mode;
   readonly settings: Settings;
+  /** `settings.verifyCommand` comes from the repository's settings, not from the user's. */
+  readonly repositorySetsCheck: boolean;
+  /** The system prompt for each way of acting. */
+  readonly prompts: Record<ActionsKind, string>;
   readonly signal: AbortSignal;
   readonly tools: readonly Tool[];
   readonly permissions: PermissionManager;
@@ -49,7 +53,8 @@ export interface Ending {
   status: Status;
   answer: string;
   remedy?: Remedy;
-  verdict?: Report["task"];
+  /** The check's latest run describes the files as they are now. */
+  isChecked?: boolean;
 }
 
 export function stopped(): Ending {

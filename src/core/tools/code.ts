@@ -7,6 +7,7 @@ export const code = defineTool({
   name: "code",
   description: "Run JavaScript.",
   kind: "code",
+  hidden: true,
   schema: z.object({ code: z.string() }),
   prepare: (args) => ({ kind: "code", source: args.code }),
 });
@@ -15,12 +16,21 @@ export const code = defineTool({
 const BLOCK =
   /^[ \t]*(`{3,})[ \t]*([\w-]*)[^\n`]*\n([\s\S]*?)(?:^[ \t]*\1`*(?:[ \t].*)?$|(?<=[;)])\1[ \t]*$(?![\s\S])|$(?![\s\S]))/gm;
 
+/** A reply's js blocks, each with the offsets of its start and end. */
+export function blocksIn(text: string): { source: string; start: number; end: number }[] {
+  return [...text.matchAll(BLOCK)]
+    .filter(([, , language = ""]) => /^(js|javascript)$/i.test(language))
+    .map(({ 0: whole, 3: source = "", index }) => ({
+      source: source.trimEnd(),
+      start: index,
+      end: index + whole.length,
+    }));
+}
+
 /** The reply's js blocks, as one script. Undefined when it has none. */
 export function scriptIn(text: string): string | undefined {
-  const blocks = [...text.replaceAll("\r\n", "\n").matchAll(BLOCK)].filter(([, , language = ""]) =>
-    /^(js|javascript)$/i.test(language),
-  );
-  return blocks.length ? blocks.map(([, , , source = ""]) => source.trimEnd()).join("\n;") : undefined;
+  const blocks = blocksIn(text);
+  return blocks.length ? blocks.map(({ source }) => source).join("\n;") : undefined;
 }
 
 export function describeAsFunctions(specs: readonly ToolSpec[]): string {

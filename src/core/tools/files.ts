@@ -1,6 +1,6 @@
 /** Shared by the tools that open a file. */
 import { distance } from "fastest-levenshtein";
-import type { ChatEvent } from "../events";
+import type { ChatEvent, Seen } from "../events";
 import type { Place, TextFile, Workspace } from "../ports";
 
 export function parentOf(path: string): string {
@@ -42,12 +42,16 @@ export async function notFound(workspace: Workspace, place: Place): Promise<neve
   throw new Error(`${place.named} does not exist. ${hint}`);
 }
 
+/** The files that an event shows to the model. */
+export function seenIn(event: ChatEvent | undefined): Seen[] {
+  const sources = event?.type === "result" ? [event] : event && "attachments" in event ? event.attachments : [];
+  return sources.flatMap(({ seen }) => seen ?? []);
+}
+
 /** The fingerprint of the file as the model last knew it, if it ever did. */
 export function lastSeen(events: readonly ChatEvent[], path: string): string | undefined {
   for (let index = events.length - 1; index >= 0; index--) {
-    const event = events[index];
-    const sources = event?.type === "result" ? [event] : event && "attachments" in event ? event.attachments : [];
-    const seen = sources.find((source) => source.seen?.path === path)?.seen;
+    const seen = seenIn(events[index]).find((each) => each.path === path);
     if (seen) return seen.hash;
   }
   return undefined;

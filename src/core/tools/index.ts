@@ -1,3 +1,5 @@
+import { applyBlock } from "./apply-block";
+import { applyPatch } from "./apply-patch";
 import { editFile } from "./edit-file";
 import { listFiles } from "./list-files";
 import { navigate } from "./navigate";
@@ -17,4 +19,6 @@ export const BUILT_IN_TOOLS: readonly Tool[] = [
   runCommand,
   readOutput,
   navigate,
+  applyBlock,
+  applyPatch,
 ];

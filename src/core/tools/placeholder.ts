@@ -21,6 +21,15 @@ const SPREAD = /^\s*[([]?[\w\s,]*\.\.\.[\w$]+\s*(?:[,.()[\]};:]|$)/;
 const ONLY_DOTS = /^\s*(?:\/\/|#|\{?\/\*|<!--|--)\s*(?:\.\.\.|…)\s*(?:\*\/\}?|-->)?\s*$/;
 const UNMISTAKABLE = /\.\.\.|…|unchanged|省略|без изменений/i;
 
+/** Whether a line is a comment that stands for omitted code. */
+export function isPlaceholder(line: string): boolean {
+  return (
+    ONLY_DOTS.test(line) ||
+    /^\s*(\.\.\.|…)\s*$/.test(line) ||
+    (COMMENT.test(line) && ELISION.test(line) && !SPREAD.test(line))
+  );
+}
+
 /** Throws when a new comment such as "rest unchanged" stands where real code was, or the key's stand-in where the key was. */
 export function refusePlaceholder(before: string, after: string): void {
   const [old, next] = [linesOf(before), linesOf(after)];

@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { pageOf } from "../context/file-view";
 import { fingerprint } from "../util";
-import { linesOf, numbered, readExisting } from "./files";
+import { linesOf, readExisting } from "./files";
 import { defineTool } from "./tool";
 
 export const readFile = defineTool({
@@ -8,7 +9,7 @@ export const readFile = defineTool({
   description: "Read a file's numbered lines, from line offset.",
   kind: "read",
   schema: z.object({ path: z.string(), offset: z.int().min(0).optional(), limit: z.int().min(1).optional() }),
-  prepare({ path, offset, limit = 2000 }, { workspace }) {
+  prepare({ path, offset, limit = 2000 }, { workspace, numbersLines }) {
     const place = workspace.resolve(path);
     return {
       kind: "read",
@@ -21,11 +22,7 @@ export const readFile = defineTool({
         if (!lines.length) return { text: `${place.path} is empty.`, seen };
         if (first > lines.length)
           throw new Error(`offset ${first} is past the end: ${place.path} has ${lines.length} lines.`);
-        return {
-          text: numbered(lines.slice(first - 1, first - 1 + limit), first),
-          page: { first, total: lines.length },
-          seen,
-        };
+        return { ...pageOf(place.path, lines, first, limit, numbersLines), seen };
       },
     };
   },

@@ -11,6 +11,7 @@ export interface ToolContext {
   shell: Shell;
   outputs: Outputs;
   events: readonly ChatEvent[];
+  numbersLines: boolean;
   isProtected(path: string): boolean;
 }
 
@@ -18,6 +19,7 @@ export interface ToolOutput extends Output {
   failed?: boolean;
   seen?: Seen;
   images?: string[];
+  finalAnswer?: string;
 }
 
 export interface ReadAction {
@@ -39,6 +41,8 @@ export interface EditAction {
   after: string;
   /** The model wrote the whole of `after`, so it knows the file. */
   whole: boolean;
+  /** The file is removed, not left empty. `after` is then "". */
+  deletes?: boolean;
   remark?: string;
 }
 
@@ -65,14 +69,17 @@ export type Action = ReadAction | CommandAction | EditAction | ExternalAction | 
 export interface Tool {
   spec: ToolSpec;
   kind: Action["kind"];
+  /** Accepted when it is called, and never offered. */
+  hidden?: boolean;
+  /** The tool whose permission level and "Always" answers apply, unless this one has a level of its own. */
+  ruledAs?: string;
   /** Validates the arguments and works out the action. Changes nothing. */
   prepare(args: Record<string, unknown>, context: ToolContext): Promise<Action>;
 }
 
-interface Definition<Schema extends z.ZodObject> {
+interface Definition<Schema extends z.ZodObject> extends Pick<Tool, "kind" | "hidden" | "ruledAs"> {
   name: string;
   description: string;
-  kind: Action["kind"];
   schema: Schema;
   prepare(args: z.output<Schema>, context: ToolContext): Action | Promise<Action>;
 }
@@ -80,9 +87,9 @@ interface Definition<Schema extends z.ZodObject> {
 export function defineTool<Schema extends z.ZodObject>({
   name,
   description,
-  kind,
   schema,
   prepare,
+  ...traits
 }: Definition<Schema>): Tool {
   let made: ToolSpec | undefined;
   // On first use, since tools are defined while the extension activates.
@@ -91,7 +98,7 @@ export function defineTool<Schema extends z.ZodObject>({
     get spec() {
       return specOf();
     },
-    kind,
+    ...traits,
     async prepare(args, context) {
       const parsed = schema.safeParse(coerce(args, specOf()));
       if (parsed.success) return prepare(parsed.data, context);

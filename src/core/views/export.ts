@@ -1,14 +1,8 @@
 import type { ChatEvent } from "../events";
+import { fenced } from "../text/fences";
 import { oneLine } from "../util";
 import { targetOf } from "./calls";
 import { itemsOf, titleOf } from "./transcript";
-
-/** A fence longer than any inside, so that a result cannot break out of it. */
-function fenced(text: string, language = ""): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}${language}\n${text}\n${fence}`;
-}
 
 function sectionOf(event: ChatEvent): string {
   switch (event.type) {

@@ -18,6 +18,10 @@ export function logLineOf(event: ChatEvent): string | undefined {
     }
     case "result":
       return `${event.name}: ${event.outcome} in ${event.ms} ms${event.decision ? ` (${event.decision})` : ""}`;
+    case "briefing":
+      return `attached: ${event.attachments.map(({ label }) => label).join(", ")}`;
+    case "check":
+      return `check ${event.outcome}: ${oneLine(event.command, 120)}`;
     case "notice":
     case "note":
       return `${event.type}: ${oneLine(event.text, 300)}`;

@@ -71,10 +71,12 @@ export const VIEW_COMMANDS = [
 ] as const;
 
 export type ViewMessage =
-  | { type: "ready" | "showEarlier" | "removeChip" | "useSuggestedCheck" | "carryOutPlan" }
+  | { type: "ready" | "showEarlier" | "removeChip" | "useSuggestedCheck" | "runSuggestedCheck" | "carryOutPlan" }
   /** `replaces` is the position of the earlier message that this one is an edit of. */
   | { type: "send"; text: string; images: string[]; replaces?: number }
   | { type: "command"; name: (typeof VIEW_COMMANDS)[number]; args?: (string | number)[] }
+  /** `index` is the position of the answer that holds the block. */
+  | { type: "apply"; index: number; code: string }
   | { type: "remedy"; remedy: Remedy }
   | { type: "setMode"; mode: Mode }
   | { type: "detail"; index: number }

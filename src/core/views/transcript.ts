@@ -27,6 +27,10 @@ export function slim(event: ChatEvent): ChatEvent {
           text: "",
         })),
       };
+    case "briefing":
+      return { ...event, attachments: event.attachments.map((each) => ({ ...each, text: "" })) };
+    case "check":
+      return { ...event, failure: undefined };
     case "request":
       return { ...event, summaryPrompt: event.summaryPrompt && "…" };
     case "reply":
@@ -50,7 +54,7 @@ export interface CallItem {
   kind: "call";
   key: string;
   call: Call;
-  by?: "code" | "verify";
+  by?: EventOf<"call">["by"];
   result?: EventOf<"result">;
   resultIndex?: number;
 }
@@ -66,12 +70,17 @@ export function itemsOf(events: readonly ChatEvent[], first: number): Item[] {
     calls.set(call.id, item);
     items.push(item);
   };
+  let answer: number | undefined;
   for (const [offset, event] of events.entries()) {
     const index = first + offset;
     if (event.type === "result") Object.assign(calls.get(event.callId) ?? {}, { result: event, resultIndex: index });
     else if (event.type === "call") addCall(event.call, event.by);
     else items.push({ kind: "event", key: String(index), index, event });
-    if (event.type === "result" && event.finalAnswer) items.push({ kind: "event", key: String(index), index, event });
+    if (event.type === "result" && event.finalAnswer)
+      answer = items.push({ kind: "event", key: String(index), index, event }) - 1;
+    // An answer that went back to the model was not the answer.
+    if (event.type === "note" && event.sendsBack && answer !== undefined) items.splice(answer, 1);
+    if (event.type === "reply" || event.type === "note") answer = undefined;
     if (event.type === "reply") for (const call of event.calls) addCall(call);
   }
   return items;

@@ -2,11 +2,12 @@
 
 import * as vscode from "vscode";
 import { currentTask, lastOfType, ofType } from "../../core/events";
-import { likelyCheck } from "../../core/harness/likely-check";
 import { t } from "../../core/l10n";
 import { messageOf } from "../../core/util";
 import { VIEW_COMMANDS, type ViewMessage, type ViewState } from "../../core/views/protocol";
+import type { GrantFile } from "../../system/grant-file";
 import type { McpServers } from "../../system/mcp/servers";
+import { userShell } from "../../system/user-shell";
 import type { Agent } from "../agent";
 import type { Chats } from "../chats";
 import type { Composer } from "../composer";
@@ -30,6 +31,7 @@ interface Parts {
   chats: Chats;
   composer: Composer;
   context: EditorContext;
+  grantFile: GrantFile;
   live: Live;
   mcp: McpServers;
   models: Models;
@@ -120,7 +122,7 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
   }
 
   private async receive(message: ViewMessage, connection: Connection): Promise<unknown> {
-    const { chats, composer, context } = this.parts;
+    const { agent, chats, composer, context } = this.parts;
     switch (message.type) {
       case "ready":
       case "showEarlier":
@@ -141,7 +143,13 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
         return composer.carryOutPlan();
       case "removeChip":
         return context.removeChip();
+      case "apply":
+        return agent.click(t("Apply the code block."), { ...message, kind: "apply", activeFile: context.activeFile });
+      case "runSuggestedCheck":
+        return agent.click(t("Run {0}", this.suggestedCheck ?? ""), { kind: "check" });
       case "useSuggestedCheck":
+        // It is written to the workspace's settings, but it is the user's own choice and need not be asked about again.
+        this.parts.grantFile.forChat(chats.current.id).add("checks", [this.suggestedCheck ?? ""]);
         return vscode.workspace
           .getConfiguration("myagent")
           .update("verifyCommand", this.suggestedCheck, vscode.ConfigurationTarget.Workspace);
@@ -163,7 +171,8 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
   }
 
   private async suggestCheck(): Promise<void> {
-    this.suggestedCheck = await likelyCheck(new EditorWorkspace(workspaceFolders()));
+    const { findCheck } = await import("../../core/check/find");
+    this.suggestedCheck = await findCheck(new EditorWorkspace(workspaceFolders()), userShell().dialect);
     this.pacer.schedule();
   }
 

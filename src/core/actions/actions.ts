@@ -1,0 +1,37 @@
+/** A way for a model to act: by native tool calls, by text blocks, or by code. */
+import type { ActionsKind, Call, ChatEvent, ReplyEvent, ResultEvent, SetupEvent, ToolSpec } from "../events";
+import type { Completion, Interpreter, Log, Workspace } from "../ports";
+import type { Tool } from "../tools/tool";
+
+export interface ReadContext {
+  events: readonly ChatEvent[];
+  workspace: Workspace;
+  tools: readonly Tool[];
+  /** A file's text. Undefined for one that is missing or protected. */
+  read(path: string): Promise<string | undefined>;
+}
+
+export interface Actions {
+  readonly kind: ActionsKind;
+  /** The tools that only this way of acting has. */
+  readonly tools: readonly Tool[];
+  /** Files are shown with line numbers, rather than as blocks that the model could copy. */
+  readonly numbersLines: boolean;
+  /** Told to a model that talked where it should have acted. */
+  readonly reminder: string;
+  setup(prompt: string, offered: ToolSpec[]): Pick<SetupEvent, "system" | "tools">;
+  onTaskStart?(chat: Log, interpreter: Interpreter): void;
+  /** Where a reply should end, once it has gone on to invent the results of its own actions. */
+  endOf?(text: string, events: readonly ChatEvent[]): number | undefined;
+  /** The calls that a reply with no native ones holds in its text. */
+  callsIn?(text: string, context: ReadContext): Promise<Call[]>;
+  /** Rewrites a reply that made native calls in the form that was asked for. */
+  restate?(completion: Completion): Completion;
+  /** The answer that a reply with calls gives, if they went well. */
+  answerOf(reply: ReplyEvent, results: ResultEvent[]): string | undefined;
+}
+
+/** The model must see this result before its answer can stand. */
+export function needsAttention({ outcome, blocked, problems, ran }: ResultEvent): boolean {
+  return outcome !== "ok" || Boolean(blocked) || Boolean(ran?.exitCode) || Boolean(problems);
+}

@@ -1,0 +1,123 @@
+/** Decides which file a block is meant for, when the model gave a wrong path or none. */
+import { baseName, existingFile, referencesIn } from "../briefing/references";
+import type { Intent } from "../context/intent";
+import type { ChatEvent } from "../events";
+import { mergeBlock } from "../text/merge-block";
+import { outline } from "../text/outline";
+import { languageOf, scan, suffixOf } from "../text/source";
+import { seenIn } from "../tools/files";
+import { unique } from "../util";
+import type { ReadContext } from "./actions";
+import type { Block } from "./text-reply";
+
+type Context = Pick<ReadContext, "events" | "workspace" | "read">;
+
+const MOST_SHOWN = 40;
+const SUFFIX_OF: Record<string, string> = {
+  python: "py",
+  javascript: "js",
+  typescript: "ts",
+  ruby: "rb",
+  rust: "rs",
+  golang: "go",
+  markdown: "md",
+  yml: "yaml",
+  csharp: "cs",
+  kotlin: "kt",
+  "c++": "cpp",
+};
+
+/** The files that the model has been shown, newest first. */
+function shownFiles(events: readonly ChatEvent[]): string[] {
+  return unique(
+    events
+      .flatMap(seenIn)
+      .reverse()
+      .map(({ path }) => path),
+  ).slice(0, MOST_SHOWN);
+}
+
+/** Undefined for a block that is no edit: an example, a command, or code that could belong to several files. */
+export async function targetOf(block: Block, intent: Intent, context: Context): Promise<string | undefined> {
+  const { path } = block;
+  const { workspace, events } = context;
+  const exact = path && existingFile(workspace, path);
+  if (exact) return path;
+  const named = unique(referencesIn(intent.text).map(({ written }) => written.replace(/^@/, "")));
+  if (path && (named.includes(path) || intent.kind !== "change")) return path;
+  if (intent.kind !== "change") return undefined;
+
+  const shown = shownFiles(events).filter((file) => suits(block, file));
+  const definers = await filterAsync(
+    shown,
+    async (file) => ((await tryMerge(file, block, intent, context))?.matched.length ?? 0) > 0,
+  );
+  const onlyOf = (files: string[]): string | undefined => (files.length === 1 ? files[0] : undefined);
+  const namesakes = (name: string): string[] =>
+    [...shown, ...named].filter((file) => baseName(file) === baseName(name));
+  // A path that leads nowhere was made up, unless the task is to make something new.
+  if (path)
+    return (
+      (intent.adds && !/^\/?path\//.test(path) ? undefined : onlyOf(unique(namesakes(path)))) ??
+      (intent.adds && !named.length
+        ? undefined
+        : onlyOf(definers.filter((file) => !intent.adds || named.includes(file)))) ??
+      path
+    );
+
+  const inLead = referencesIn(block.lead).flatMap(({ written }) => namesakes(written));
+  const definer =
+    onlyOf(definers) ??
+    onlyOf(definers.filter((file) => inLead.includes(file))) ??
+    onlyOf(definers.filter((file) => named.includes(file)));
+  if (definers.length) return definer;
+  const candidates = unique(inLead.length ? inLead : named).filter((file) => suits(block, file));
+  return onlyOf(await filterAsync(candidates, (file) => couldBelong(file, block, intent, context)));
+}
+
+/** A block that names its language is not meant for a file in another. */
+function suits({ language }: Block, path: string): boolean {
+  const suffix = SUFFIX_OF[language.toLowerCase()] ?? language.toLowerCase();
+  const own = SUFFIX_OF[suffixOf(path)] ?? suffixOf(path);
+  const family = languageOf(`.${suffix}`);
+  if (family || languageOf(path)) return !suffix || family === languageOf(path);
+  return /^(|text|txt|plaintext|plain|ini|conf)$/.test(suffix) || suffix === own;
+}
+
+/** With no definition in common, a block belongs to a file that the task names if it is more than an example of use. */
+async function couldBelong(path: string, block: Block, intent: Intent, context: Context): Promise<boolean> {
+  if (!existingFile(context.workspace, path)) return intent.adds && !block.code.includes(path);
+  if (!(await tryMerge(path, block, intent, context))) return false;
+  const language = languageOf(path);
+  const statements = language ? outline(scan(block.code, language)) : [];
+  const isWanted = ({ kind, name }: (typeof statements)[number]): boolean =>
+    kind === "function" || kind === "container" || intent.words.includes(name);
+  if (language) return statements.some(isWanted) || statements.every(({ kind }) => kind === "import");
+  const own = (await context.read(path))?.match(/\w{3,}/g) ?? [];
+  return own.some((word) => block.code.includes(word));
+}
+
+async function tryMerge(
+  path: string,
+  block: Block,
+  intent: Intent,
+  { read }: Context,
+): Promise<ReturnType<typeof mergeBlock> | undefined> {
+  const text = await read(path);
+  try {
+    return text === undefined ? undefined : mergeBlock(path, text, block.code, intent);
+  } catch {
+    return undefined;
+  }
+}
+
+async function filterAsync<Item>(items: Item[], test: (item: Item) => Promise<boolean>): Promise<Item[]> {
+  const verdicts = await Promise.all(items.map(test));
+  return items.filter((_, index) => verdicts[index]);
+}
+
+/** Whether the block leaves the file as it is: the model has only quoted it. */
+export async function changesNothing(path: string, block: Block, intent: Intent, context: Context): Promise<boolean> {
+  const merged = await tryMerge(path, block, intent, context);
+  return merged !== undefined && merged.text === (await context.read(path));
+}

@@ -1,0 +1,164 @@
+/** Reads a reply in text actions: its blocks, its requests, and the point where it starts to invent their results. */
+import { isTestCommand } from "../check/find";
+import type { Call, ToolSpec } from "../events";
+import { type Fence, fencesIn } from "../text/fences";
+import { isRecord, parseJson } from "../util";
+
+export interface Block {
+  code: string;
+  language: string;
+  /** The path that the model gave for it, as written. */
+  path?: string;
+  /** The line before it, which may mention a file in passing. */
+  lead: string;
+  end: number;
+}
+
+const PATH =
+  /^(?:[\p{L}\p{N}_@~./\\:[\]-]*\.[A-Za-z][\w-]*|(?:[\w.-]+\/)*(?:Makefile|Dockerfile|LICEN[CS]E|README|Gemfile|Procfile)|[\w.-]+\/[\w./-]*\w)$/u;
+const LABEL =
+  /^(?:(?:new|updated|modified|corrected|fixed|the)\s+)*(?:file ?name|file ?path|file|path|ファイル名?|файл)?\s*[:：]?\s+/i;
+const SHELL = /^(sh|bash|zsh|shell|console|terminal|powershell|cmd)$/i;
+const OUTPUT = /^(output|console|terminal|log)$/i;
+
+/** A line that holds only a path, under any Markdown dressing: `**src/a.py**`, `### File: a.py`, `a.py (fixed):`. */
+export function pathOnLine(line: string): string | undefined {
+  const bare = line
+    .replace(/[*`"']|^\s*(#+|[-+>]|\d+[.)]|\/\/|\/\*|<!--)|(\*\/|-->)\s*$/g, "")
+    .trim()
+    .replace(LABEL, "")
+    .replace(/\s*(\([^()]*\))?\s*[:：]?$/, "");
+  return bare.length < 300 && PATH.test(bare) && !bare.includes("://") ? bare : undefined;
+}
+
+export function blocksIn(text: string): Block[] {
+  const blocks: Block[] = [];
+  let previous: Fence | undefined;
+  for (const fence of fencesIn(text)) {
+    const between = text.slice(previous?.end ?? 0, fence.start).trimEnd();
+    // A path may also have a block to itself, or stand on the fence or on the block's first line.
+    const lead = between
+      ? between.slice(between.lastIndexOf("\n") + 1)
+      : previous && !/\n./.test(previous.body)
+        ? previous.body
+        : "";
+    const [language = "", ...rest] = fence.info.split(/[\s:=]+/);
+    const [first = "", ...others] = fence.body.split("\n");
+    const inside = pathOnLine(first);
+    const outside = pathOnLine(lead) ?? [language, ...rest].map(pathOnLine).find(Boolean);
+    const isHeading =
+      inside !== undefined &&
+      (outside
+        ? inside.endsWith(outside) || outside.endsWith(inside)
+        : /^\s*(#|\/[/*]|<!--)|\.(py|[cm]?[jt]sx?)$/.test(first));
+    const code = isHeading ? others.join("\n").replace(/^\n+/, "") : fence.body;
+    const path = outside ?? (isHeading ? inside : undefined);
+    const isCommand = SHELL.test(language) && !/\.(sh|bash|zsh|ps1|cmd|bat)$|(^|\/)\.?[\w-]+$/.test(path ?? "x.x");
+    if (
+      fence.isClosed &&
+      !isCommand &&
+      !OUTPUT.test(language) &&
+      (code.trim() || outside) &&
+      !pathOnLine(code.trim().replace(/^\.\w+$/, ""))
+    ) {
+      blocks.push({ code, language: PATH.test(language) ? "" : language, path, lead, end: fence.end });
+    }
+    previous = fence;
+  }
+  return blocks;
+}
+
+const SHORTHANDS: Record<string, [tool: string, argument: string]> = {
+  READ: ["read_file", "path"],
+  LIST: ["list_files", "path"],
+  SEARCH: ["search_files", "pattern"],
+  RUN: ["run_command", "command"],
+};
+
+export interface Request {
+  call: Call;
+  end: number;
+}
+
+/** Lines such as `READ a.py`, or a tool's name with its arguments: `read_output id="3" offset=200`, `mcp__tool {…}`. */
+export function requestsIn(text: string, specs: readonly Pick<ToolSpec, "name">[]): Request[] {
+  // A block that holds nothing but requests is the model's way of setting them off, not a quotation.
+  const quoted = fencesIn(text).filter(
+    ({ body }) => !body.split("\n").every((line) => !line.trim() || /^(READ|LIST|SEARCH|RUN) /.test(line)),
+  );
+  return [...text.matchAll(/^(`?)([\w-]+):? +(.+?)\1[ \t]*$/gm)].flatMap(
+    ({ 0: line, 2: name = "", 3: rest = "", index }) => {
+      if (quoted.some(({ start, end }) => start <= index && index < end)) return [];
+      const [tool = name, argument] = Object.hasOwn(SHORTHANDS, name) ? (SHORTHANDS[name] ?? []) : [];
+      const args = argument
+        ? shorthandArguments(argument, rest)
+        : specs.some((spec) => spec.name === name) && namedArguments(rest);
+      return args ? { call: { id: "", name: tool, arguments: JSON.stringify(args) }, end: index + line.length } : [];
+    },
+  );
+}
+
+function shorthandArguments(argument: string, rest: string): Record<string, unknown> {
+  const [, path, offset] = (argument === "path" && /^(.*?)(?::| offset=)(\d+)$/.exec(rest)) || [];
+  const value = (path ?? rest).replace(argument === "command" ? /^(`)([^`]+)\1$/ : /^([`"'])(.+)\1$/, "$2");
+  return { [argument]: value, offset: offset ? Number(offset) : undefined };
+}
+
+function namedArguments(rest: string): Record<string, unknown> | undefined {
+  const json = parseJson(rest);
+  if (isRecord(json)) return json;
+  const pair = /(\w+)=(?:"([^"]*)"|(\S+))\s*/g;
+  return rest.replace(pair, "")
+    ? undefined
+    : Object.fromEntries([...rest.matchAll(pair)].map(([, name, quoted, bare]) => [name, quoted ?? bare]));
+}
+
+/** How a model opens a test run that never happened. */
+const INVENTED_RUN =
+  /^[ \t*#>_]*(?:\$ \S|(?:test |expected )?(?:output|results?)\W*:|running (?:the )?tests?\b|exit code\b|[✔✓✖] |(?:PASS|FAIL|OK)\b|ok \d|Ran \d+ tests?|\d+ (?:tests? )?pass(?:ed|ing)\b|(?:実行結果|出力|вывод|результат)[:：])/im;
+/** Explaining for longer than this after the last block, a model will not come back to the code. */
+const LONGEST_EPILOGUE = 1500;
+
+/** Where the reply's actions end, once what follows them shows that no more will come. */
+export function endOfActions(
+  text: string,
+  specs: readonly Pick<ToolSpec, "name">[],
+  takesBlocks: boolean,
+): number | undefined {
+  const blocks = takesBlocks ? blocksIn(text) : [];
+  const fences = fencesIn(text);
+  const requests = requestsIn(text, specs);
+  const ends = [...blocks, ...requests].map(({ end }) => end).sort((a, b) => a - b);
+  return ends.find((end, index) => {
+    const next = fences.find(({ start }) => start >= end);
+    const nextEnd = ends[index + 1] ?? Number.POSITIVE_INFINITY;
+    const prose = text.slice(end, Math.min(next?.start ?? text.length, nextEnd));
+    // After a request the model has nothing to go on, so any block is a file that it has made up.
+    if (requests.some((request) => request.end === end)) {
+      const isSetOff = requests.some((request) => next && request.end > next.start && request.end <= next.end);
+      return (
+        (Boolean(next?.body.includes("\n")) &&
+          !isSetOff &&
+          (next?.start ?? 0) < nextEnd &&
+          !requests.some((each) => each.end > end && each.end < (next?.start ?? 0))) ||
+        INVENTED_RUN.test(prose)
+      );
+    }
+    const [language = ""] = next?.info.split(/\s/) ?? [];
+    const [command = "", more] = next?.body.split("\n") ?? [];
+    const runsTests =
+      more !== undefined &&
+      (OUTPUT.test(language) || command.startsWith("$ ") || (SHELL.test(language) && isTestCommand(command)));
+    const own = blocks.findIndex((block) => block.end === end);
+    const repeats = blocks
+      .slice(0, own + 1)
+      .some(({ code, path }) => code === blocks[own + 1]?.code && path === blocks[own + 1]?.path);
+    const isEdit = blocks.some((block) => block.end === next?.end && block.path);
+    return (
+      INVENTED_RUN.test(prose) ||
+      prose.length > LONGEST_EPILOGUE ||
+      (runsTests && !isEdit && !pathOnLine(prose.trimEnd().split("\n").at(-1) ?? "")) ||
+      repeats
+    );
+  });
+}

@@ -1,0 +1,63 @@
+/** Records a task's briefing: the files that it points at and, where it matters, how the check fails. */
+import { actionsOf } from "../actions/index";
+import { describeFailure } from "../check/failure";
+import { relevanceOf } from "../check/relevance";
+import { latestRun } from "../check/state";
+import { currentWork, type Intent, intentOf } from "../context/intent";
+import { TASK_WORDS } from "../context/wording";
+import { type Attachment, type ChatEvent, currentTask, lastOfType } from "../events";
+import { t } from "../l10n";
+import type { Task } from "../loop/task";
+import { windowOf } from "../loop/window";
+import { readFile } from "../tools/read-file";
+import { unlessAborted } from "../util";
+import { ACTIVE_FILE } from "../views/transcript";
+import { gatherFiles } from "./gather";
+import { ProjectFiles } from "./project-files";
+import { type Reference, referencesIn } from "./references";
+import { termsOf } from "./terms";
+
+const WINDOW_SHARE = 0.3;
+/** A model that acts by text is usually a local one, for which every thousand tokens is half a minute of reading. */
+const MOST_TOKENS = { numbered: 8000, blocks: 3000 };
+
+export async function brief(task: Task): Promise<void> {
+  const { chat, permissions } = task;
+  const window = await unlessAborted(windowOf(task), task.signal);
+  if (!window) return;
+  task.progress.waiting(t("Gathering context"));
+  const intent = intentOf(chat.events);
+  const files = new ProjectFiles(task);
+  const { numbersLines } = actionsOf(chat.events);
+
+  const run = latestRun(currentTask(chat.events));
+  const failure =
+    run?.failure !== undefined && (await relevanceOf(run.failure, intent, [], files)) === "related" ? run : undefined;
+  const leads = {
+    intent,
+    terms: termsOf(intent),
+    failure: failure && `${failure.command}\n${failure.failure}`,
+    active: activeFile(currentWork(chat.events), intent, !numbersLines),
+    isGenerous: !numbersLines,
+  };
+  const tokens = Math.min(window.limit * WINDOW_SHARE, numbersLines ? MOST_TOKENS.numbered : MOST_TOKENS.blocks);
+  // A user who wants to be asked about each read has not agreed to these either.
+  const gathering = permissions.runsUnasked(readFile)
+    ? gatherFiles(files, leads, chat.events, tokens)
+    : Promise.resolve([]);
+  // The briefing only saves requests, so a task goes on without one that failed.
+  const attachments: Attachment[] = (await unlessAborted(gathering, task.signal).catch(() => [])) ?? [];
+  if (failure) attachments.push({ label: failure.command, text: describeFailure(failure, tokens / 4), bare: true });
+  else if (run?.outcome === "passed" && intent.aboutFailingTests)
+    attachments.push({ label: run.command, text: `\`${run.command}\` passes.`, bare: true });
+  if (attachments.length) chat.add({ type: "briefing", attachments });
+}
+
+/** A selection is always meant. The open file is meant when the task says "this", or the model could not ask for it. */
+function activeFile(events: readonly ChatEvent[], { text }: Intent, isGenerous: boolean): Reference | undefined {
+  const attachments = lastOfType(events, "task")?.attachments ?? [];
+  const selection = attachments.find(({ label, seen }) => !seen && /:\d+-\d+$/.test(label));
+  if (selection) return referencesIn(selection.label)[0];
+  const open = attachments.find(({ label }) => label === ACTIVE_FILE);
+  return open && (isGenerous || TASK_WORDS.activeFile.test(text)) ? { written: open.text } : undefined;
+}

@@ -1,0 +1,81 @@
+/** The workspace's files as a briefing may see them: no protected file, and none read twice. */
+import { readQuietly } from "../context/attachments";
+import type { Task } from "../loop/task";
+import type { Place, SearchHit, Workspace } from "../ports";
+import { unique } from "../util";
+import { baseName, existingFile, importsIn, isTestFile, subjectOf } from "./references";
+
+/** What is generated or installed, and what reaches the model in another way. */
+const PASSED_OVER =
+  /(^|\/)(node_modules|site-packages|__pycache__|\.venv|venv|vendor|\.agents|\.claude)\/|(^|\/)(AGENTS|CLAUDE|SKILL)\.md$|[.-]lock(\.\w+)?$|\.(min\.js|map|pyc)$/;
+const SEARCH_MS = 3000;
+const MOST_NAMESAKES = 3;
+const MOST_IMPORTS = 40;
+
+export class ProjectFiles {
+  private readonly texts = new Map<string, Promise<string | undefined>>();
+  private listing?: Promise<string[]>;
+
+  private readonly workspace: Workspace;
+  private readonly guards: (place: Place) => boolean;
+  private readonly signal: AbortSignal;
+
+  constructor({ workspace, permissions, signal }: Pick<Task, "workspace" | "permissions" | "signal">) {
+    this.workspace = workspace;
+    this.guards = (place) => permissions.guards(place);
+    this.signal = signal;
+  }
+
+  read(path: string): Promise<string | undefined> {
+    const text = this.texts.get(path) ?? readQuietly(path, { workspace: this.workspace, guards: this.guards });
+    this.texts.set(path, text);
+    return text;
+  }
+
+  /** May hold protected files, which `read` refuses. */
+  all(): Promise<string[]> {
+    this.listing ??= this.workspace
+      .list(this.workspace.resolve("."), Number.POSITIVE_INFINITY)
+      .then(({ items }) =>
+        items.filter(({ kind, path }) => kind === "file" && !PASSED_OVER.test(path)).map(({ path }) => path),
+      );
+    return this.listing;
+  }
+
+  /** The file at this path; else the few whose paths end in it. */
+  async named(written: string): Promise<string[]> {
+    const exact = existingFile(this.workspace, written);
+    if (exact) return PASSED_OVER.test(exact) ? [] : [exact];
+    if (/^(\/|[A-Za-z]:)/.test(written)) return [];
+    const ending = `/${written.replace(/^(\.+\/)+/, "")}`;
+    const alternative = /\.\w+$/.test(written) ? ending : `${ending}.md`;
+    const found = (await this.all()).filter((path) => `/${path}`.endsWith(ending) || `/${path}`.endsWith(alternative));
+    return found.length <= MOST_NAMESAKES ? found : [];
+  }
+
+  /** The project's own files that this one imports. For an import that leads nowhere, the file of that name. */
+  async importedBy(path: string): Promise<string[]> {
+    const found: string[] = [];
+    for (const candidates of importsIn(path, (await this.read(path)) ?? "").slice(0, MOST_IMPORTS)) {
+      const [first = ""] = candidates;
+      const exact = candidates.find((each) => existingFile(this.workspace, each));
+      if (exact || /\.[cm]?[jt]sx?$/.test(first)) found.push(...(await this.named(exact ?? baseName(first))));
+    }
+    if (!found.length && isTestFile(path) && subjectOf(path) !== baseName(path))
+      found.push(...(await this.named(subjectOf(path))));
+    return unique(found).filter((each) => each !== path);
+  }
+
+  /** A search that fails or takes long finds nothing: the model can still search for itself. */
+  async search(pattern: string): Promise<{ items: SearchHit[]; complete: boolean }> {
+    const verdicts = new Map<string, boolean>();
+    const accepts = (path: string): boolean => {
+      if (!verdicts.has(path)) verdicts.set(path, !PASSED_OVER.test(path) && !this.guards({ path, named: path }));
+      return verdicts.get(path) === true;
+    };
+    const signal = AbortSignal.any([this.signal, AbortSignal.timeout(SEARCH_MS)]);
+    return this.workspace
+      .search({ pattern, regex: true, place: this.workspace.resolve("."), accepts }, signal)
+      .catch(() => ({ items: [], complete: true }));
+  }
+}

@@ -1,0 +1,61 @@
+/** Sorts a task's words into names from the code, and ordinary words that may still lead somewhere. */
+import type { Intent } from "../context/intent";
+import { escapeRegExp } from "../util";
+import { referencesIn } from "./references";
+
+export interface Terms {
+  /** Written as code: `total()`, `member_discount`, `sendMail`, or any Latin word in a Japanese or Russian task. */
+  names: string[];
+  words: string[];
+}
+
+const MOST_TERMS = 12;
+const COMMON = new Set(
+  `the and for with that this these those from into when then than what which why how where who does did not but are was
+  were has have had can could should would will its it's you your our all any each every some one two only also again
+  please now there here they them their about after before because instead else nothing everywhere out off per via get
+  gets use uses used using make makes made fix add change set update remove delete rename create write read run find tell
+  show explain describe answer give keep carry continue work works working task code file files function functions class
+  method variable constant line lines name names new old wrong right broken bug error fail fails failing failure pass
+  passes test tests return returns call calls project repository workspace repo npm node python true false none null
+  что как это этот эта для или при все так где почему какой функция функции функцию файл файле файла код коде тест тесты
+  исправь исправьте добавь добавьте измени удали сделай чтобы пожалуйста нужно должна должен ошибка ошибку проект объясни
+  修正 追加 変更 削除 作成 関数 説明 実装 ファイル コード テスト プロジェクト エラー 失敗`.split(/\s+/),
+);
+
+export function termsOf({ text, words }: Intent): Terms {
+  const paths = referencesIn(text).filter(
+    ({ written }) => /\/|\.[a-z]{1,4}$/.test(written) && !text.includes(`${written}(`),
+  );
+  const rest = paths.reduce((remaining, { written }) => remaining.replaceAll(written, " "), text);
+  const isForeign = /[\p{Script=Cyrillic}\p{Script=Hiragana}]/u.test(rest);
+  const isName = (word: string): boolean =>
+    /^[\w$]{2,}$/.test(word) &&
+    (new RegExp(`\`[^\`\\s]*${escapeRegExp(word)}[^\`\\s]*\`|${escapeRegExp(word)}\\(`).test(rest) ||
+      (!COMMON.has(word.toLowerCase()) && (isForeign || /_|[a-z][A-Z]|^[A-Z]{3,}$/.test(word))));
+  const present = words.filter((word) => rest.includes(word));
+  const isTelling = (word: string): boolean =>
+    word.length >= (/^[\w\p{Script=Cyrillic}]/u.test(word) ? 3 : 2) && !COMMON.has(word.toLowerCase());
+  return {
+    names: present.filter(isName).slice(0, MOST_TERMS),
+    words: present.filter((word) => !isName(word) && isTelling(word)).slice(0, MOST_TERMS),
+  };
+}
+
+/** A word without its ending, so that "discounts" finds "discount", and "скидку" finds "скидка". */
+export function rootOf(word: string): string {
+  const lower = word.toLowerCase();
+  const root = lower.replace(/(ing|ed|es|[cs]e|s|e|ами|ями|ов|ой|ей|ую|ая|ые|ый|ий|ом|ах|[аеиоуыьюя])$/, "");
+  return root.length >= 4 ? root : lower;
+}
+
+/** Matches a line that defines one of these names. It is read both by ripgrep and by JavaScript. */
+export function definitionPattern(names: string[]): string {
+  const any = `(?:${names.map(escapeRegExp).join("|")})`;
+  const keywords = "def|function|fn|func|fun|class|struct|enum|interface|type|trait|const|let|var|val";
+  return [
+    String.raw`\b(?:${keywords})\s+(?:\([^)]*\)\s*)?${any}\b`,
+    String.raw`^(?:(?:module\.)?exports\.)?${any}\s*(?::[^=]+)?=[^=]`,
+    String.raw`^\s*(?:[\w<>\[\]*&]+\s+)*${any}\s*\([^;]*\)[^;(=]*\{`,
+  ].join("|");
+}

@@ -1,0 +1,224 @@
+/** Runs the project's check, down the same path as any other call, and no more often than it can tell something new. */
+import { currentWork, intentOf } from "../context/intent";
+import { type Call, type CheckEvent, currentTask, lastOfType, ofType, type ResultEvent } from "../events";
+import { t } from "../l10n";
+import { integrityOf } from "../loop/integrity";
+import { perform } from "../loop/perform";
+import { newCallId } from "../loop/reply";
+import type { Task } from "../loop/task";
+import { roomForResult } from "../loop/window";
+import { runCommand } from "../tools/run-command";
+import { isRecord, oneLine, parseJson } from "../util";
+import { couldNotStart, failureLines } from "./failure";
+import { findCheck, isTestCommand } from "./find";
+import { editedIn, eventsAfter, isConclusive, latestRun } from "./state";
+
+const TIMEOUT_SECONDS = 600;
+/** A check that takes no longer than this is also run before the task, and after each reply's edits. */
+const QUICK_SECONDS = 15;
+const KEPT_LINES = 150;
+const READ_LINES = 200_000;
+
+interface Command {
+  command: string;
+  cwd?: string;
+}
+
+interface Choice extends Command {
+  permission: "allow" | "ask" | "deny";
+  /** The user has set it, or has just clicked on it. */
+  isChosen: boolean;
+  /** It comes from the repository's settings, and the user has not yet agreed to it. */
+  isUntrusted: boolean;
+}
+
+const isSame = (a: Command, b: Command): boolean => a.command === b.command && (a.cwd ?? ".") === (b.cwd ?? ".");
+
+export class Check {
+  private projectsOwn?: Promise<string | undefined>;
+
+  constructor(private readonly task: Task) {}
+
+  /** Before the first request: shows how the check stands, so that an old failure can be told from a new one. */
+  async runFirst(): Promise<void> {
+    const { events } = this.task.chat;
+    const intent = intentOf(events);
+    const work = currentWork(events);
+    const isWanted = intent.aboutFailingTests ? intent.kind !== "question" : intent.kind === "change";
+    const choice = isWanted && !editedIn(work).length && (await this.choose());
+    if (!choice || choice.permission === "deny" || (await this.isCurrent(latestRun(work)))) return;
+    if (intent.aboutFailingTests) await this.run(choice, { isBaseline: true });
+    else if (choice.permission === "allow" && this.isQuick(choice))
+      await this.run(choice, { isBaseline: true, seconds: QUICK_SECONDS });
+  }
+
+  /** After a reply's edits: runs the check if that needs neither a question nor a long wait. */
+  async runIfQuick(): Promise<CheckEvent | undefined> {
+    const choice = await this.choose();
+    return choice?.permission === "allow" && this.isQuick(choice) ? this.run(choice) : undefined;
+  }
+
+  /** When the model has answered: the run that describes the files as they are now, if there is or can be one. */
+  async settle(): Promise<CheckEvent | undefined> {
+    const { events } = this.task.chat;
+    const work = currentWork(events);
+    const latest = latestRun(work);
+    const hasChanges = editedIn(work).length > 0 || ofType(work, "end").some(({ files }) => files.length);
+    if (!latest && !hasChanges && !ofType(work, "result").some(({ ran }) => ran)) return undefined;
+    const choice = await this.choose();
+    if (latest && (!choice || isSame(latest, choice)) && (await this.isCurrent(latest))) return latest;
+    if (!choice || !(latest || hasChanges || (await integrityOf(this.task)).files.length)) return undefined;
+    const { kind, mentionsTests } = intentOf(events);
+    const mayAsk = choice.permission === "ask" && mentionsTests && kind !== "question";
+    const run = choice.permission === "allow" || choice.isChosen || mayAsk ? await this.run(choice) : undefined;
+    return run && isConclusive(run) ? run : undefined;
+  }
+
+  /** The user's click on the card. */
+  async runOnRequest(): Promise<CheckEvent | undefined> {
+    const choice = await this.choose();
+    return choice && this.run(choice);
+  }
+
+  /** When the model has just run the tests itself, that run is the check's. */
+  async adoptLatestRun(): Promise<void> {
+    const { chat, settings, mode } = this.task;
+    const events = currentTask(chat.events);
+    const result = ofType(eventsAfter(events, lastOfType(events, "check")), "result").findLast(
+      ({ ran, edit }) => ran || edit,
+    );
+    const command = result?.ran?.exitCode === undefined ? undefined : this.commandOf(result);
+    if (!result || !command || settings.verifyCommand === "off" || mode === "readOnly") return;
+    const isCheck = settings.verifyCommand
+      ? isSame(command, { command: settings.verifyCommand })
+      : isTestCommand(command.command);
+    if (isCheck && !couldNotStart(result.ran?.exitCode, result.text)) await this.record(command, result);
+  }
+
+  /** The configured command; else the project's own; else one that the model has run. */
+  private async choose(): Promise<Choice | undefined> {
+    const { chat, settings, mode, workspace, shell } = this.task;
+    if (settings.verifyCommand === "off" || mode === "readOnly" || settings.dryRun) return undefined;
+    const runs = ofType(currentTask(chat.events), "check");
+    const isBarred = (command: Command): boolean =>
+      runs.some((run) => isSame(run, command) && (run.outcome === "refused" || run.outcome === "unavailable"));
+    if (settings.verifyCommand) {
+      const configured = { command: settings.verifyCommand };
+      return isBarred(configured) ? undefined : this.choiceOf(configured, true);
+    }
+    this.projectsOwn ??= findCheck(workspace, shell.dialect);
+    const [own, adopted] = [await this.projectsOwn, latestRun(currentWork(chat.events))];
+    const first = own && !isBarred({ command: own }) ? await this.choiceOf({ command: own }, false) : undefined;
+    if (first?.permission === "allow" || !adopted || isBarred(adopted)) return first;
+    return this.choiceOf({ command: adopted.command, cwd: adopted.cwd }, false);
+  }
+
+  private async choiceOf({ command, cwd }: Command, isChosen: boolean): Promise<Choice> {
+    const { permissions, workspace, grants, repositorySetsCheck } = this.task;
+    const action = {
+      kind: "command" as const,
+      command,
+      cwd: workspace.resolve(cwd ?? "."),
+      timeoutMs: 0,
+      background: false,
+    };
+    const ruling = permissions.refusalOf(runCommand) ? undefined : await permissions.rule(runCommand, action);
+    const isUntrusted = isChosen && repositorySetsCheck && !grants.read().checks.includes(command);
+    const permission = isUntrusted && ruling?.verdict === "allow" ? "ask" : (ruling?.verdict ?? "deny");
+    return { command, cwd, permission, isChosen, isUntrusted };
+  }
+
+  /** A check that has never been timed counts as quick until it has. */
+  private isQuick(command: Command): boolean {
+    const last = ofType(this.task.chat.events, "check").findLast(
+      (run) => isSame(run, command) && run.outcome !== "refused",
+    );
+    return !last || (last.outcome !== "unfinished" && last.ms < QUICK_SECONDS * 1000);
+  }
+
+  private async isCurrent(run: CheckEvent | undefined): Promise<boolean> {
+    const { chat, checkpoint, permissions, workspace } = this.task;
+    const since = eventsAfter(chat.events, run);
+    if (!run || editedIn(since).length) return false;
+    // A command may have mended what no snapshot sees, by installing a package or starting a server.
+    for (const result of run.outcome === "failed" ? ofType(since, "result").filter(({ ran }) => ran) : []) {
+      const command = this.commandOf(result);
+      if (!command || !(await permissions.onlyReads(command.command, workspace.resolve(command.cwd ?? "."))))
+        return false;
+    }
+    return run.workspace === (await checkpoint.fingerprint());
+  }
+
+  private async run(
+    choice: Choice,
+    { isBaseline = false, seconds = TIMEOUT_SECONDS } = {},
+  ): Promise<CheckEvent | undefined> {
+    const { task } = this;
+    if (task.signal.aborted) return undefined;
+    const { command, cwd, isUntrusted } = choice;
+    const call = {
+      id: newCallId(task.chat.events),
+      name: runCommand.spec.name,
+      arguments: JSON.stringify({ command, cwd, timeout: seconds }),
+    };
+    task.chat.add({ type: "call", call, by: "verify" });
+    const caution = isUntrusted
+      ? t("This repository's settings name this command as the check. MyAgent asks about it once.")
+      : undefined;
+    const result = await perform(task, call, { room: await roomForResult(task, 2), nested: true, caution });
+    if (isUntrusted && result.ran) task.grants.add("checks", [command]);
+    const run = await this.record(choice, result, { isBaseline, isCutShort: seconds < TIMEOUT_SECONDS });
+    if (run?.outcome === "unavailable") {
+      const text = t(
+        "The check {0} could not start, so this task is not verified: {1}",
+        command,
+        oneLine(result.text, 300),
+      );
+      task.chat.add({ type: "notice", level: "warning", text });
+    }
+    return run;
+  }
+
+  private async record(
+    { command, cwd }: Command,
+    result: ResultEvent,
+    { isBaseline = false, isCutShort = false } = {},
+  ): Promise<CheckEvent | undefined> {
+    const { chat, outputs, workspace, checkpoint } = this.task;
+    const outcome = outcomeOf(result, isCutShort);
+    const saved =
+      outcome === "failed" && result.savedAs ? await outputs.page(result.savedAs, 1, READ_LINES) : undefined;
+    const output = saved ? [...saved.lines, result.text.split("\n").at(-1)].join("\n") : result.text;
+    const failure = outcome === "failed" ? failureLines(output, workspace, KEPT_LINES) : undefined;
+    chat.add({
+      type: "check",
+      command,
+      cwd,
+      outcome,
+      ms: result.ms,
+      isBaseline: isBaseline || undefined,
+      failure: failure?.join("\n"),
+      savedAs: failure && (result.savedAs ?? outputs.save(output)),
+      workspace: outcome === "passed" || outcome === "failed" ? await checkpoint.fingerprint() : undefined,
+    });
+    return lastOfType(chat.events, "check");
+  }
+
+  private commandOf({ callId, name }: ResultEvent): Command | undefined {
+    const calls = (event: (typeof this.task.chat.events)[number]): Call[] =>
+      event.type === "reply" ? event.calls : event.type === "call" ? [event.call] : [];
+    const event =
+      name === runCommand.spec.name &&
+      this.task.chat.events.findLast((each) => calls(each).some(({ id }) => id === callId));
+    const args = event && parseJson(calls(event).find(({ id }) => id === callId)?.arguments ?? "");
+    if (!isRecord(args) || typeof args.command !== "string") return undefined;
+    return { command: args.command.trim(), cwd: typeof args.cwd === "string" ? args.cwd : undefined };
+  }
+}
+
+function outcomeOf({ outcome, ran, text }: ResultEvent, isCutShort: boolean): CheckEvent["outcome"] {
+  if (outcome === "denied") return "refused";
+  if (outcome === "interrupted" || (ran && ran.exitCode === undefined && isCutShort)) return "unfinished";
+  if (!ran || couldNotStart(ran.exitCode, text)) return "unavailable";
+  return ran.exitCode === 0 ? "passed" : "failed";
+}

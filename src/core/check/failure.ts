@@ -1,0 +1,66 @@
+/** Reduces a check's output to what tells of its failure, and compares two failures. */
+import { existingFile } from "../briefing/references";
+import { headOf } from "../context/bound";
+import type { CheckEvent } from "../events";
+import type { Workspace } from "../ports";
+import { fenced } from "../text/fences";
+import { linesOf } from "../tools/files";
+import { ellipsis, unique } from "../util";
+
+/** Passing tests, progress, and stack frames inside the runtime or a library. */
+const NOISE =
+  /^\s*($|ok \d|[✔✓√] |PASS(ED)?\b|--- PASS|=== RUN|test .* \.\.\. ok$|.* PASSED\b|ℹ |# (Subtest|tests|suites|pass|fail|cancelled|skipped|todo|duration)|npm (error|ERR!|notice)|Node\.js v\d|duration_ms|generatedMessage:|[-=_.~^\s{}]+$|at .*(node:|node_modules|<anonymous>\)?$(?<!\d\)))|node:(internal|\w+:\d+$)|throw new AssertionError|code: 'ERR_ASSERTION'|File ".*(site-packages|<frozen|lib\/python))/;
+const TROUBLE = /fail|error|assert|exception|expect|traceback|panic|not ok|✖|✗|×|●|^E\s/i;
+const CONTEXT = { before: 2, after: 8 };
+const SHOWN_TOKENS = 1500;
+const LONGEST_LINE = 240;
+
+/** At most `most` lines: those that report trouble, with the lines around them. Paths become workspace paths. */
+export function failureLines(output: string, workspace: Workspace, most: number): string[] {
+  const all = linesOf(output).filter((line) => !NOISE.test(line.slice(0, LONGEST_LINE)));
+  const chosen = new Set<number>();
+  for (const [index, line] of all.entries()) {
+    if (all.length <= most) chosen.add(index);
+    else if (chosen.size < most && TROUBLE.test(line.slice(0, LONGEST_LINE))) {
+      for (let near = Math.max(0, index - CONTEXT.before); near <= index + CONTEXT.after; near++) chosen.add(near);
+    }
+  }
+  const kept = chosen.size ? [...chosen].flatMap((index) => all[index] ?? []).slice(0, most) : all.slice(-most);
+  const relative = (line: string): string =>
+    line.replace(
+      /(?<![\w.])(?:file:\/\/)?((?:\/|[A-Za-z]:\\)[^\s:"'()]+\.\w+)/g,
+      (whole, path: string) => existingFile(workspace, path) ?? whole,
+    );
+  return kept.map((line) => relative(ellipsis(line, LONGEST_LINE)));
+}
+
+/** A failed run, worded for the model within `tokens`. */
+export function describeFailure({ command, failure = "", savedAs }: CheckEvent, tokens: number): string {
+  const head = headOf(failure, { tokens: Math.min(tokens, SHOWN_TOKENS), characters: Number.POSITIVE_INFINITY });
+  const rest =
+    head.length < failure.length && savedAs ? `\n[More lines omitted; read_output id="${savedAs}" shows them]` : "";
+  return `\`${command}\` fails:\n${fenced(head)}${rest}`;
+}
+
+/** Times, line numbers, addresses and totals differ between two runs that fail in the same way. */
+const INCIDENTAL =
+  /\d\d:\d\d:\d\d|[\d.]+ ?(ms|s|sec|seconds)\b|(?<=\w):\d+(:\d+)?|line \d+|0x[\da-f]+|(?<=^\s*(not ok|>?) *)\d+(?= [-|]|\))|\[ *\d+%\]/g;
+const TOTALS =
+  /\d+ (passed|passing|failed|failing|total|tests?)\b|failures=\d|^\S+ [.FEsx]+ *(\[.*)?$|^[.FEsx]+ *(\[.*)?$/;
+
+function essenceOf(failure: string): string[] {
+  return unique(linesOf(failure).flatMap((line) => (TOTALS.test(line) ? [] : line.replace(INCIDENTAL, "").trim())));
+}
+
+/** Whether `now` reports nothing that `before` did not. */
+export function isOldFailure(now: string, before: string): boolean {
+  const known = new Set(essenceOf(before));
+  return essenceOf(now).every((line) => known.has(line));
+}
+
+/** Shells give 126 and 127 for a program that they cannot start. PowerShell and Python's `-m` say so in words. */
+export function couldNotStart(exitCode: number | undefined, output: string): boolean {
+  const saysSo =
+    /python[\d.]*(\.exe)?: No module named|CommandNotFoundException|is not recognized as (the|a) name of a cmdlet/;
+  return exitCode === 126 || exitCode === 127 || (exitCode !== 0 && saysSo.test(output.slice(0, 600)));
+}

@@ -1,0 +1,49 @@
+/** Judges whether a check's failure is the task's business. */
+import type { ProjectFiles } from "../briefing/project-files";
+import { referencesIn, stemOf } from "../briefing/references";
+import { termsOf } from "../briefing/terms";
+import type { Intent } from "../context/intent";
+import { linesOf } from "../tools/files";
+import { escapeRegExp } from "../util";
+
+const IMPORT_STEPS = 4;
+
+/**
+ * For a failure that was there before the task changed anything. It is `related` when it speaks of what the task
+ * names, and `unrelated` when it lies in code that does not even import the files concerned.
+ */
+export async function relevanceOf(
+  failure: string,
+  intent: Intent,
+  changed: readonly string[],
+  files: ProjectFiles,
+): Promise<"related" | "unrelated" | "unknown"> {
+  const { names, words } = termsOf(intent);
+  const named = (await Promise.all(referencesIn(intent.text).map(({ written }) => files.named(written)))).flat();
+  if (intent.aboutFailingTests && !names.length && !named.length) return "related";
+
+  // A failure often gives only a file and a line, and it is that line which names the function.
+  const reached = new Set<string>();
+  const said = [failure];
+  for (const { written, line } of referencesIn(failure)) {
+    for (const path of await files.named(written)) {
+      reached.add(path);
+      if (line) said.push(linesOf((await files.read(path)) ?? "")[line - 1] ?? "");
+    }
+  }
+  const mentions = (pattern: string): boolean => new RegExp(`(?<![A-Za-z])${pattern}`).test(said.join("\n"));
+  const subjects = [...names, ...named.map(stemOf)];
+  if (
+    subjects.some((name) => mentions(`${escapeRegExp(name)}(?![a-z])`)) ||
+    words.some((word) => mentions(`${escapeRegExp(word)}\\(`))
+  )
+    return "related";
+  if (!reached.size) return intent.aboutFailingTests ? "related" : "unknown";
+
+  for (let step = 0; step < IMPORT_STEPS; step++) {
+    for (const path of [...reached]) for (const imported of await files.importedBy(path)) reached.add(imported);
+  }
+  if (![...changed, ...named].some((path) => reached.has(path)))
+    return intent.aboutFailingTests && !named.length ? "related" : "unrelated";
+  return intent.aboutFailingTests ? "related" : "unknown";
+}

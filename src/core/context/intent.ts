@@ -1,0 +1,72 @@
+/** What a task asks for, read from its words. It decides what is fetched and checked unasked, never what is allowed. */
+import { type ChatEvent, currentTask, lastOfType, ofType } from "../events";
+import type { Purpose } from "../text/merge-lines";
+import { unique } from "../util";
+import { sentencesOf, TASK_WORDS } from "./wording";
+
+export interface Intent extends Purpose {
+  text: string;
+  kind: "question" | "change" | "unclear";
+  mentionsTests: boolean;
+  aboutFailingTests: boolean;
+  aboutWorkspace: boolean;
+}
+
+/** Of a longer task, such as one with a pasted log, the start and the end say what is wanted. */
+const READ_CHARACTERS = 2000;
+const LONGEST_SENTENCE = 400;
+
+export function readIntent(whole: string): Intent {
+  const text =
+    whole.length > 2 * READ_CHARACTERS ? `${whole.slice(0, READ_CHARACTERS)}\n${whole.slice(-READ_CHARACTERS)}` : whole;
+  const prose = text.replace(/```[\s\S]*?```/g, "\n");
+  const sentences = sentencesOf(prose).map((sentence) => sentence.slice(0, LONGEST_SENTENCE));
+  const says = (pattern: RegExp): boolean => sentences.some((sentence) => pattern.test(sentence));
+  const { changes, asks, complains, tests, failing, workspace } = TASK_WORDS;
+  const kind = says(changes) ? "change" : says(asks) ? "question" : says(complains) ? "change" : "unclear";
+  return {
+    text,
+    kind,
+    words: unique(
+      text.match(/[A-Za-z_$][\w$]*|[\p{Script=Cyrillic}]+|[\p{Script=Han}]{2,}|[\p{Script=Katakana}ー]{2,}/gu) ?? [],
+    ),
+    mentionsTests: says(tests),
+    aboutFailingTests: sentences.some((sentence) => tests.test(sentence) && failing.test(sentence)),
+    aboutWorkspace: kind === "question" && says(workspace),
+    adds: says(TASK_WORDS.adds),
+    removes: says(TASK_WORDS.removes),
+    renames: says(TASK_WORDS.renames),
+    comments: says(TASK_WORDS.comments),
+    demonstrates: says(TASK_WORDS.demonstrates),
+  };
+}
+
+function wordsOf(events: readonly ChatEvent[]): string {
+  return events.flatMap((event) => (event.type === "task" || event.type === "steer" ? event.text : [])).join("\n");
+}
+
+/**
+ * The latest task's events, preceded by those of the tasks that it takes up: after Continue, Retry or "go on", the
+ * work began earlier. A question takes up nothing, and one that was asked in between is passed over.
+ */
+export function currentWork(events: readonly ChatEvent[]): ChatEvent[] {
+  let work = currentTask(events);
+  const { kind } = readIntent(wordsOf(work));
+  for (let rest = events.slice(0, events.length - work.length); kind !== "question"; ) {
+    const earlier = currentTask(rest);
+    const end = lastOfType(earlier, "end");
+    if (!end) break;
+    const isOpen = end.status !== "done" || (kind === "unclear" && end.report.task === "failed");
+    if (isOpen) work = [...earlier, ...work];
+    else if (end.changes.length || readIntent(wordsOf(earlier)).kind !== "question") break;
+    rest = rest.slice(0, -earlier.length);
+  }
+  return work;
+}
+
+/** "Continue." means whatever the task that it continues meant. */
+export function intentOf(events: readonly ChatEvent[]): Intent {
+  const own = readIntent(wordsOf(currentTask(events)));
+  const work = own.kind === "unclear" ? currentWork(events) : [];
+  return ofType(work, "task").length > 1 ? readIntent(wordsOf(work)) : own;
+}

@@ -1,0 +1,39 @@
+import { actionsOf, toolsOf } from "../actions/index";
+import type { Check } from "../check/check";
+import type { ReplyEvent, ResultEvent } from "../events";
+import { finalAnswer } from "../tools/final-answer";
+import { perform } from "./perform";
+import { closeOpenCalls } from "./recovery";
+import type { Task } from "./task";
+import { roomForResult } from "./window";
+
+/** Does what the reply asks. Returns the model's answer if it has given one. */
+export async function act(task: Task, reply: ReplyEvent, check: Check): Promise<string | undefined> {
+  if (reply.cutOff === "repeatedCalls") {
+    closeOpenCalls(task.chat, "ERROR: Not run yet, because your reply kept repeating its calls. Send one call, once.");
+    return undefined;
+  }
+  if (reply.cutOff) {
+    closeOpenCalls(task.chat, "ERROR: This call was not run, because the reply was cut off.");
+    task.chat.add({
+      type: "note",
+      text: "Your reply hit the output limit and was cut off, so nothing in it ran. Go on in smaller steps.",
+    });
+    return undefined;
+  }
+  if (!reply.calls.length) return reply.text;
+
+  // An answer depends on how the other calls went, wherever it stands among them.
+  const calls = reply.calls.toSorted(
+    (a, b) => Number(a.name === finalAnswer.spec.name) - Number(b.name === finalAnswer.spec.name),
+  );
+  const results: ResultEvent[] = [];
+  for (const [index, call] of calls.entries()) {
+    const next = toolsOf(task).find((tool) => tool.spec.name === calls[index + 1]?.name);
+    const room = await roomForResult(task, calls.length - index);
+    const result = await perform(task, call, { room, editFollows: next?.kind === "edit" });
+    results.push(result);
+    if (result.ran || result.name === "code") await check.adoptLatestRun();
+  }
+  return actionsOf(task.chat.events).answerOf(reply, results);
+}

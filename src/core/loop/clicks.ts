@@ -1,0 +1,62 @@
+/** What a button in the chat does with no request: each is a small task, so it is ruled on, reported and revertible. */
+import { targetOf } from "../actions/block-target";
+import { blocksIn } from "../actions/text-reply";
+import { Check } from "../check/check";
+import { describeFailure } from "../check/failure";
+import { readIntent } from "../context/intent";
+import { ofType } from "../events";
+import { t } from "../l10n";
+import { applyBlock } from "../tools/apply-block";
+import { perform } from "./perform";
+import { newCallId, readContext } from "./reply";
+import { type Ending, stopped, type Task } from "./task";
+import { roomForResult } from "./window";
+
+export type Click =
+  | { kind: "check" }
+  | { kind: "apply" /** The position of the answer. */; index: number; code: string; activeFile?: string };
+
+export async function carryOut(task: Task, click: Click): Promise<Ending> {
+  const ending = await (click.kind === "check" ? runCheck(task) : apply(task, click));
+  return task.signal.aborted ? stopped() : ending;
+}
+
+async function runCheck(task: Task): Promise<Ending> {
+  const run = await new Check(task).runOnRequest();
+  if (run?.outcome === "passed") return { status: "done", answer: t("The check passed."), isChecked: true };
+  if (run?.outcome !== "failed") return { status: "done", answer: t("The check did not run.") };
+  task.chat.add({ type: "note", text: describeFailure(run, (await roomForResult(task, 2)).tokens) });
+  return { status: "done", answer: t("The check failed."), remedy: "continue" };
+}
+
+async function apply(task: Task, { index, code, activeFile }: Extract<Click, { kind: "apply" }>): Promise<Ending> {
+  const { chat } = task;
+  const event = chat.events[index];
+  const answer = (event?.type === "reply" ? event.text : event?.type === "result" ? event.finalAnswer : "") ?? "";
+  const withoutSpace = (text: string): string => text.replace(/\s/g, "");
+  const written = blocksIn(answer).findLast((each) => withoutSpace(code).endsWith(withoutSpace(each.code)));
+  const block = written ?? { code: `${code}\n`, language: "", lead: "", end: 0 };
+  const asked = ofType(chat.events.slice(0, index), "task").at(-1)?.text ?? "";
+  const path = (await targetOf(block, { ...readIntent(asked), kind: "change" }, readContext(task))) ?? activeFile;
+  if (!path)
+    return {
+      status: "error",
+      answer: t("The block names no file. Open the file that it is meant for, and press Apply again."),
+    };
+
+  const call = {
+    id: newCallId(chat.events),
+    name: applyBlock.spec.name,
+    arguments: JSON.stringify({ path, blocks: [block.code] }),
+  };
+  chat.add({ type: "call", call, by: "user" });
+  const result = await perform(task, call, { room: await roomForResult(task, 2), nested: true });
+  chat.add({ type: "note", text: result.text });
+  if (result.outcome === "error") return { status: "error", answer: result.text.replace(/^ERROR: /, "") };
+  if (!result.edit) return { status: "done", answer: t("{0} is unchanged.", path) };
+  return {
+    status: "done",
+    answer: t("The block was applied to {0}.", path),
+    isChecked: (await new Check(task).settle()) !== undefined,
+  };
+}

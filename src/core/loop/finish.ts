@@ -1,0 +1,128 @@
+/** Decides whether the model's answer ends the task. It goes by what changed and what the check says, never by the model's word. */
+import { switchToText } from "../actions/choose";
+import { actionsOf } from "../actions/index";
+import { editsIn } from "../actions/text";
+import { ProjectFiles } from "../briefing/project-files";
+import type { Check } from "../check/check";
+import { describeFailure, isOldFailure } from "../check/failure";
+import { relevanceOf } from "../check/relevance";
+import { editedIn, eventsAfter } from "../check/state";
+import { currentWork, intentOf } from "../context/intent";
+import { type ChatEvent, type CheckEvent, currentTask, lastOfType, type NoteEvent, ofType } from "../events";
+import { t } from "../l10n";
+import type { Attempt } from "./attempt";
+import { readContext } from "./reply";
+import type { Ending, Task } from "./task";
+import { leftUndone } from "./unfinished";
+import { roomForResult } from "./window";
+
+/** How often a failing check goes back, by whose business the failure is. */
+const MOST_ROUNDS = { related: 3, unknown: 1, unrelated: 0 };
+/** How often a reply that only talks goes back. */
+const MOST_REMINDERS = 2;
+
+/** The task's ending, or undefined when the work has gone back to the model. */
+export async function judge(task: Task, answer: string, check: Check, attempt?: Attempt): Promise<Ending | undefined> {
+  const { reminders, rounds } = returnsIn(task.chat.events);
+  const undone = await leftUndone(task, answer);
+  if (undone && reminders < MOST_REMINDERS && reminders + rounds < MOST_ROUNDS.related) {
+    await remind(task, answer, undone.note, reminders);
+    return undefined;
+  }
+  if (undone?.warning) notify(task, undone.warning, "warning");
+
+  const run = await check.settle();
+  // A model that has only talked, despite reminders, will not act on the check's failure either.
+  const mayGoBack = run?.outcome === "failed" && !undone && !task.signal.aborted;
+  if (mayGoBack && (await returnFailure(task, run, attempt))) return undefined;
+  return { status: "done", answer, isChecked: run !== undefined };
+}
+
+/** False when another round would not help. */
+async function returnFailure(task: Task, run: CheckEvent, attempt?: Attempt): Promise<boolean> {
+  const { events } = task.chat;
+  const { rounds } = returnsIn(events);
+  const wasRunForChanges = !run.isBaseline && ofType(currentTask(events), "call").some(({ by }) => by === "verify");
+  const hasChanges = wasRunForChanges || editedIn(currentWork(events)).length > 0;
+  // Whoever only asked to have the tests run has their answer.
+  if (!hasChanges && intentOf(events).kind !== "change") return false;
+  const relevance = await relevanceOfRun(task, run);
+  // The model has been sent back with this very run, and has changed nothing since.
+  const isRepeat = eventsAfter(events, run).some(isReturn) && !attempt;
+  if (rounds >= MOST_ROUNDS[relevance] || isRepeat || (!hasChanges && relevance !== "related")) {
+    if (relevance !== "related")
+      notify(task, t("{0} fails in the same way as before this task.", run.command), "warning");
+    return false;
+  }
+  if (relevance === "related" && (await attempt?.takeBack())) {
+    notify(
+      task,
+      t(
+        "The check failed, so the attempt was taken back and the model starts afresh ({0} of {1}).",
+        rounds + 1,
+        MOST_ROUNDS.related,
+      ),
+    );
+    return true;
+  }
+  notify(
+    task,
+    t("The check failed, so the task goes back to the model ({0} of {1}).", rounds + 1, MOST_ROUNDS[relevance]),
+  );
+  const demand =
+    relevance === "related"
+      ? "The task is not done. Fix the cause."
+      : "It failed in the same way before your change. Fix the cause if it is part of the task; otherwise say so.";
+  sendBack(task, "check", `${describeFailure(run, (await roomForResult(task, 2)).tokens)}\n${demand}`);
+  return true;
+}
+
+/** After a reply that ended in edits: a quick check's result goes along with theirs, which saves the model a request. */
+export async function reportCheck(task: Task, check: Check): Promise<void> {
+  const { chat } = task;
+  const results = ofType(eventsAfter(chat.events, lastOfType(chat.events, "reply")), "result");
+  const run = results.findLast(({ edit, ran }) => edit || ran)?.edit && (await check.runIfQuick());
+  if (run?.outcome === "passed") chat.add({ type: "note", text: `\`${run.command}\` passes.` });
+  if (run?.outcome !== "failed") return;
+  const isOthers = (await relevanceOfRun(task, run)) === "unrelated";
+  const text = isOthers
+    ? `\`${run.command}\` fails as it did before this task, in other code. Leave that alone.`
+    : describeFailure(run, (await roomForResult(task, 2)).tokens);
+  chat.add({ type: "note", text });
+}
+
+const isReturn = (event: ChatEvent): boolean =>
+  event.type === "restart" || (event.type === "note" && event.sendsBack !== undefined);
+
+/** How often the latest task has gone back for only talking, and how often for its check. */
+function returnsIn(events: readonly ChatEvent[]): { reminders: number; rounds: number } {
+  const returns = currentTask(events).filter(isReturn);
+  const reminders = ofType(returns, "note").filter(({ sendsBack }) => sendsBack === "unfinished").length;
+  return { reminders, rounds: returns.length - reminders };
+}
+
+/** A failure that the task brought about is always its business. */
+async function relevanceOfRun(task: Task, { failure = "", command }: CheckEvent): Promise<keyof typeof MOST_ROUNDS> {
+  const work = currentWork(task.chat.events);
+  const before = ofType(work, "check").find((run) => run.isBaseline && run.command === command)?.failure;
+  if (before === undefined || !isOldFailure(failure, before)) return "related";
+  return relevanceOf(failure, intentOf(task.chat.events), editedIn(work), new ProjectFiles(task));
+}
+
+/** A model that writes its edit as a block again, after being told to call a tool, is better served by text actions. */
+async function remind(task: Task, answer: string, note: string, reminders: number): Promise<void> {
+  const { events } = task.chat;
+  const hasNeverCalled = !ofType(events, "reply").some(({ calls }) => calls.length);
+  if (reminders > 0 && (hasNeverCalled || (await editsIn(answer, readContext(task))).length))
+    switchToText(task, t("This model talks where it should call a tool."));
+  notify(task, t("The reply left its work undone, so it goes back to the model."));
+  sendBack(task, "unfinished", `${note} ${actionsOf(events).reminder}`);
+}
+
+function sendBack({ chat }: Task, sendsBack: NoteEvent["sendsBack"], text: string): void {
+  chat.add({ type: "note", text, sendsBack });
+}
+
+function notify({ chat }: Task, text: string, level: "info" | "warning" = "info"): void {
+  chat.add({ type: "notice", level, text });
+}

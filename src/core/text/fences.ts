@@ -1,0 +1,49 @@
+/** Fenced code blocks, as we write them for a model and as models write them back. */
+
+export interface Fence {
+  /** What follows the opening backticks. */
+  info: string;
+  /** With LF line ends, and a final one unless it is empty. */
+  body: string;
+  /** Offsets of the opening line's start and the closing line's end. */
+  start: number;
+  end: number;
+  isClosed: boolean;
+}
+
+/** The fence is longer than any inside, so that the text cannot break out of it. */
+export function fenced(text: string, language = ""): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${text}\n${fence}`;
+}
+
+/** The blocks of a reply, whose line ends are LF. A fence in a list is indented, and its body with it. */
+export function fencesIn(text: string): Fence[] {
+  const fences: Fence[] = [];
+  let open: { fence: Fence; indent: string; marks: string; nested: number } | undefined;
+  for (const { 0: line, index } of text.matchAll(/[^\n]*\n|[^\n]+/g)) {
+    const [, indent = "", marks = "", info = ""] = /^([ \t]*)(`{3,}|~{3,})([^`\n]*)\n?$/.exec(line) ?? [];
+    if (!open) {
+      if (!marks) continue;
+      open = {
+        fence: { info: info.trim(), body: "", start: index, end: text.length, isClosed: false },
+        indent,
+        marks,
+        nested: 0,
+      };
+      fences.push(open.fence);
+      continue;
+    }
+    const couldClose = marks.startsWith(open.marks) && indent.length < open.indent.length + 4;
+    // Models put a Markdown file that holds blocks into a fence of the same length. Those blocks name their language.
+    if (couldClose && /^\w+\s*$/.test(info)) open.nested++;
+    else if (couldClose && open.nested-- === 0) {
+      Object.assign(open.fence, { end: index + line.trimEnd().length, isClosed: true });
+      open = undefined;
+      continue;
+    }
+    open.fence.body += line.startsWith(open.indent) ? line.slice(open.indent.length) : line;
+  }
+  return fences;
+}

@@ -1,0 +1,45 @@
+import * as z from "zod";
+import { intentOf } from "../context/intent";
+import { mergeBlock } from "../text/merge-block";
+import { Unmergeable } from "../text/merge-statements";
+import { unique } from "../util";
+import { refusePlaceholder } from "./placeholder";
+import { defineTool } from "./tool";
+
+/** A reply's code blocks for one file become a call of this. Where two hold the same definition, the last one counts. */
+export const applyBlock = defineTool({
+  name: "apply_block",
+  description: "Merge code blocks into a file.",
+  kind: "edit",
+  hidden: true,
+  ruledAs: "edit_file",
+  schema: z.object({ path: z.string(), blocks: z.array(z.string()).min(1) }),
+  async prepare({ path, blocks }, { workspace, events }) {
+    const place = workspace.resolve(path);
+    const file = await workspace.read(place);
+    const purpose = intentOf(events);
+    const remarks: string[] = [];
+    let after = file?.text ?? "";
+    try {
+      for (const block of blocks) {
+        const merged = mergeBlock(place.path, after, block, purpose);
+        after = merged.text;
+        if (merged.remark) remarks.push(merged.remark);
+      }
+    } catch (error) {
+      throw error instanceof Unmergeable
+        ? new Error(`${place.path} is unchanged. The block could not be placed: ${error.message}.`)
+        : error;
+    }
+    refusePlaceholder(file?.text ?? "", after);
+    file?.checkWritable(after);
+    return {
+      kind: "edit",
+      place,
+      before: file?.text,
+      after,
+      whole: !file,
+      remark: unique(remarks).join(" ") || undefined,
+    };
+  },
+});

@@ -1,0 +1,299 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { readIntent } from "../../src/core/context/intent";
+import { mergeBlock } from "../../src/core/text/merge-block";
+
+const merge = (path, file, block, task = "Fix it.") => mergeBlock(path, file, block, readIntent(task)).text;
+
+const PY = "import math\n\n\ndef circle(r):\n    return math.pi * r\n\n\n# Kept.\ndef square(s):\n    return s * s\n";
+const MAIN = '\n\nif __name__ == "__main__":\n    print(circle(1))\n';
+const CLASS =
+  "class Cart:\n    RATE = 1\n\n    @property\n    def size(self):\n        return 0\n\n    def add(self, x):\n        pass\n";
+const JS =
+  '/** Sums. */\nexport function sum(xs) {\n  const close = "}";\n  return /[{]/.test(close);\n}\n\nexport const one = () => 1;\n';
+const JS_CLASS = "export class Box {\n  open() {\n    return 1;\n  }\n\n  shut() {\n    return 2;\n  }\n}\n";
+const JAVA =
+  "package a;\n\npublic class A {\n    private int n = 0;\n\n    @Override\n    public int f(int x) {\n        return x;\n    }\n\n    public int f(String x) {\n        return 0;\n    }\n}\n";
+const GO =
+  'package a\n\nimport (\n\t"fmt"\n)\n\nfunc (c *Cart) Size() int {\n\treturn 0\n}\n\nfunc Show() {\n\tfmt.Println()\n}\n';
+const RUST =
+  "impl<'a> Cart<'a> {\n    pub fn size(&self) -> usize {\n        0\n    }\n\n    fn name(&self) -> &'a str {\n        \"}\"\n    }\n}\n";
+const RUBY = "class Cart\n  def size\n    0\n  end\n\n  def name\n    'a'\n  end\nend\n";
+
+describe("a block of definitions", () => {
+  // The last two are what it replaces in the file, and by what.
+  test.each([
+    ["a function", "a.py", PY, "def circle(r):\n    return 1\n", "math.pi * r", "1"],
+    [
+      "the old version, then the new",
+      "a.py",
+      PY,
+      "def square(s):\n    return s * s\n\ndef square(s):\n    return 2\n",
+      "s * s",
+      "2",
+    ],
+    [
+      "a placeholder for the rest",
+      "a.py",
+      PY,
+      "def circle(r):\n    return 1\n\n# ... rest unchanged\n...\n",
+      "math.pi * r",
+      "1",
+    ],
+    [
+      "an example after it",
+      "a.py",
+      PY,
+      "def circle(r):\n    return 1\n\n# Example\nx = circle(2)\nprint(x)\n",
+      "math.pi * r",
+      "1",
+    ],
+    ["all functions, without the main block", "a.py", PY + MAIN, PY.replace("s * s", "2"), "s * s", "2"],
+    [
+      "a new import",
+      "a.py",
+      PY,
+      "import os\n\ndef square(s):\n    return s * s\n",
+      "import math\n",
+      "import math\nimport os\n",
+    ],
+    [
+      "a first import",
+      "a.py",
+      '#!/bin/python\n"""Doc."""\n\ndef f():\n    pass\n',
+      "import os\n",
+      '"""\n',
+      '"""\n\nimport os\n',
+    ],
+    [
+      "one more name from a module",
+      "a.py",
+      "from m import a, b\n\ndef f():\n    return a + b\n\ndef g():\n    pass\n",
+      "from m import c\n",
+      "a, b\n",
+      "a, b, c\n",
+    ],
+    [
+      "a new function, before the main block",
+      "a.py",
+      PY + MAIN,
+      "def cube(s):\n    return 3\n",
+      "s * s\n",
+      "s * s\n\n\ndef cube(s):\n    return 3\n",
+    ],
+    ["a method alone", "a.py", CLASS, "def add(self, x):\n    return x\n", "pass", "return x"],
+    [
+      "a method without its decorator",
+      "a.py",
+      CLASS,
+      "    def size(self):\n        return 5\n",
+      "return 0",
+      "return 5",
+    ],
+    [
+      "a class with one of its methods",
+      "a.py",
+      CLASS,
+      "class Cart:\n    # ...\n    def add(self, x):\n        return x\n",
+      "pass",
+      "return x",
+    ],
+    [
+      "a new method",
+      "a.py",
+      CLASS,
+      "def clear(self):\n    return 9\n",
+      "pass\n",
+      "pass\n\n    def clear(self):\n        return 9\n",
+    ],
+    ["spaces into a file of tabs", "a.py", "def f():\n\treturn 1\n", "def f():\n    return 2\n", "1", "2"],
+    ["a constant", "a.py", "# Tax\nRATE = 0.08\nLABEL = 'x'\n", "RATE = 0.10\n", "0.08", "0.10"],
+    ["brackets in strings and regexes", "a.js", JS, "export const one = () => 2;\n", "=> 1", "=> 2"],
+    ["a forgotten export", "a.js", JS, "const one = () => 2;\n", "=> 1", "=> 2"],
+    [
+      "a function for an exports property",
+      "a.js",
+      "exports.f = (a) => a;\nexports.g = 1;\n",
+      "const f = (a) => -a;\n",
+      "=> a",
+      "=> -a",
+    ],
+    [
+      "a list of exports that lacks one",
+      "a.js",
+      "function a() {}\n\nmodule.exports = { a };\n",
+      "function b() {}\n\nmodule.exports = { b };\n",
+      "module.exports = { a }",
+      "function b() {}\n\nmodule.exports = { b, a }",
+    ],
+    [
+      "an import's mended path",
+      "a.js",
+      'import { f } from "./f.js";\n\nf();\n',
+      'import { f } from "./lib/f.js";\n',
+      "./f",
+      "./lib/f",
+    ],
+    ["a JavaScript method", "a.js", JS_CLASS, "shut() {\n  return 3;\n}\n", "return 2", "return 3"],
+    ["a route", "a.js", 'app.get("/a", () => 1);\napp.get("/b", () => 2);\n', 'app.get("/b", () => 3);\n', "2", "3"],
+    ["one overload", "A.java", JAVA, "public int f(String x) {\n    return 7;\n}\n", "return 0", "return 7"],
+    ["a Go method", "a.go", GO, "func (c *Cart) Size() int {\n\treturn 4\n}\n", "return 0", "return 4"],
+    ["a Go import", "a.go", GO, 'import "os"\n', ")\n\nfunc (c", ')\nimport "os"\n\nfunc (c'],
+    ["a Rust method", "a.rs", RUST, "pub fn size(&self) -> usize {\n    4\n}\n", "    0\n", "    4\n"],
+    ["a Ruby method", "a.rb", RUBY, "def size\n  4\nend\n", "0", "4"],
+    ["a CSS rule", "a.css", ".a {\n  top: 0;\n}\n.b {\n  top: 1px;\n}\n", ".b {\n  top: 2px;\n}\n", "1px", "2px"],
+    [
+      "CRLF and no final newline",
+      "a.py",
+      "def f():\r\n    return 1\r\n\r\ndef g():\r\n    return 2",
+      "def g():\n    return 3\n",
+      "2",
+      "3",
+    ],
+    ["a quotation", "a.py", PY, "return s * s\n", "", ""],
+    ["copied line numbers", "a.py", PY, "   9: def square(s):\n  10:     return 2\n", "s * s", "2"],
+  ])("%s", (_, path, file, block, old, wanted) => {
+    expect(merge(path, file, block)).toBe(file.replace(old, wanted));
+  });
+
+  test("the whole file is taken as it is written", () => {
+    const whole = `# New heading\n${PY.replace("\n\n\n# Kept", "\n\ndef cube(s):\n    return 3\n\n# Kept")}`;
+    expect(merge("a.py", PY, whole)).toBe(whole);
+  });
+
+  test.each(["Rename circle to disc.", "circle の名前を disc に変更してください", "Переименуй circle в disc"])(
+    "%s",
+    (task) => {
+      expect(merge("a.py", PY, "def disc(r):\n    return math.pi * r\n", task)).toBe(PY.replace("circle", "disc"));
+    },
+  );
+
+  test("a look-alike is added when no rename was asked for", () => {
+    expect(merge("a.py", PY, "def disc(r):\n    return math.pi * r\n", "Add disc, like circle.")).toContain(
+      "def circle",
+    );
+  });
+
+  test("a definition goes only if the task names it, and the block holds the rest", () => {
+    const rest = "import math\n\n\ndef circle(r):\n    return math.pi * r\n";
+    expect(merge("a.py", PY, rest, "Remove square.")).toBe(rest);
+    expect(merge("a.py", PY, rest, "Remove the unused import.")).toBe(PY);
+    expect(merge("a.py", PY, rest)).toBe(PY);
+  });
+
+  test.each([
+    ["lines from inside a function", "a.py", PY, "return math.pi * r * r\n", /loose lines/],
+    ["a local variable", "a.js", JS, 'const close = ")";\n', /loose lines/],
+    ["half a function", "a.js", JS, "export function sum(xs) {\n  return 1;\n", /brackets/],
+    [
+      "a method of two classes",
+      "a.py",
+      CLASS + CLASS.replace("Cart", "Bag"),
+      "def add(self, x):\n    return x\n",
+      /several classes/,
+    ],
+    ["JSON that would break", "a.json", '{\n  "a": 1,\n  "b": 2\n}\n', '"a": 5\n', /JSON/],
+    ["prose that fits nowhere", "a.md", "One.\n\nTwo.\n\nThree.\n", "Quite different words\n", /which lines/],
+  ])("%s is refused", (_, path, file, block, reason) => {
+    expect(() => merge(path, file, block)).toThrow(reason);
+  });
+});
+
+describe("a block for a file without definitions", () => {
+  const INI = "[a]\nhost = x\nport = 1\nretries = 3\n";
+  test.each([
+    ["the whole file", "a.ini", INI, INI.replace("3", "5"), "Fix it.", INI.replace("3", "5")],
+    ["one setting", "a.ini", INI, "port = 8080\n", "Fix it.", INI.replace("1", "8080")],
+    ["a new setting", "a.ini", INI, "debug = 1\n", "Add debug.", `${INI}debug = 1\n`],
+    ["a line left out", "a.ini", INI, "[a]\nhost = y\nretries = 3\n", "Fix it.", INI.replace("x", "y")],
+    [
+      "a line removed on request",
+      "a.ini",
+      INI,
+      INI.replace("port = 1\n", ""),
+      "Remove the port.",
+      INI.replace("port = 1\n", ""),
+    ],
+    ["a line to add", ".gitignore", "node_modules\n", "dist\n", "Add dist.", "node_modules\ndist\n"],
+    ["a translation", "a.md", "Hello\n", "Привет\n", "Translate a.md.", "Привет\n"],
+    [
+      "a new JSON key",
+      "a.json",
+      '{\n  "a": 1\n}\n',
+      '{\n  "a": 1,\n  "b": 2\n}\n',
+      "Add b.",
+      '{\n  "a": 1,\n  "b": 2\n}\n',
+    ],
+    [
+      "a placeholder",
+      "a.yaml",
+      "a: 1\nb: 2\nc: 3\nd: 4\n",
+      "a: 9\n# ... rest unchanged\n",
+      "Fix it.",
+      "a: 9\nb: 2\nc: 3\nd: 4\n",
+    ],
+  ])("%s", (_, path, file, block, task, wanted) => {
+    expect(merge(path, file, block, task)).toBe(wanted);
+  });
+});
+
+describe("a block never changes bytes outside the definitions that it holds", () => {
+  const LANGUAGES = {
+    "a.py": {
+      bodies: [
+        '    return "def f0():"',
+        "    if x:\n        return [\n  1,\n]\n\n    return 2",
+        '    """Doc.\n\ndef f1():\n"""',
+        "    pass  # (",
+        "    return 'é日本'",
+      ],
+      define: (name, body) => `def ${name}(x):\n${body}\n`,
+      between: ["", "\n", "\n\n\n", "# def f0():\n", "LIMIT = {\n  1: 2,\n}\n", "  \n", "run(1)\n", "import os\n"],
+    },
+    "a.js": {
+      bodies: [
+        '  return "}";',
+        "  return `\nfunction f0() {\n`;",
+        "  if (x) {\n    return /[}]/;\n  }\n\n  return 1;",
+        "  /* } */",
+        "  return x / 2 / 3;",
+      ],
+      define: (name, body) => `function ${name}(x) {\n${body}\n}\n`,
+      between: [
+        "",
+        "\n",
+        "\n\n\n",
+        "// function f0() {\n",
+        "/*\nfunction f1() {\n*/\n",
+        "const o = {\n  f0() {},\n};\n",
+        "\t\n",
+        "run(1);\n",
+      ],
+    },
+  };
+
+  test.each(Object.entries(LANGUAGES))("%s", (path, { bodies, define, between }) => {
+    const body = fc.constantFrom(...bodies);
+    const part = fc.record({ before: fc.constantFrom(...between), body, next: fc.option(body, { freq: 2 }) });
+    const property = fc.property(
+      fc.array(part, { minLength: 1, maxLength: 6 }),
+      fc.constantFrom("\n", "\r\n"),
+      (parts, eol) => {
+        const fileOf = (bodyOf) =>
+          parts
+            .map((each, i) => each.before + define(`f${i}`, bodyOf(each)))
+            .join("")
+            .replaceAll("\n", eol);
+        const block = parts.flatMap(({ next }, i) => (next ? define(`f${i}`, next) : [])).join("\n");
+        expect(
+          merge(
+            path,
+            fileOf((each) => each.body),
+            block,
+          ),
+        ).toBe(fileOf((each) => each.next ?? each.body));
+      },
+    );
+    fc.assert(property, { seed: 11, numRuns: 400 });
+  });
+});

@@ -1,0 +1,127 @@
+import { describe, expect, test } from "vitest";
+import { readIntent } from "../../src/core/context/intent";
+import { estimateTokens } from "../../src/core/context/tokens";
+import { AREA, diskWorld } from "./disk-world.mjs";
+
+const repeat = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join("");
+const steps = (from) => repeat(300, (n) => `def step${from + n}(x):\n    return x + ${n}\n\n`);
+
+async function briefed(files, task, options) {
+  const w = diskWorld({ files, ...options });
+  await w.run(task, options?.run);
+  return w;
+}
+
+test.each([
+  ["What does add() do?", "question"],
+  ["Explain how to add and remove items.", "question"],
+  ["Why do the tests fail?", "question"],
+  ["Which function calls sendMail? Answer with its name only.", "question"],
+  ["The job died. Find the FATAL line and tell me the cause.", "question"],
+  ["この関数は何をしていますか？", "question"],
+  ["項目を追加する方法を教えて", "question"],
+  ["Как исправить эту ошибку?", "question"],
+  ["Can you fix the failing test?", "change", true],
+  ["make the failing test pass", "change", true],
+  ["The tests fail.", "change", true],
+  ["Find out why it crashes and fix it", "change"],
+  ["In tax.py, change RATE to 0.10. Change nothing else.", "change"],
+  ["Add a test for total", "change"],
+  ["テストが落ちています。直してください。", "change", true],
+  ["偶数を返す関数を追加して", "change"],
+  ["Тесты падают, почини код", "change", true],
+  ["Continue.", "unclear"],
+])("%s is read as %s", (text, kind, aboutFailingTests = false) => {
+  expect(readIntent(text)).toMatchObject(kind === "question" ? { kind } : { kind, aboutFailingTests });
+});
+
+describe("the briefing", { timeout: 20_000 }, () => {
+  test.each(["The tests fail. Fix the code.", "テストが通るようにしてください", "Почини падающий тест"])(
+    "%s brings the failure and the code behind it",
+    async (task) => {
+      const w = await briefed(AREA, task);
+      expect(w.attached()).toEqual(["test/area.test.js", "src/area.js", "src/maths.js", "npm test"]);
+      expect(w.sent(0)).toMatch(new RegExp(`a \\+ b[\\s\\S]*WRONG-42[\\s\\S]*${task}$`));
+      expect(w.sent(0)).not.toContain("node:internal");
+    },
+  );
+
+  test.each([
+    "Why is member_discount so large?",
+    "member_discountが大きいのはなぜ？",
+    "Почему member_discount такой большой?",
+  ])("%s brings one definition of a long file", async (task) => {
+    const rules = `import os\n${steps(0)}RATE = 0.85\n\ndef member_discount(total):\n    return total * RATE\n\n${steps(300)}`;
+    const w = await briefed({ "lib/rules.py": rules, ".env": "member_discount=hush\n" }, task, {
+      settings: { protectedPaths: [".env"] },
+    });
+    expect(w.sent()).toContain(
+      "```py\nimport os\n\nRATE = 0.85\n\ndef member_discount(total):\n    return total * RATE\n```",
+    );
+    expect(w.sent()).not.toMatch(/hush|step1/);
+    expect(w.searches).toBeLessThanOrEqual(2);
+  });
+
+  test.each([
+    ["a bare file name", "Tidy up maths.js", ["src/maths.js"]],
+    ["a name inside Japanese", "colour.jsとmaths.jsを比べて", ["src/colour.js", "src/maths.js"]],
+    ["a function and its users", "What does times() do?", ["src/maths.js", "src/area.js"]],
+    ["a plain word that the code defines", "Which colour is used?", ["src/colour.js"]],
+    ["every use of a name to rename", "Rename times to product.", ["src/area.js", "src/maths.js"]],
+    ["nothing for a task that points nowhere", "Do the work.", []],
+  ])("finds %s", async (_, task, wanted) => {
+    const w = await briefed(AREA, task, { settings: { verifyCommand: "off" } });
+    expect(w.attached().toSorted()).toEqual(wanted.toSorted());
+  });
+
+  test("ordinary words find a file, also in Russian", async () => {
+    const w = await briefed({ "a.py": "# Скидка для друзей\nx = 1\n", "b.py": "y = 2\n" }, "Где считают скидку?");
+    expect(w.attached()).toEqual(["a.py"]);
+  });
+
+  test("a long log is shown by the lines that hold the task's rare words", async () => {
+    const log = repeat(3000, (n) => (n === 1700 ? "FATAL disk full\n" : `INFO job ${n}\n`));
+    const w = await briefed({ "job.log": log }, "Find the FATAL line in job.log.");
+    expect(w.attached()).toEqual(["job.log (only lines 1699-1703 of 3000)"]);
+  });
+
+  test("a small workspace goes whole when the task is about all of it", async () => {
+    expect((await briefed(AREA, "Describe this project.")).attached().toSorted()).toEqual(Object.keys(AREA).toSorted());
+  });
+
+  test("it stays within its share of the window", async () => {
+    const files = Object.fromEntries(
+      [..."abcdefgh"].map((name) => [`${name}.txt`, repeat(40, (n) => `${name} line ${n}\n`)]),
+    );
+    const w = await briefed(files, `Compare ${Object.keys(files).join(", ")}`, {
+      traits: { window: 4096, refused: [] },
+    });
+    expect(w.attached()).toEqual(["a.txt", "b.txt", "c.txt", "d.txt", "e.txt"]);
+    expect(
+      estimateTokens(
+        w
+          .ofType("briefing")[0]
+          .attachments.map(({ text }) => text)
+          .join(""),
+      ),
+    ).toBeLessThan(4096 * 0.3);
+  });
+
+  test("a protected file stays out even when it is named or imported, and so does all if reads ask", async () => {
+    const settings = { protectedPaths: ["maths.js"] };
+    expect((await briefed(AREA, "Explain area.js and maths.js", { settings })).attached()).toEqual(["src/area.js"]);
+    expect(
+      (await briefed(AREA, "Explain area.js", { settings: { permissions: { read_file: "ask" } } })).attached(),
+    ).toEqual([]);
+  });
+
+  test("a file is attached again only once it has changed, and the past is not rewritten", async () => {
+    const w = await briefed(AREA, "Explain maths.js");
+    await w.run("Explain maths.js again");
+    expect(w.ofType("briefing")).toHaveLength(1);
+    w.disk.write({ "src/maths.js": "exports.times = 7;\n" });
+    await w.run("Explain maths.js now");
+    expect(w.sent()).toContain("times = 7");
+    expect(w.requests[2].messages.slice(0, 2)).toEqual(w.requests[0].messages);
+  });
+});

@@ -1,0 +1,71 @@
+// A world whose files, searches, commands and snapshots are real. Only the model and the user are scripted.
+import fs from "node:fs";
+import path from "node:path";
+import { TaskCheckpoint } from "../../src/system/checkpoint";
+import { Commands } from "../../src/system/commands";
+import { OutputFiles } from "../../src/system/outputs";
+import { search } from "../../src/system/search";
+import { Snapshots } from "../../src/system/snapshots";
+import { walk } from "../../src/system/tree";
+import { scratch } from "./scratch.mjs";
+import { world } from "./world.mjs";
+
+/** Takes `world`'s options. `disk` is the workspace, and `searches` counts them. */
+export function diskWorld({ files = {}, ...options } = {}) {
+  const [disk, storage] = [scratch(files), scratch()];
+  const folders = disk.open(".");
+  const stat = (name) => fs.statSync(disk.path(name), { throwIfNoEntry: false });
+  const textOf = async (name) => (stat(name)?.isFile() ? disk.read(name) : undefined);
+  const workspace = {
+    resolve: (name) => folders.resolve(name),
+    kindOf: (place) => stat(place.path) && (stat(place.path).isDirectory() ? "folder" : "file"),
+    read: async (place) => stat(place.path) && { text: disk.read(place.path), checkWritable() {} },
+    write: async (place, _, after) => void disk.write({ [place.path]: after }),
+    remove: async (place) => fs.rmSync(disk.path(place.path)),
+    list: (place, depth) => walk(folders, place, depth),
+    search(query, signal) {
+      w.searches++;
+      return search(query, { folders, unsaved: [], textOf }, signal);
+    },
+  };
+  const outputs = new OutputFiles(storage.path("outputs"), (text) => text);
+  const real = new Commands(() => ({ write() {}, end() {} })).portFor(folders, outputs);
+  const shell = { ...real, run: (request, signal) => w.commands.push(request.command) && real.run(request, signal) };
+  const snapshots = new Snapshots(storage.path("snapshots"));
+  const user = {
+    bytesOf: async (place) => stat(place.path) && fs.readFileSync(path.join(disk.root, place.path)),
+    typedIn: () => [],
+  };
+  const ports = {
+    workspace,
+    outputs,
+    shell,
+    get checkpoint() {
+      return new TaskCheckpoint(snapshots, folders, user);
+    },
+  };
+  const w = world({ ...options, disk, ports, searches: 0, context: { folders: [""], warn() {} } });
+  w.sent = (index = -1) =>
+    w.requests
+      .at(index)
+      .messages.slice(1)
+      .map(({ content }) => content)
+      .join("\n");
+  w.attached = () =>
+    w
+      .ofType("briefing")
+      .at(-1)
+      ?.attachments.map(({ label }) => label) ?? [];
+  return w;
+}
+
+/** A project whose test fails because of a file two imports away. */
+export const AREA = {
+  "package.json": '{ "scripts": { "test": "node test/area.test.js" } }\n',
+  "test/area.test.js": 'require("node:assert").equal(require("../src/area").area(3), 9, "WRONG-" + 6 * 7);\n',
+  "src/area.js": 'const { times } = require("./maths");\nexports.area = (side) => times(side, side);\n',
+  "src/maths.js": "exports.times = (a, b) => a + b;\n",
+  "src/colour.js": 'exports.colour = "red";\n',
+};
+
+export const block = (path, body, language = "") => `${path}\n\`\`\`${language}\n${body}\`\`\``;

@@ -1,0 +1,190 @@
+import { describe, expect, test } from "vitest";
+import { sizeInName } from "../../src/model/served-model";
+import { AREA, block, diskWorld } from "./disk-world.mjs";
+import { js, say } from "./world.mjs";
+
+const SHAPES = "def circle(r):\n    return r\n\n\ndef square(s):\n    return s * s\n";
+const NEW = "def circle(r):\n    return r * r\n";
+const FIXED = SHAPES.replace("return r", "return r * r");
+const TASK = "circle() is wrong. Fix it.";
+const SMALL = { parameters: 3e9, refused: [] };
+const times = (body) => block("src/maths.js", `exports.times = (a, b) => ${body};\n`);
+
+const byText = ({ settings, ...options }) =>
+  diskWorld({ files: { "shapes.py": SHAPES }, ...options, settings: { actions: "text", ...settings } });
+
+describe("text actions", { timeout: 30_000 }, () => {
+  test.each([
+    ["a path line", block("shapes.py", NEW)],
+    ["a path in Markdown", `### File: **shapes.py**\n\n\`\`\`python\n${NEW}\`\`\``],
+    ["a path on the fence", `\`\`\`python shapes.py\n${NEW}\`\`\``],
+    ["a path in a comment", `\`\`\`python\n# shapes.py\n${NEW}\`\`\``],
+    ["no path", `Square it:\n\`\`\`python\n${NEW}\`\`\``],
+    ["a made-up path", block("circle.py", NEW)],
+    ["the old code, then the new", `${block("shapes.py", SHAPES)}\nbecomes\n${block("shapes.py", NEW)}`],
+    ["the new code, then the old", `${block("shapes.py", NEW)}\nIt was\n${block("shapes.py", SHAPES)}`],
+    ["a block in a list, with CRLF", "1. shapes.py\r\n   ```\r\n   def circle(r):\r\n       return r * r\r\n   ```"],
+    [
+      "an example of use after it",
+      `${block("shapes.py", NEW)}\nUse shapes.py so:\n\`\`\`python\nfrom shapes import circle\nprint(circle(2))\n\`\`\``,
+    ],
+  ])("%s is one edit in one request", async (_, reply) => {
+    const w = byText({ script: [reply] });
+    expect(await w.run(TASK)).toMatchObject({ status: "done", requests: 1, report: { edited: ["shapes.py"] } });
+    expect([w.disk.read("shapes.py"), w.requests[0].tools]).toEqual([FIXED, undefined]);
+  });
+
+  test.each([
+    ["with its path", block(".gitignore", "dist\n")],
+    ["without", "Here it is:\n```\ndist\n```"],
+  ])("a new file is made %s", async (_, reply) => {
+    const w = byText({ script: [reply] });
+    await w.run("Create a .gitignore that ignores dist.");
+    expect(w.disk.read(".gitignore")).toBe("dist\n");
+  });
+
+  test("the answer to a question changes nothing, until Apply is pressed", async () => {
+    const w = byText({ script: [block("shapes.py", NEW)] });
+    expect([(await w.run("How would circle() look if it squared r?")).requests, w.disk.read("shapes.py")]).toEqual([
+      1,
+      SHAPES,
+    ]);
+    const click = { kind: "apply", index: w.events.findIndex(({ type }) => type === "reply"), code: NEW.trimEnd() };
+    expect(await w.run("Apply the code block.", { click })).toMatchObject({
+      requests: 0,
+      files: [{ path: "shapes.py" }],
+    });
+    expect(w.disk.read("shapes.py")).toBe(FIXED);
+  });
+
+  test("a block has edit_file's level, and is reviewed like any edit", async () => {
+    const denied = byText({ script: [block("shapes.py", NEW)], settings: { permissions: { edit_file: "deny" } } });
+    expect([(await denied.run(TASK)).report.blocked.length, denied.disk.read("shapes.py")]).toEqual([1, SHAPES]);
+    const asked = byText({
+      script: [block("shapes.py", NEW)],
+      settings: { permissions: {} },
+      answers: ["alwaysAllow"],
+    });
+    await asked.run(TASK);
+    expect([asked.grants.tools, asked.disk.read("shapes.py")]).toEqual([["edit_file"], FIXED]);
+  });
+
+  test("a block that cannot be placed, or causes a new error, goes back", async () => {
+    const loose = byText({ script: [block("shapes.py", "return r * r\n")] });
+    await loose.run(TASK);
+    expect([loose.sent(1), loose.disk.read("shapes.py")]).toEqual([
+      expect.stringContaining("Give the whole function"),
+      SHAPES,
+    ]);
+    const erring = byText({ script: [block("shapes.py", NEW)], problems: ["shapes.py:2: bad"] });
+    expect((await erring.run(TASK)).requests).toBe(2);
+  });
+
+  test("reading, searching and commands are lines", async () => {
+    const w = byText({
+      files: { "a.txt": "ONE\nTWO\n" },
+      script: ["READ a.txt:2\nSEARCH ONE\nRUN echo $((6*7))", "READ a.txt\n```\ninvented\n```"],
+    });
+    await w.run();
+    expect(w.results()).toEqual([
+      "a.txt (from line 2)\n```txt\nTWO\n```",
+      "a.txt:1: ONE",
+      expect.stringContaining("42"),
+      "a.txt\n```txt\nONE\nTWO\n```",
+    ]);
+    expect(w.sent()).not.toContain("invented");
+  });
+
+  test("the stream is ended where the model invents a test run, and the block before it is kept", async () => {
+    let sent = 0;
+    const endless = (_, onDelta, signal) => {
+      for (const text of [`${block("shapes.py", NEW)}\n`, "Now:\n```bash\n", ...Array(50).fill("$ pytest\n")])
+        if (!signal.aborted && ++sent) onDelta({ text });
+      return { cure: "wait", retries: 0 };
+    };
+    const w = byText({ script: [endless] });
+    expect([(await w.run(TASK)).answer, w.disk.read("shapes.py"), sent]).toEqual([block("shapes.py", NEW), FIXED, 3]);
+  });
+
+  test("a reply that the output limit cut off in a block runs nothing", async () => {
+    const w = byText({ script: [{ ...say(`${block("shapes.py", NEW)}\nb.py\n\`\`\`\ndef`), hitLimit: true }] });
+    await w.run(TASK);
+    expect(w.disk.read("shapes.py")).toBe(SHAPES);
+  });
+
+  test("a rename goes back while the old name is in use", async () => {
+    const renamed = block("shapes.py", "def disc(r):\n    return r\n");
+    const w = byText({
+      files: { "shapes.py": SHAPES, "use.py": "x = circle(1)\n" },
+      script: [renamed, block("use.py", "x = disc(1)\n")],
+    });
+    expect((await w.run("Rename circle to disc.")).requests).toBe(2);
+    expect([w.sent(1), w.disk.read("use.py")]).toEqual([
+      expect.stringContaining("circle is still used in use.py"),
+      "x = disc(1)\n",
+    ]);
+  });
+
+  test("a small model's failed fix is taken back, and the same request is sent warmer", async () => {
+    const w = byText({ files: AREA, traits: SMALL, script: [times("a - b"), times("a * b")] });
+    const end = await w.run("The tests fail. Fix the code.");
+    expect([end.report.task, end.files]).toMatchObject(["verified", [{ path: "src/maths.js", added: 1, removed: 1 }]]);
+    expect(w.requests[1]).toEqual({ ...w.requests[0], temperature: 0.9 });
+  });
+
+  test.each([
+    ["a large model", { traits: { refused: [] } }],
+    [
+      "an edit that the user approved",
+      { traits: SMALL, settings: { permissions: { run_command: "auto" } }, answers: ["allow", "allow"] },
+    ],
+  ])("the failure is shown instead for %s", async (_, options) => {
+    const w = byText({ files: AREA, script: [times("a - b"), times("a * b")], ...options });
+    expect((await w.run("The tests fail. Fix the code.")).report.task).toBe("verified");
+    expect(w.sent(1)).toMatch(/a - b[\s\S]*WRONG-42/);
+  });
+});
+
+describe("auto", () => {
+  const auto = (options) => byText({ ...options, settings: { actions: "auto" } });
+  const told = (w) => w.ofType("notice").filter(({ text }) => text.includes("myagent.actions")).length;
+  const refusal = { cure: "stop", retries: 0, lacksTools: true, message: "No tools.", remedy: "useTextActions" };
+
+  test.each([
+    ["is small", { traits: SMALL, fallback: block("shapes.py", NEW) }, 1],
+    ["has no tool support", { fallback: (body) => (body.tools ? refusal : block("shapes.py", NEW)) }, 2],
+    ["talks where it should call", { fallback: block("shapes.py", NEW) }, 3],
+  ])("picks text for a model that %s, says so once, and remembers", async (_, options, requests) => {
+    const w = auto(options);
+    expect([(await w.run(TASK)).requests, w.disk.read("shapes.py")]).toEqual([requests, FIXED]);
+    await w.run("What now?");
+    expect([told(w), w.requests.at(-1).tools]).toEqual([1, undefined]);
+  });
+
+  test("a setting that insists is obeyed", async () => {
+    const w = byText({ traits: SMALL, fallback: refusal, settings: { actions: "tools" } });
+    expect(await w.run(TASK)).toMatchObject({ status: "error", requests: 1, remedy: "useTextActions" });
+  });
+
+  test.each([
+    ["qwen3:4b", 4e9],
+    ["SmolLM2-135M-Instruct", 135e6],
+    ["gemma-3n-E4B-it-Q4_K_M", 4e9],
+    ["Qwen3-Coder-30B-A3B", 30e9],
+    ["mixtral-8x7b", 56e9],
+    ["qwen2.5-7b-instruct-1m", 7e9],
+    ["gpt-4o-mini", undefined],
+    ["llama-4bit", undefined],
+  ])("%s has %s parameters", (name, size) => {
+    expect(sizeInName(name)).toBe(size);
+  });
+});
+
+test("code actions stop at output that the model invents", async () => {
+  const sources = [];
+  const interpreter = { hasVariables: true, run: async (source) => sources.push(source) && { printed: "real" } };
+  const script = [`${js("first()").text}\nThen:\n${js("second()").text}\nOutput:\nfake\n${js("third()").text}`];
+  const w = diskWorld({ settings: { actions: "code" }, interpreter, script });
+  await w.run();
+  expect([sources, w.sent().includes("fake")]).toEqual([["first()\n;second()"], false]);
+});
