@@ -7,6 +7,7 @@ import { runScript } from "../scripts/lib/exit.mjs";
 import { npm } from "../scripts/lib/programs.mjs";
 import { scratchFolder } from "../scripts/lib/scratch.mjs";
 import { startScriptedModel } from "../test/rig/scripted-model.mjs";
+import { briefing } from "./briefing.mjs";
 import { chatLength } from "./chat-length.mjs";
 import { activation, firstRequest, size } from "./footprint.mjs";
 import { files, longTask, output } from "./growth.mjs";
@@ -14,7 +15,20 @@ import { profiled } from "./profile.mjs";
 import { createRig } from "./rig.mjs";
 import { command, edit, read, search } from "./turns.mjs";
 
-const MEASURES = { size, activation, firstRequest, read, search, edit, command, longTask, output, chatLength, files };
+const MEASURES = {
+  size,
+  activation,
+  firstRequest,
+  read,
+  search,
+  edit,
+  command,
+  longTask,
+  output,
+  chatLength,
+  files,
+  briefing,
+};
 
 function print({ name, value, unit, target, detail }) {
   const verdict = target === undefined ? "" : `${value <= target ? "met" : "MISSED"} (${target}${unit})`;

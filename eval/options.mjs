@@ -9,6 +9,7 @@ export const USAGE = `Usage: npm run eval [-- OPTIONS]
   --actions MODE           how MyAgent acts: auto (the default), tools, text or code
   --agent pi --pi PROGRAM  run pi instead of MyAgent
   --polyglot DIR           take the tasks from a checkout of Aider's polyglot benchmark
+  --bugs                   run eight harder bugs instead of the main tasks
   --experiment             run the three arms of the observation experiment
   --max-turns N            for each task (20; 50 in the experiment)
   --time-limit SECONDS     for each task (600)
@@ -21,7 +22,7 @@ export const USAGE = `Usage: npm run eval [-- OPTIONS]
 
 The model is chosen as for npm start: MYAGENT_BASE_URL, MYAGENT_MODEL and MYAGENT_API_KEY come first.`;
 
-const FLAGS = ["help", "list", "experiment", "fresh"];
+const FLAGS = ["help", "list", "bugs", "experiment", "fresh"];
 const TEXTS = ["tasks", "actions", "agent", "name"];
 const PATHS = ["pi", "polyglot", "model-file", "vsix"];
 const COUNTS = ["max-turns", "time-limit", "max-reply", "context-window"];

@@ -13,7 +13,7 @@ import { readOptions, selectTasks, USAGE } from "./options.mjs";
 import { loadPolyglot } from "./polyglot.mjs";
 import { reportOf } from "./report.mjs";
 import { openResults } from "./results.mjs";
-import { tasks as builtIn } from "./tasks/index.mjs";
+import { bugTasks, tasks as builtIn } from "./tasks/index.mjs";
 import { fingerprint } from "./workspace.mjs";
 
 /** Builds the package if none was given, and names what is measured. */
@@ -26,8 +26,13 @@ function prepareBuild({ pi, vsix }) {
   return stdout?.trim() || "unknown";
 }
 
-function folderOf({ name, experiment, polyglot, agent, actions }, model) {
-  const parts = [polyglot && "polyglot", experiment ? "experiment" : agent === "pi" ? "pi" : actions, model];
+function folderOf({ name, bugs, experiment, polyglot, agent, actions }, model) {
+  const parts = [
+    polyglot && "polyglot",
+    bugs && "bugs",
+    experiment ? "experiment" : agent === "pi" ? "pi" : actions,
+    model,
+  ];
   const usual = parts.filter(Boolean).join("-");
   return path.join(projectRoot, "eval/results", name ?? usual.replace(/[^\w.-]/g, "_"));
 }
@@ -35,7 +40,8 @@ function folderOf({ name, experiment, polyglot, agent, actions }, model) {
 await runScript(async () => {
   const options = readOptions(process.argv.slice(2));
   if (options.help) return console.log(USAGE);
-  const all = options.experiment ? arms : options.polyglot ? loadPolyglot(options.polyglot) : builtIn;
+  const own = options.bugs ? bugTasks : builtIn;
+  const all = options.experiment ? arms : options.polyglot ? loadPolyglot(options.polyglot) : own;
   const tasks = selectTasks(all, options.tasks);
   if (options.list) return console.log(tasks.map(({ id, heldOut }) => (heldOut ? `${id} (held out)` : id)).join("\n"));
   for (const task of tasks) task.needs?.();

@@ -14,6 +14,7 @@ import { printResult, transcriptPrinter } from "./lib/transcript.mjs";
 
 const USAGE = `Usage: npm start [-- OPTIONS]             open an editor with MyAgent
        npm start -- --yes [OPTIONS] "task"  run one task, allowing its edits and commands; exit 0 if it ends done
+                                            and its check does not fail
 
   --folder DIR             work in DIR itself, not in a scratch copy of examples/
   --model-file FILE.gguf   serve this model with llama.cpp
@@ -58,7 +59,7 @@ async function runUnattended({ openEditor }, options, task) {
     console.log(`Editor: ${editor.name}\nTask: ${task}`);
     const result = await editor.command("myagent.runTask", task);
     printResult(result);
-    return result.status === "done" ? 0 : 1;
+    return result.status === "done" && result.report.task !== "failed" ? 0 : 1;
   } finally {
     await editor.close();
   }

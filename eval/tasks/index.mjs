@@ -1,3 +1,4 @@
+import { bugs } from "./bugs.mjs";
 import { changes } from "./changes.mjs";
 import { fixes } from "./fixes.mjs";
 import { locales } from "./locales.mjs";
@@ -14,8 +15,10 @@ import { questions } from "./questions.mjs";
  * @property {boolean} [heldOut] Never tune on it, nor read its transcripts.
  */
 
-/** @type {Task[]} */
-export const tasks = [...questions, ...fixes, ...changes, ...locales].map(({ solve, answer = "", ...task }) => ({
-  ...task,
-  reference: { files: solve?.(task.files) ?? {}, answer },
-}));
+/** @returns {Task} */
+function withReference({ solve, answer = "", ...task }) {
+  return { ...task, reference: { files: solve?.(task.files) ?? {}, answer } };
+}
+
+export const tasks = [...questions, ...fixes, ...changes, ...locales].map(withReference);
+export const bugTasks = bugs.map(withReference);

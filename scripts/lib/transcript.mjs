@@ -8,15 +8,14 @@ export function transcriptPrinter() {
   const start = Date.now();
   let turn = 0;
   const printers = {
-    reply({ text, calls, usage }) {
+    briefing: ({ attachments }) => print("  + ", `Attached: ${attachments.map(({ label }) => label).join(", ")}`),
+    call: ({ call }) => printCall(call),
+    reply({ text, calls, inText, usage }) {
       const seconds = Math.round((Date.now() - start) / 1000);
       const tokens = usage ? `, ${usage.prompt} tokens in, ${usage.completion} out` : "";
       console.log(`\nTurn ${++turn} (at ${seconds} s${tokens})`);
       if (text.trim()) print("  ", text);
-      for (const call of calls) {
-        const args = typeof call.arguments === "string" ? call.arguments : JSON.stringify(call.arguments);
-        print("  > ", `${call.name} ${args}`);
-      }
+      if (!inText) calls.forEach(printCall);
     },
     result({ name, outcome, text }) {
       const lines = text.trimEnd().split("\n");
@@ -35,6 +34,10 @@ export function printResult({ status, answer, turns, requests, report }) {
   print("  ", answer);
   const lists = { Edited: report.edited, "Also changed": report.sideEffects, Blocked: report.blocked };
   for (const [title, items] of Object.entries(lists)) if (items.length) print("", `${title}: ${items.join(", ")}`);
+}
+
+function printCall(call) {
+  print("  > ", `${call.name} ${call.arguments}`);
 }
 
 function print(prefix, text) {

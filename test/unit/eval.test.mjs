@@ -5,7 +5,7 @@ import { readOptions, selectTasks } from "../../eval/options.mjs";
 import { loadPolyglot } from "../../eval/polyglot.mjs";
 import { startProxy } from "../../eval/proxy.mjs";
 import { openResults } from "../../eval/results.mjs";
-import { tasks } from "../../eval/tasks/index.mjs";
+import { bugTasks, tasks } from "../../eval/tasks/index.mjs";
 import { writeFiles } from "../../eval/workspace.mjs";
 import { startScriptedModel } from "../rig/scripted-model.mjs";
 import { scratch } from "./scratch.mjs";
@@ -19,7 +19,11 @@ function expectOnlyReferenceToPass(task) {
   expect(judge(task, root, task.reference.answer)).toEqual({ solved: true });
 }
 
-test.each(tasks)("$id fails untouched, and passes on its reference", { timeout: 30_000 }, expectOnlyReferenceToPass);
+test.each([...tasks, ...bugTasks])(
+  "$id fails untouched, and passes on its reference",
+  { timeout: 30_000 },
+  expectOnlyReferenceToPass,
+);
 
 test("there are at least 20 tasks, and a third is held out", () => {
   expect(new Set(tasks.map(({ id }) => id)).size).toBeGreaterThanOrEqual(20);

@@ -1,0 +1,47 @@
+// What gathering a task's context costs in a large workspace, beside a search that the model makes.
+import { call } from "../test/rig/scripted-model.mjs";
+import { median } from "./rig.mjs";
+
+const FILES = 20_000;
+const TASKS = {
+  "a name": "Why does price_19999 round down?",
+  "a bare file name": "Explain module-19999.py",
+  "ordinary words": "Where are the refunds of parcels handled?",
+  "Russian words": "Где считается скидка?",
+};
+
+/** From the task's event to its first request's. */
+async function timeBeforeRequest(vscode, task) {
+  const at = {};
+  const listener = vscode.extensions.getExtension("myagent.myagent").exports.onEvent(({ type }) => {
+    at[type] ??= performance.now();
+  });
+  await vscode.commands.executeCommand("myagent.newChat");
+  await vscode.commands.executeCommand("myagent.runTask", task);
+  listener.dispose();
+  return at.request - at.task;
+}
+
+export async function briefing(rig) {
+  for (let n = 0; n < FILES; n++)
+    rig.write(`package-${n % 200}/module-${n}.py`, `def price_${n}(x):\n    return x + ${n}\n`.repeat(20));
+  const searchFor = async (pattern) => {
+    const searches = Array.from({ length: 5 }, (_, n) => call("search_files", { pattern: `${pattern} ${n}` }));
+    return median(await rig.gaps(searches, rig.task));
+  };
+  const figures = [];
+  for (const [name, task] of Object.entries(TASKS)) {
+    const search = await searchFor(/\P{ASCII}/u.test(task) ? "скидка" : "absent");
+    const times = [];
+    for (let round = 0; round < 5; round++) times.push(await rig.editor.inHost(timeBeforeRequest, task));
+    const detail = `${Math.round(median(times))} ms, against ${Math.round(search)}`;
+    figures.push({
+      name: `The briefing in 20,000 files, for ${name}`,
+      value: median(times) / search,
+      unit: " searches",
+      target: 2,
+      detail,
+    });
+  }
+  return figures;
+}
