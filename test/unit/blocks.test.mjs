@@ -192,11 +192,220 @@ describe("a block of definitions", () => {
       "def add(self, x):\n    return x\n",
       /several classes/,
     ],
-    ["JSON that would break", "a.json", '{\n  "a": 1,\n  "b": 2\n}\n', '"a": 5\n', /JSON/],
+    ["JSON that would break", "a.json", '{\n  "a": 1,\n  "b": 2\n}\n', '"a": 5 6\n', /JSON/],
     ["prose that fits nowhere", "a.md", "One.\n\nTwo.\n\nThree.\n", "Quite different words\n", /which lines/],
   ])("%s is refused", (_, path, file, block, reason) => {
     expect(() => merge(path, file, block)).toThrow(reason);
   });
+});
+
+describe("what a block leaves out stays", () => {
+  const OBJECT = "module.exports = {\n  open() {\n    return 1;\n  },\n  shut() {\n    return 2;\n  }\n};\n";
+  const DICT = 'CONFIG = {\n    "host": "x",\n    "db": {\n        "port": 1,\n        "user": "u",\n    },\n}\n';
+  const SUITE =
+    'describe("a", () => {\n  it("b", () => {\n    b(1);\n  });\n  it("c", () => {\n    c(2);\n  });\n});\n';
+  const TYPE = "export interface A {\n  id: number;\n  name?: string;\n}\n";
+  const DECORATED = "@app.route(\n    '/a',\n)\n@login_required\ndef f():\n    return 1\n\n\ndef g():\n    pass\n";
+  const NOISY = PY.replace("    return math", "    print(r)\n    return math");
+  const JSON_FILE = '{\n  "name": "a",\n  "scripts": {\n    "test": "x",\n    "lint": "y"\n  }\n}\n';
+  const YAML = "a: 1\nb:\n  c: 2\nd: 3\nport: 4\n";
+
+  // The file becomes `file.replace(old, wanted)`.
+  test.each([
+    ["an object's other methods", "a.js", OBJECT, "module.exports = {\n  open() {\n    return 5;\n  }\n};\n", "1", "5"],
+    ["a method given without its object", "a.js", OBJECT, "open() {\n  return 5;\n}\n", "1", "5"],
+    [
+      "beside a new method",
+      "a.js",
+      OBJECT,
+      "lock() {\n  return 5;\n}\n",
+      "  }\n}",
+      "  },\n  lock() {\n    return 5;\n  },\n}",
+    ],
+    ["a dict's other keys", "a.py", DICT, 'CONFIG = {\n    "db": {\n        "port": 2\n    }\n}\n', "1", "2"],
+    [
+      "a suite's other tests",
+      "a.js",
+      SUITE,
+      'describe("a", () => {\n  it("c", () => {\n    c(3);\n  });\n});\n',
+      "2",
+      "3",
+    ],
+    ["an interface's other fields", "a.ts", TYPE, "export interface A {\n  id: string;\n}\n", "number", "string"],
+    ["a decorator beside another", "a.py", DECORATED, "@login_required\ndef f():\n    return 2\n", "1", "2"],
+    ["pub", "a.rs", RUST, "fn size(&self) -> usize {\n    4\n}\n", "    0\n", "    4\n"],
+    [
+      "a definition given as a stub",
+      "a.py",
+      PY,
+      "def circle(r):\n    ...\n\ndef square(s):\n    return 2\n",
+      "s * s",
+      "2",
+    ],
+    [
+      "a function with a method's name",
+      "a.py",
+      `def add(a):\n    return a\n\n\n${CLASS}`,
+      "def add(self, x):\n    return x\n",
+      "pass",
+      "return x",
+    ],
+    [
+      "the function around an inner one",
+      "a.js",
+      "function a() {\n  function b() {\n    return 1;\n  }\n  b();\n}\n",
+      "function b() {\n  return 2;\n}\n",
+      "1",
+      "2",
+    ],
+    [
+      "a Ruby class around a new method",
+      "a.rb",
+      RUBY,
+      "def age\n  4\nend\n",
+      "  end\nend",
+      "  end\n\n  def age\n    4\n  end\nend",
+    ],
+    ["all but a diff's lines", "a.py", PY, "@@\n def square(s):\n-    return s * s\n+    return 2\n", "s * s", "2"],
+    [
+      "the main block, when a print is removed",
+      "a.py",
+      NOISY + MAIN,
+      PY,
+      "    print(r)\n",
+      "",
+      "Remove the print from circle.",
+    ],
+    [
+      "a function that the removal only mentions",
+      "a.py",
+      NOISY,
+      "def circle(r):\n    return math.pi * r\n",
+      "    print(r)\n",
+      "",
+      "Remove the print in circle, as in square.",
+    ],
+    [
+      "the same in Japanese",
+      "a.py",
+      NOISY,
+      "def circle(r):\n    return math.pi * r\n",
+      "    print(r)\n",
+      "",
+      "square と同じく circle から print を削除して",
+    ],
+    [
+      "decorators, when something else is removed",
+      "a.py",
+      DECORATED,
+      "def f():\n    return 2\n",
+      "1",
+      "2",
+      "Remove the constant.",
+    ],
+    [
+      "a function whose name the task mentions",
+      "a.py",
+      PY,
+      "def label(r):\n    return 'c'\n",
+      /$/,
+      "\n\ndef label(r):\n    return 'c'\n",
+      "Add label, which gives the name of the circle.",
+    ],
+    [
+      "a method beside its overload",
+      "A.java",
+      JAVA,
+      "public int f(long x) {\n    return 7;\n}\n",
+      /}\n$/,
+      "\n    public int f(long x) {\n        return 7;\n    }\n}\n",
+      "Add an overload of f.",
+    ],
+    ["JSON's other keys", "a.json", JSON_FILE, '{\n  "scripts": {\n    "test": "z"\n  }\n}\n', '"x"', '"z"'],
+    ["JSON around a bare key", "a.json", JSON_FILE, '"lint": "z",\n', '"y"', '"z"'],
+    [
+      "an item beside a new one",
+      "a.html",
+      "<ul>\n<li>One</li>\n<li>Two</li>\n</ul>\n",
+      "<ul>\n<li>Ten</li>\n</ul>\n",
+      "</ul>",
+      "<li>Ten</li>\n</ul>",
+      "Add Ten.",
+    ],
+    [
+      "what a placeholder stands for",
+      "a.yaml",
+      YAML,
+      "a: 1\n# ... rest unchanged\nd: 3\n",
+      "port: 4\n",
+      "",
+      "Remove port.",
+    ],
+    [
+      "what follows a quotation",
+      "a.ini",
+      "a = 1\nb = 2\nport = 3\nc = 4\n",
+      "a = 1\nb = 2\n",
+      "",
+      "",
+      "Remove the port.",
+    ],
+  ])("%s", (_, path, file, block, old, wanted, task) => {
+    expect(merge(path, file, block, task)).toBe(file.replace(old, wanted));
+  });
+
+  test.each([
+    ["a second variable", "a.js", "const A = 1, B = 2;\n", "const A = 5;\n", /leaves out B/],
+    ["dots in a body", "a.py", PY, "def circle(r):\n    check(r)\n    ...\n", /stands for code/],
+    [
+      "an object cut down to one line",
+      "a.js",
+      OBJECT.replace("module.exports", "const o"),
+      "const o = { open: 1 };\n",
+      /leaves out shut/,
+    ],
+    ["a diff that fits nowhere", "a.py", PY, "@@\n-absent\n+x\n", /diff/],
+  ])("or the block is refused: %s", (_, path, file, block, reason) => {
+    expect(() => merge(path, file, block)).toThrow(reason);
+  });
+
+  test("unless the task asks for it to go", () => {
+    expect(merge("a.py", DICT, DICT.replace('    "host": "x",\n', ""), "Drop host.")).not.toContain("host");
+    expect(merge("a.json", JSON_FILE, '{ "name": "a" }\n', "Delete the scripts.")).toBe('{ "name": "a" }\n');
+    expect(merge("a.py", DECORATED, "def f():\n    return 1\n", "Remove login_required from f.")).toBe(
+      DECORATED.replace("@login_required\n", ""),
+    );
+  });
+});
+
+test.each([
+  [
+    "a.rs",
+    "use std::io::Read;\n\nfn f(r: Read) {}\nfn g() {}\n",
+    "use std::io::{Read, Write};\n",
+    "Read;",
+    "{Read, Write};",
+  ],
+  ["a.py", PY, "from __future__ import annotations\n", /^/, "from __future__ import annotations\n"],
+  [
+    "a.go",
+    GO,
+    'import "os"\n\nfunc Show() {\n\tos.Exit(1)\n}\n',
+    /import \([^)]*\)([\s\S]*)fmt.Println\(\)/,
+    'import "os"$1os.Exit(1)',
+  ],
+  [
+    "utils/json.py",
+    "def f():\n    return 1\n",
+    "import json\n\ndef f():\n    return json.dumps(1)\n",
+    /[\s\S]*/,
+    "import json\n\ndef f():\n    return json.dumps(1)\n",
+  ],
+  ["a.js", 'require("x").equal(1, 2);\n', 'require("x").equal(2, 2);\n', "1", "2"],
+  ["a.jsx", "function A() {\n  return <p>a</p>;\n}\n", "function A() {\n  return <p>1) a</p>;\n}\n", ">a", ">1) a"],
+  ["a.py", "print(1)\n", "for word in words():\n    show(word)\n", /[\s\S]*/, "for word in words():\n    show(word)\n"],
+])("a block leaves %s in working order", (path, file, block, old, wanted) => {
+  expect(merge(path, file, block)).toBe(file.replace(old, wanted));
 });
 
 describe("a block for a file without definitions", () => {

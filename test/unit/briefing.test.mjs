@@ -30,6 +30,28 @@ test.each([
   ["テストが落ちています。直してください。", "change", true],
   ["偶数を返す関数を追加して", "change"],
   ["Тесты падают, почини код", "change", true],
+  ["Give an overview of the cart.", "question"],
+  ["Write a summary of shapes.py", "question"],
+  ["Make a list of the functions", "question"],
+  ["Is it safe to rename circle?", "question"],
+  ["Can I just remove it?", "question"],
+  ["Можно ли удалить circle?", "question"],
+  ["Don't change anything, just give an example.", "question"],
+  ["circle を削除しても大丈夫？", "question"],
+  ["テストが落ちる理由を知りたい", "question"],
+  ["If the tests fail, update the snapshots?", "question"],
+  ["What does this mean?\nTypeError: set is not a function", "question"],
+  ["When r is negative, raise an error.", "change"],
+  ["The total is wrong, can you take a look?", "change"],
+  ["Find the bug and patch it", "change"],
+  ["Could circle() return a float instead?", "change"],
+  ["Что-то сломалось в корзине, почини", "change"],
+  ["Когда список пуст, сделай исключение", "change"],
+  ["In shapes.py change pi to 3", "change"],
+  ["Write a summary in NOTES.md", "change"],
+  ["直してもらえますか？", "change"],
+  ["Fix the typo in test.txt, which is broken.", "change"],
+  ["Fix the failing test. Do not run the tests.", "change"],
   ["Continue.", "unclear"],
 ])("%s is read as %s", (text, kind, aboutFailingTests = false) => {
   expect(readIntent(text)).toMatchObject(kind === "question" ? { kind } : { kind, aboutFailingTests });
@@ -68,6 +90,11 @@ describe("the briefing", { timeout: 20_000 }, () => {
     ["a function and its users", "What does times() do?", ["src/maths.js", "src/area.js"]],
     ["a plain word that the code defines", "Which colour is used?", ["src/colour.js"]],
     ["every use of a name to rename", "Rename times to product.", ["src/area.js", "src/maths.js"]],
+    [
+      "the tests that a question is about",
+      "Why does the test fail?",
+      ["test/area.test.js", "src/area.js", "src/maths.js"],
+    ],
     ["nothing for a task that points nowhere", "Do the work.", []],
   ])("finds %s", async (_, task, wanted) => {
     const w = await briefed(AREA, task, { settings: { verifyCommand: "off" } });
@@ -77,6 +104,16 @@ describe("the briefing", { timeout: 20_000 }, () => {
   test("ordinary words find a file, also in Russian", async () => {
     const w = await briefed({ "a.py": "# Скидка для друзей\nx = 1\n", "b.py": "y = 2\n" }, "Где считают скидку?");
     expect(w.attached()).toEqual(["a.py"]);
+  });
+
+  test.each(["Why is Cart.save slow?", "Explain the update function."])("%s finds its method", async (task) => {
+    const cart = "class Cart:\n    def save(self):\n        pass\n    def update(self):\n        pass\n";
+    expect((await briefed({ "a.py": cart, "b.py": "x = 1\n" }, task)).attached()).toEqual(["a.py"]);
+  });
+
+  test("a named file that does not fit is shown from its start", async () => {
+    const w = await briefed({ "big.py": steps(0).repeat(5) }, "Explain big.py");
+    expect(w.attached()).toEqual([expect.stringMatching(/^big.py \(only lines 1-\d+ of 4500/)]);
   });
 
   test("a long log is shown by the lines that hold the task's rare words", async () => {

@@ -93,6 +93,7 @@ describe("the check", { timeout: 30_000 }, () => {
   test.each([
     ["a question", "Why do the tests fail?", [], {}],
     ["a task that is not about tests, where it would ask", "Make the colour blue.", [recolour], ASKS],
+    ["a task that forbids it", `${FIX} Do not run the tests.`, [call(...right)], {}],
     ["off", FIX, [call(...right)], { verifyCommand: "off" }],
     ["a denied command", FIX, [call(...right)], { deniedCommands: ["npm"] }],
     ["a dry run", FIX, [], { dryRun: true }],
@@ -117,6 +118,25 @@ describe("the check", { timeout: 30_000 }, () => {
     expect([(await before.run(FIX)).report.task, before.commands.length]).toEqual(["verified", 2]);
     const after = diskWorld({ files, script: [call(...right), run], settings: ASKS, answers: ["allow"] });
     expect([(await after.run("Fix times().")).report.task, after.questions.length]).toEqual(["verified", 1]);
+  });
+
+  test("a part of the tests that passes does not hide the check's failure", async () => {
+    const script = [call(...wrong), call("run_command", { command: "node test/other.test.js" })];
+    const files = { ...AREA, "test/other.test.js": "" };
+    const w = diskWorld({ files, script, settings: ASKS, answers: ["allow", "allow", "cancel"] });
+    expect((await w.run(FIX)).report.task).toBe("failed");
+  });
+
+  test("a run that finds no tests verifies nothing", async () => {
+    const w = diskWorld({ files: { ...AREA, "test/area.test.js": 'console.log("Ran 0 tests")' }, script: [recolour] });
+    expect((await w.run("Make the colour blue.")).report.task).toBe("unverified");
+    expect(w.ofType("notice").at(-1).text).toMatch(/found no tests/);
+  });
+
+  test("the user is told when only the tests changed", async () => {
+    const w = diskWorld({ files: AREA, script: [call(...edit(", 9,", ", 6,", "test/area.test.js"))] });
+    await w.run(FIX);
+    expect(w.ofType("notice").at(-1).text).toMatch(/only tests were changed/);
   });
 
   test("unchecked changes are checked after Continue, but not by a question in between", async () => {
@@ -181,6 +201,11 @@ describe("a reply that is no answer", () => {
     "色を変更しました。",
     "Сейчас я исправлю цвет.",
     "Я исправил цвет.",
+    "It was previously red. I have changed it to blue.",
+    "I have changed it. Anything else?",
+    "The colour is red, so I will fix it now.",
+    "Я исправлю цвет.",
+    "色を修正します。",
     'Use this:\n```js\nexports.colour = "blue";\n```\nThat is all it takes.',
   ])("%s goes back twice at most", async (reply) => {
     expect(await run(reply)).toBe(3);
@@ -190,11 +215,21 @@ describe("a reply that is no answer", () => {
     ["It is blue already, so I changed nothing."],
     ["I have not changed anything: there are two colours. Let me know which."],
     ["Shall I change both?"],
+    ["There are two colours. I'll add a third if needed."],
+    ["It has been renamed twice.", "colour history"],
+    ["It reads a file. It parses it. Let's look at it as a pipeline.", "How does it work?"],
+    ["まず、ファイルを読んで色を返します。それを画面に出します。", "どう動きますか？"],
     ["I will change it if you tell me the shade."],
     ["I can't: the file is generated. Run this:\n```sh\nmake colours\n```"],
     ["Я не исправил цвет: файл создаётся скриптом."],
     ["The colour has been changed twice, says the log.", "What is the colour's history?"],
   ])("%s is a real answer", async (reply, task) => {
     expect(await run(reply, task)).toBe(1);
+  });
+
+  test("a claim goes back after a command that only read", async () => {
+    const script = [call("run_command", { command: "cat src/colour.js" })];
+    const w = diskWorld({ files: AREA, settings: { verifyCommand: "off" }, script, fallback: "I have changed it." });
+    expect((await w.run("Set the colour to blue.")).requests).toBe(4);
   });
 });

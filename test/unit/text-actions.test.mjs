@@ -23,6 +23,17 @@ describe("text actions", { timeout: 30_000 }, () => {
     ["a made-up path", block("circle.py", NEW)],
     ["the old code, then the new", `${block("shapes.py", SHAPES)}\nbecomes\n${block("shapes.py", NEW)}`],
     ["the new code, then the old", `${block("shapes.py", NEW)}\nIt was\n${block("shapes.py", SHAPES)}`],
+    ["a heading that looks like a path", `**math.pi**:\n\`\`\`python\n${NEW}\`\`\``],
+    ["a diff", block("shapes.py", " def circle(r):\n-    return r\n+    return r * r\n", "diff")],
+    [
+      "the old code with a comment, after the new",
+      `${block("shapes.py", NEW)}\nIt was\n${block("shapes.py", "def circle(r):\n    return r  # wrong\n")}`,
+    ],
+    [
+      "another version with no path",
+      `${block("shapes.py", NEW)}\n${block("Or, for a test:", "def circle(r):\n    return 0\n")}`,
+    ],
+    ["a demo in a file of its own", `${block("shapes.py", NEW)}\n${block("example.py", "print(circle(2))\n")}`],
     ["a block in a list, with CRLF", "1. shapes.py\r\n   ```\r\n   def circle(r):\r\n       return r * r\r\n   ```"],
     [
       "an example of use after it",
@@ -41,6 +52,40 @@ describe("text actions", { timeout: 30_000 }, () => {
     const w = byText({ script: [reply] });
     await w.run("Create a .gitignore that ignores dist.");
     expect(w.disk.read(".gitignore")).toBe("dist\n");
+  });
+
+  test.each([
+    [
+      "prose that starts like a test run",
+      (a, b) => `${block("shapes.py", a)}\nOK, now pass it on.\n${block("use.py", b)}`,
+    ],
+    ["one fence", (a, b) => `\`\`\`\nshapes.py\n${a}\nuse.py\n${b}\`\`\``],
+  ])("two files are both changed, despite %s", async (_, reply) => {
+    const w = byText({ files: { "shapes.py": SHAPES, "use.py": "x = 1\n" }, script: [reply(NEW, "x = 2\n")] });
+    await w.run(TASK);
+    expect([w.disk.read("shapes.py"), w.disk.read("use.py")]).toEqual([FIXED, "x = 2\n"]);
+  });
+
+  test.each([
+    ["a name with a space", "my notes.txt", "one\n", "two\n", "Fix my notes.txt"],
+    ["a body that looks like a path", ".gitignore", "", "debug.log\n", "Ignore debug.log in .gitignore"],
+    ["a separate module", "fast.py", undefined, NEW, "Write a fast circle() from shapes.py in a separate module."],
+  ])("%s is written as given", async (_, path, before, after, task) => {
+    const files = { "shapes.py": SHAPES, ...(before === undefined ? {} : { [path]: before }) };
+    const w = byText({ files, script: [block(path, after)] });
+    await w.run(task);
+    expect([w.disk.read(path), w.disk.read("shapes.py")]).toEqual([after, SHAPES]);
+  });
+
+  test("failing tests are not rewritten along with the fix", async () => {
+    const w = byText({ files: AREA, script: [`${times("a * b")}\n${block("test/area.test.js", "throw 1;\n")}`] });
+    expect((await w.run("Fix times().")).report).toMatchObject({ task: "verified", edited: ["src/maths.js"] });
+    expect(w.results().join()).toContain("not written: test/area.test.js");
+  });
+
+  test("a sentence that starts with RUN is no command", async () => {
+    const w = byText({ script: [`${block("shapes.py", NEW)}\nRUN the tests to confirm.`] });
+    expect([(await w.run(TASK)).requests, w.commands]).toEqual([1, []]);
   });
 
   test("the answer to a question changes nothing, until Apply is pressed", async () => {

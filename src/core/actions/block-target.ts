@@ -1,6 +1,7 @@
 /** Decides which file a block is meant for, when the model gave a wrong path or none. */
 import { baseName, existingFile, referencesIn } from "../briefing/references";
 import type { Intent } from "../context/intent";
+import { TASK_WORDS } from "../context/wording";
 import type { ChatEvent } from "../events";
 import { mergeBlock } from "../text/merge-block";
 import { outline } from "../text/outline";
@@ -39,13 +40,17 @@ function shownFiles(events: readonly ChatEvent[]): string[] {
 
 /** Undefined for a block that is no edit: an example, a command, or code that could belong to several files. */
 export async function targetOf(block: Block, intent: Intent, context: Context): Promise<string | undefined> {
-  const { path } = block;
   const { workspace, events } = context;
-  const exact = path && existingFile(workspace, path);
-  if (exact) return path;
-  const named = unique(referencesIn(intent.text).map(({ written }) => written.replace(/^@/, "")));
-  if (path && (named.includes(path) || intent.kind !== "change")) return path;
-  if (intent.kind !== "change") return undefined;
+  const named = namedFiles(intent);
+  const written = block.path ?? block.lead.replace(/[:：]$/, "").trim();
+  // A name with spaces is known for one only because the file is there.
+  if (written && (existingFile(workspace, written) || named.includes(written))) return written;
+  // `math.pi` above a block of Python is a heading.
+  const path =
+    block.path && (!languageOf(`.${suffixFor(block)}`) || suits(block, block.path) || !suffixOf(block.path))
+      ? block.path
+      : undefined;
+  if (!path && intent.kind !== "change") return undefined;
 
   const shown = shownFiles(events).filter((file) => suits(block, file));
   const definers = await filterAsync(
@@ -55,15 +60,13 @@ export async function targetOf(block: Block, intent: Intent, context: Context): 
   const onlyOf = (files: string[]): string | undefined => (files.length === 1 ? files[0] : undefined);
   const namesakes = (name: string): string[] =>
     [...shown, ...named].filter((file) => baseName(file) === baseName(name));
-  // A path that leads nowhere was made up, unless the task is to make something new.
-  if (path)
-    return (
-      (intent.adds && !/^\/?path\//.test(path) ? undefined : onlyOf(unique(namesakes(path)))) ??
-      (intent.adds && !named.length
-        ? undefined
-        : onlyOf(definers.filter((file) => !intent.adds || named.includes(file)))) ??
-      path
-    );
+  if (path) {
+    // A path that leads nowhere was made up, unless the task is to make something new.
+    const isSample = /^\/?path\//.test(path);
+    if (intent.adds && !isSample && (!named.length || TASK_WORDS.newFile.test(intent.text))) return path;
+    const namesake = intent.adds && !isSample ? undefined : onlyOf(unique(namesakes(path)));
+    return namesake ?? onlyOf(definers.filter((file) => !intent.adds || named.includes(file))) ?? path;
+  }
 
   const inLead = referencesIn(block.lead).flatMap(({ written }) => namesakes(written));
   const definer =
@@ -75,9 +78,15 @@ export async function targetOf(block: Block, intent: Intent, context: Context): 
   return onlyOf(await filterAsync(candidates, (file) => couldBelong(file, block, intent, context)));
 }
 
+export function namedFiles({ text }: Intent): string[] {
+  return unique(referencesIn(text).map(({ written }) => written.replace(/^@/, "")));
+}
+
+const suffixFor = ({ language }: Block): string => SUFFIX_OF[language.toLowerCase()] ?? language.toLowerCase();
+
 /** A block that names its language is not meant for a file in another. */
-function suits({ language }: Block, path: string): boolean {
-  const suffix = SUFFIX_OF[language.toLowerCase()] ?? language.toLowerCase();
+function suits(block: Block, path: string): boolean {
+  const suffix = suffixFor(block);
   const own = SUFFIX_OF[suffixOf(path)] ?? suffixOf(path);
   const family = languageOf(`.${suffix}`);
   if (family || languageOf(path)) return !suffix || family === languageOf(path);
@@ -97,7 +106,7 @@ async function couldBelong(path: string, block: Block, intent: Intent, context: 
   return own.some((word) => block.code.includes(word));
 }
 
-async function tryMerge(
+export async function tryMerge(
   path: string,
   block: Block,
   intent: Intent,
@@ -114,10 +123,4 @@ async function tryMerge(
 async function filterAsync<Item>(items: Item[], test: (item: Item) => Promise<boolean>): Promise<Item[]> {
   const verdicts = await Promise.all(items.map(test));
   return items.filter((_, index) => verdicts[index]);
-}
-
-/** Whether the block leaves the file as it is: the model has only quoted it. */
-export async function changesNothing(path: string, block: Block, intent: Intent, context: Context): Promise<boolean> {
-  const merged = await tryMerge(path, block, intent, context);
-  return merged !== undefined && merged.text === (await context.read(path));
 }

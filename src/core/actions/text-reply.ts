@@ -18,17 +18,21 @@ const PATH =
   /^(?:[\p{L}\p{N}_@~./\\:[\]-]*\.[A-Za-z][\w-]*|(?:[\w.-]+\/)*(?:Makefile|Dockerfile|LICEN[CS]E|README|Gemfile|Procfile)|[\w.-]+\/[\w./-]*\w)$/u;
 const LABEL =
   /^(?:(?:new|updated|modified|corrected|fixed|the)\s+)*(?:file ?name|file ?path|file|path|ファイル名?|файл)?\s*[:：]?\s+/i;
+const LONGEST_PATH_LINE = 300;
 const SHELL = /^(sh|bash|zsh|shell|console|terminal|powershell|cmd)$/i;
 const OUTPUT = /^(output|console|terminal|log)$/i;
 
 /** A line that holds only a path, under any Markdown dressing: `**src/a.py**`, `### File: a.py`, `a.py (fixed):`. */
 export function pathOnLine(line: string): string | undefined {
+  if (line.length > LONGEST_PATH_LINE) return undefined;
   const bare = line
     .replace(/[*`"']|^\s*(#+|[-+>]|\d+[.)]|\/\/|\/\*|<!--)|(\*\/|-->)\s*$/g, "")
     .trim()
     .replace(LABEL, "")
     .replace(/\s*(\([^()]*\))?\s*[:：]?$/, "");
-  return bare.length < 300 && PATH.test(bare) && !bare.includes("://") ? bare : undefined;
+  // Only Markdown's dressing tells a name with spaces from a sentence that ends in a file's name.
+  const isSetOff = [`\`${bare}\``, `**${bare}**`, `"${bare}"`].some((form) => line.includes(form));
+  return PATH.test(isSetOff ? bare.replaceAll(" ", "_") : bare) && !bare.includes("://") ? bare : undefined;
 }
 
 export function blocksIn(text: string): Block[] {
@@ -51,21 +55,38 @@ export function blocksIn(text: string): Block[] {
       (outside
         ? inside.endsWith(outside) || outside.endsWith(inside)
         : /^\s*(#|\/[/*]|<!--)|\.(py|[cm]?[jt]sx?)$/.test(first));
-    const code = isHeading ? others.join("\n").replace(/^\n+/, "") : fence.body;
-    const path = outside ?? (isHeading ? inside : undefined);
+    const body = isHeading ? others.join("\n").replace(/^\n+/, "") : fence.body;
+    const isDiff = /^(diff|patch)$/.test(language) && !/\.(diff|patch)$/.test(outside ?? "");
+    const code = isDiff && !/^@@/m.test(body) ? `@@\n${body.replace(/^(---|\+\+\+) .*\n/gm, "")}` : body;
+    const path = outside ?? (isHeading ? inside : isDiff ? /^\+\+\+ (?:b\/)?(\S+)/m.exec(body)?.[1] : undefined);
     const isCommand = SHELL.test(language) && !/\.(sh|bash|zsh|ps1|cmd|bat)$|(^|\/)\.?[\w-]+$/.test(path ?? "x.x");
     if (
       fence.isClosed &&
       !isCommand &&
       !OUTPUT.test(language) &&
       (code.trim() || outside) &&
-      !pathOnLine(code.trim().replace(/^\.\w+$/, ""))
+      (outside || !pathOnLine(code.trim().replace(/^\.\w+$/, "")))
     ) {
-      blocks.push({ code, language: PATH.test(language) ? "" : language, path, lead, end: fence.end });
+      const block = { code, language: PATH.test(language) || isDiff ? "" : language, path, lead, end: fence.end };
+      blocks.push(...(isHeading ? splitAtPaths(block) : [block]));
     }
     previous = fence;
   }
   return blocks;
+}
+
+/** A model that puts the path inside the fence may put several files there. */
+function splitAtPaths(block: Block): Block[] {
+  const parts = [{ ...block, code: "" }];
+  for (const line of block.code.split(/(?<=\n)/)) {
+    const path = /^(# |\/\/ )?[\w./-]+\.(py|[cm]?[jt]sx?)\n$/.test(line) && pathOnLine(line.trimEnd());
+    const open = parts.at(-1) ?? block;
+    if (path && open.code.endsWith("\n\n")) {
+      open.code = open.code.slice(0, -1);
+      parts.push({ ...block, path, code: "" });
+    } else open.code += line;
+  }
+  return parts;
 }
 
 const SHORTHANDS: Record<string, [tool: string, argument: string]> = {
@@ -89,6 +110,8 @@ export function requestsIn(text: string, specs: readonly Pick<ToolSpec, "name">[
   return [...text.matchAll(/^(`?)([\w-]+):? +(.+?)\1[ \t]*$/gm)].flatMap(
     ({ 0: line, 2: name = "", 3: rest = "", index }) => {
       if (quoted.some(({ start, end }) => start <= index && index < end)) return [];
+      // "RUN the tests to confirm." is a sentence.
+      if (/^(the|a|an|this|these|it|them|your|all) \w|^(it|them)\W*$/.test(rest) && name !== "SEARCH") return [];
       const [tool = name, argument] = Object.hasOwn(SHORTHANDS, name) ? (SHORTHANDS[name] ?? []) : [];
       const args = argument
         ? shorthandArguments(argument, rest)
@@ -115,7 +138,7 @@ function namedArguments(rest: string): Record<string, unknown> | undefined {
 
 /** How a model opens a test run that never happened. */
 const INVENTED_RUN =
-  /^[ \t*#>_]*(?:\$ \S|(?:test |expected )?(?:output|results?)\W*:|running (?:the )?tests?\b|exit code\b|[✔✓✖] |(?:PASS|FAIL|OK)\b|ok \d|Ran \d+ tests?|\d+ (?:tests? )?pass(?:ed|ing)\b|(?:実行結果|出力|вывод|результат)[:：])/im;
+  /^[ \t*#>_]*(?:\$ \S|(?:test |expected )?(?:output|results?)\W*:|running (?:the )?tests?\b|exit code\b|[✔✓✖] |(?:PASS|FAIL|OK)(?:ED)?(?:[ \t]*$|:| +\S+[./]\w)|ok \d|Ran \d+ tests?|\d+ (?:tests? )?pass(?:ed|ing)\b|(?:実行結果|出力|вывод|результат)[:：])/im;
 /** Explaining for longer than this after the last block, a model will not come back to the code. */
 const LONGEST_EPILOGUE = 1500;
 

@@ -1,14 +1,13 @@
 /** Text actions: files are shown as a path and a fenced block, and the model answers in kind. */
 import { intentOf } from "../context/intent";
-import type { Call } from "../events";
 import { applyBlock } from "../tools/apply-block";
 import { finalAnswer } from "../tools/final-answer";
 import { BUILT_IN_TOOLS } from "../tools/index";
 import { signatureOf } from "../tools/tool";
 import { oneLine } from "../util";
-import { type Actions, needsAttention, type ReadContext } from "./actions";
-import { changesNothing, targetOf } from "./block-target";
-import { blocksIn, endOfActions, requestsIn } from "./text-reply";
+import { type Actions, needsAttention } from "./actions";
+import { editsIn } from "./block-edits";
+import { endOfActions, requestsIn } from "./text-reply";
 import { toolActions } from "./tools";
 
 export const textActions: Actions = {
@@ -46,19 +45,3 @@ export const textActions: Actions = {
     return onlyEdits ? reply.text : toolActions.answerOf(reply, results);
   },
 };
-
-/** One call for each file that the reply's blocks change. In the answer to a question, a block is only an illustration. */
-export async function editsIn(text: string, context: ReadContext): Promise<Call[]> {
-  const intent = intentOf(context.events);
-  const byFile = new Map<string, string[]>();
-  for (const block of intent.kind === "question" ? [] : blocksIn(text)) {
-    const path = await targetOf(block, intent, context);
-    if (path && !(await changesNothing(path, block, intent, context)))
-      byFile.set(path, [...(byFile.get(path) ?? []), block.code]);
-  }
-  return [...byFile].map(([path, blocks]) => ({
-    id: "",
-    name: applyBlock.spec.name,
-    arguments: JSON.stringify({ path, blocks }),
-  }));
-}

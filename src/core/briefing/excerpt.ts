@@ -11,6 +11,8 @@ export interface Wanted {
   words: readonly string[];
   /** From 1. Each brings the definition that it stands in. */
   lines: readonly number[];
+  /** The task names the file, so its start is worth showing even when nothing in it stands out. */
+  isNamed: boolean;
 }
 
 /** Lines from 0; `end` is exclusive. */
@@ -46,7 +48,10 @@ export function excerptOf(
   };
   const around = (line: number): Range[] => [{ start: line - CONTEXT_LINES, end: line + CONTEXT_LINES + 1 }];
 
-  const definitions = source ? definitionsOf(source) : [];
+  // An entry or an inner function means little without the rest of what holds it.
+  const definitions = (source ? definitionsOf(source) : []).filter(
+    (each) => each.parents.every(({ kind }) => kind === "container") || (each.isEntry && each.kind === "function"),
+  );
   const takeDefinition = (each: Definition): boolean => Boolean(source) && take(rangesOf(source as Source, each));
   const takeLine = (line: number): unknown => {
     const enclosing = definitions.findLast(({ start, end }) => start <= line && line < end);
@@ -62,6 +67,10 @@ export function excerptOf(
   takeNames(wanted.names);
   for (const line of wanted.lines) takeLine(line - 1);
   if (!shown.size) rareMatches(lines, [...wanted.names, ...wanted.words]).forEach(takeLine);
+  if (!shown.size && wanted.isNamed) {
+    for (let end = 1; end <= lines.length && take([{ start: end - 1, end }]); ) end++;
+    return shown.size ? joined(lines, [...shown]) : undefined;
+  }
   if (!shown.size) return undefined;
   if (source) {
     // What the chosen code calls or reads in this file, and its imports, are needed to change it.

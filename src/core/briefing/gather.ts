@@ -37,7 +37,12 @@ export async function gatherFiles(
     const room = Math.min(left, isWeak ? tokens * WEAK_LEAD_SHARE : left) - BLOCK_TOKENS;
     const all = linesOf(text);
     const fits = estimateTokens(text) <= room;
-    const wanted = { names: unique([...terms.names, ...terms.words, ...called]), words: terms.words, lines };
+    const wanted = {
+      names: unique([...terms.names, ...terms.words, ...called]),
+      words: terms.words,
+      lines,
+      isNamed: score === SCORES.named && !fits,
+    };
     const excerpt = all.length > LONG_FILE_LINES || !fits ? excerptOf(path, text, wanted, room) : undefined;
     if (!excerpt && !fits) continue;
     const shown = excerpt?.text ?? all.join("\n");

@@ -28,7 +28,16 @@ export const SCORES = { named: 100, defines: 80, inFailure: 70, active: 60, uses
 /** Each step along the imports keeps this share of the score. */
 const IMPORT_SHARE = 0.8;
 const IMPORT_STEPS = { failure: 3, named: 1 };
-const MOST = { definers: 4, users: 4, renamed: 30, byWords: 3, linesInFile: 12, smallWorkspace: 20, imported: 12 };
+const MOST = {
+  definers: 4,
+  users: 4,
+  renamed: 30,
+  byWords: 3,
+  linesInFile: 12,
+  smallWorkspace: 20,
+  imported: 12,
+  tests: 3,
+};
 
 export async function rank(files: ProjectFiles, leads: Leads): Promise<Candidate[]> {
   const { intent, terms, failure, active } = leads;
@@ -86,6 +95,13 @@ export async function rank(files: ProjectFiles, leads: Leads): Promise<Candidate
   }
   if (active && !named.length) await addReferences([active], SCORES.active);
   await addImports([...named, ...definers.slice(0, 1).map(([path]) => path)], SCORES.hasWords, IMPORT_STEPS.named);
+
+  if (!found.size && intent.aboutFailingTests) {
+    // A question runs no check, so there is no failure to say which test is meant.
+    const tests = (await files.all()).filter(isTestFile);
+    for (const path of tests.length <= MOST.tests ? tests : []) add(path, SCORES.inFailure);
+    await addImports([...found.keys()], SCORES.inFailure, IMPORT_STEPS.failure);
+  }
 
   const isClear = found.size > 0;
   if (!isClear && searches < 2 && !(intent.renames && definitions.length)) {

@@ -1,5 +1,6 @@
 /** Sorts a task's words into names from the code, and ordinary words that may still lead somewhere. */
 import type { Intent } from "../context/intent";
+import { languageOf } from "../text/source";
 import { escapeRegExp } from "../util";
 import { referencesIn } from "./references";
 
@@ -9,6 +10,9 @@ export interface Terms {
   words: string[];
 }
 
+/** Without such a suffix, `Cart.save` is a method. */
+const OTHER_FILE =
+  /^\.|\.(md|txt|rst|jsonc?|ya?ml|toml|ini|cfg|conf|xml|html?|csv|tsv|log|sql|vue|svelte|ipynb|env|lock)$/i;
 const MOST_TERMS = 12;
 const COMMON = new Set(
   `the and for with that this these those from into when then than what which why how where who does did not but are was
@@ -25,17 +29,22 @@ const COMMON = new Set(
 
 export function termsOf({ text, words }: Intent): Terms {
   const paths = referencesIn(text).filter(
-    ({ written }) => /\/|\.[a-z]{1,4}$/.test(written) && !text.includes(`${written}(`),
+    ({ written }) =>
+      (written.includes("/") || languageOf(written) || OTHER_FILE.test(written)) && !text.includes(`${written}(`),
   );
   const rest = paths.reduce((remaining, { written }) => remaining.replaceAll(written, " "), text);
   const isForeign = /[\p{Script=Cyrillic}\p{Script=Hiragana}]/u.test(rest);
   const isName = (word: string): boolean =>
     /^[\w$]{2,}$/.test(word) &&
-    (new RegExp(`\`[^\`\\s]*${escapeRegExp(word)}[^\`\\s]*\`|${escapeRegExp(word)}\\(`).test(rest) ||
+    (new RegExp(
+      `\`[^\`\\s]*${escapeRegExp(word)}[^\`\\s]*\`|${escapeRegExp(word)}\\(|\\w\\.${escapeRegExp(word)}\\b|\\b${escapeRegExp(word)}\\.[a-z]`,
+    ).test(rest) ||
       (!COMMON.has(word.toLowerCase()) && (isForeign || /_|[a-z][A-Z]|^[A-Z]{3,}$/.test(word))));
   const present = words.filter((word) => rest.includes(word));
   const isTelling = (word: string): boolean =>
-    word.length >= (/^[\w\p{Script=Cyrillic}]/u.test(word) ? 3 : 2) && !COMMON.has(word.toLowerCase());
+    word.length >= (/^[\w\p{Script=Cyrillic}]/u.test(word) ? 3 : 2) &&
+    (!COMMON.has(word.toLowerCase()) ||
+      new RegExp(`\\bthe ${escapeRegExp(word)} (?:function|method|class)\\b`, "i").test(rest));
   return {
     names: present.filter(isName).slice(0, MOST_TERMS),
     words: present.filter((word) => !isName(word) && isTelling(word)).slice(0, MOST_TERMS),

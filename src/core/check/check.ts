@@ -1,6 +1,6 @@
 /** Runs the project's check, down the same path as any other call, and no more often than it can tell something new. */
 import { currentWork, intentOf } from "../context/intent";
-import { type Call, type CheckEvent, currentTask, lastOfType, ofType, type ResultEvent } from "../events";
+import { type CheckEvent, currentTask, lastOfType, ofType, type ResultEvent } from "../events";
 import { t } from "../l10n";
 import { integrityOf } from "../loop/integrity";
 import { perform } from "../loop/perform";
@@ -8,8 +8,9 @@ import { newCallId } from "../loop/reply";
 import type { Task } from "../loop/task";
 import { roomForResult } from "../loop/window";
 import { runCommand } from "../tools/run-command";
-import { isRecord, oneLine, parseJson } from "../util";
-import { couldNotStart, failureLines } from "./failure";
+import { oneLine } from "../util";
+import { type Command, commandOf, mayHaveChanged } from "./commands";
+import { couldNotStart, failureLines, foundNoTests } from "./failure";
 import { findCheck, isTestCommand } from "./find";
 import { editedIn, eventsAfter, isConclusive, latestRun } from "./state";
 
@@ -18,11 +19,6 @@ const TIMEOUT_SECONDS = 600;
 const QUICK_SECONDS = 15;
 const KEPT_LINES = 150;
 const READ_LINES = 200_000;
-
-interface Command {
-  command: string;
-  cwd?: string;
-}
 
 interface Choice extends Command {
   permission: "allow" | "ask" | "deny";
@@ -87,17 +83,30 @@ export class Check {
     const result = ofType(eventsAfter(events, lastOfType(events, "check")), "result").findLast(
       ({ ran, edit }) => ran || edit,
     );
-    const command = result?.ran?.exitCode === undefined ? undefined : this.commandOf(result);
+    const command = result?.ran?.exitCode === undefined ? undefined : commandOf(chat.events, result);
     if (!result || !command || settings.verifyCommand === "off" || mode === "readOnly") return;
     const isCheck = settings.verifyCommand
       ? isSame(command, { command: settings.verifyCommand })
       : isTestCommand(command.command);
-    if (isCheck && !couldNotStart(result.ran?.exitCode, result.text)) await this.record(command, result);
+    if (isCheck && outcomeOf(result, command) !== "unavailable" && !(await this.wouldHideFailure(command)))
+      await this.record(command, result);
+  }
+
+  /** Some of the tests may pass while the check as a whole still fails. */
+  private async wouldHideFailure(command: Command): Promise<boolean> {
+    const latest = latestRun(currentWork(this.task.chat.events));
+    if (latest?.outcome !== "failed" || isSame(latest, command)) return false;
+    return latest.command === (await this.findOwn()) || command.command.startsWith(`${latest.command} `);
+  }
+
+  private findOwn(): Promise<string | undefined> {
+    this.projectsOwn ??= findCheck(this.task.workspace, this.task.shell.dialect);
+    return this.projectsOwn;
   }
 
   /** The configured command; else the project's own; else one that the model has run. */
   private async choose(): Promise<Choice | undefined> {
-    const { chat, settings, mode, workspace, shell } = this.task;
+    const { chat, settings, mode } = this.task;
     if (settings.verifyCommand === "off" || mode === "readOnly" || settings.dryRun) return undefined;
     const runs = ofType(currentTask(chat.events), "check");
     const isBarred = (command: Command): boolean =>
@@ -106,8 +115,8 @@ export class Check {
       const configured = { command: settings.verifyCommand };
       return isBarred(configured) ? undefined : this.choiceOf(configured, true);
     }
-    this.projectsOwn ??= findCheck(workspace, shell.dialect);
-    const [own, adopted] = [await this.projectsOwn, latestRun(currentWork(chat.events))];
+    if (intentOf(chat.events).forbidsTests) return undefined;
+    const [own, adopted] = [await this.findOwn(), latestRun(currentWork(chat.events))];
     const first = own && !isBarred({ command: own }) ? await this.choiceOf({ command: own }, false) : undefined;
     if (first?.permission === "allow" || !adopted || isBarred(adopted)) return first;
     return this.choiceOf({ command: adopted.command, cwd: adopted.cwd }, false);
@@ -137,15 +146,11 @@ export class Check {
   }
 
   private async isCurrent(run: CheckEvent | undefined): Promise<boolean> {
-    const { chat, checkpoint, permissions, workspace } = this.task;
+    const { chat, checkpoint } = this.task;
     const since = eventsAfter(chat.events, run);
     if (!run || editedIn(since).length) return false;
     // A command may have mended what no snapshot sees, by installing a package or starting a server.
-    for (const result of run.outcome === "failed" ? ofType(since, "result").filter(({ ran }) => ran) : []) {
-      const command = this.commandOf(result);
-      if (!command || !(await permissions.onlyReads(command.command, workspace.resolve(command.cwd ?? "."))))
-        return false;
-    }
+    if (run.outcome === "failed" && (await mayHaveChanged(this.task, ofType(since, "result")))) return false;
     return run.workspace === (await checkpoint.fingerprint());
   }
 
@@ -169,11 +174,9 @@ export class Check {
     if (isUntrusted && result.ran) task.grants.add("checks", [command]);
     const run = await this.record(choice, result, { isBaseline, isCutShort: seconds < TIMEOUT_SECONDS });
     if (run?.outcome === "unavailable") {
-      const text = t(
-        "The check {0} could not start, so this task is not verified: {1}",
-        command,
-        oneLine(result.text, 300),
-      );
+      const text = foundNoTests(result.text)
+        ? t("The check {0} found no tests, so this task is not verified.", command)
+        : t("The check {0} could not start, so this task is not verified: {1}", command, oneLine(result.text, 300));
       task.chat.add({ type: "notice", level: "warning", text });
     }
     return run;
@@ -185,7 +188,7 @@ export class Check {
     { isBaseline = false, isCutShort = false } = {},
   ): Promise<CheckEvent | undefined> {
     const { chat, outputs, workspace, checkpoint } = this.task;
-    const outcome = outcomeOf(result, isCutShort);
+    const outcome = outcomeOf(result, { command }, isCutShort);
     const saved =
       outcome === "failed" && result.savedAs ? await outputs.page(result.savedAs, 1, READ_LINES) : undefined;
     const output = saved ? [...saved.lines, result.text.split("\n").at(-1)].join("\n") : result.text;
@@ -203,22 +206,16 @@ export class Check {
     });
     return lastOfType(chat.events, "check");
   }
-
-  private commandOf({ callId, name }: ResultEvent): Command | undefined {
-    const calls = (event: (typeof this.task.chat.events)[number]): Call[] =>
-      event.type === "reply" ? event.calls : event.type === "call" ? [event.call] : [];
-    const event =
-      name === runCommand.spec.name &&
-      this.task.chat.events.findLast((each) => calls(each).some(({ id }) => id === callId));
-    const args = event && parseJson(calls(event).find(({ id }) => id === callId)?.arguments ?? "");
-    if (!isRecord(args) || typeof args.command !== "string") return undefined;
-    return { command: args.command.trim(), cwd: typeof args.cwd === "string" ? args.cwd : undefined };
-  }
 }
 
-function outcomeOf({ outcome, ran, text }: ResultEvent, isCutShort: boolean): CheckEvent["outcome"] {
+function outcomeOf(
+  { outcome, ran, text }: ResultEvent,
+  { command }: Command,
+  isCutShort = false,
+): CheckEvent["outcome"] {
   if (outcome === "denied") return "refused";
   if (outcome === "interrupted" || (ran && ran.exitCode === undefined && isCutShort)) return "unfinished";
   if (!ran || couldNotStart(ran.exitCode, text)) return "unavailable";
+  if (isTestCommand(command) && foundNoTests(text)) return "unavailable";
   return ran.exitCode === 0 ? "passed" : "failed";
 }

@@ -1,5 +1,4 @@
 /** Reduces a check's output to what tells of its failure, and compares two failures. */
-import { existingFile } from "../briefing/references";
 import { headOf } from "../context/bound";
 import type { CheckEvent } from "../events";
 import type { Workspace } from "../ports";
@@ -9,7 +8,7 @@ import { ellipsis, unique } from "../util";
 
 /** Passing tests, progress, and stack frames inside the runtime or a library. */
 const NOISE =
-  /^\s*($|ok \d|[✔✓√] |PASS(ED)?\b|--- PASS|=== RUN|test .* \.\.\. ok$|.* PASSED\b|ℹ |# (Subtest|tests|suites|pass|fail|cancelled|skipped|todo|duration)|npm (error|ERR!|notice)|Node\.js v\d|duration_ms|generatedMessage:|[-=_.~^\s{}]+$|at .*(node:|node_modules|<anonymous>\)?$(?<!\d\)))|node:(internal|\w+:\d+$)|throw new AssertionError|code: 'ERR_ASSERTION'|File ".*(site-packages|<frozen|lib\/python))/;
+  /^\s*($|ok \d|[✔✓√] |PASS(ED)?\b|--- PASS|=== RUN|test .* \.\.\. ok$|.* PASSED\b|ℹ |# (Subtest|tests|suites|pass|fail|cancelled|skipped|todo|duration)|npm (error|ERR!|notice)|Node\.js v\d|duration_ms|generatedMessage:|[-=_.~^\s{}]+$|at .*(node:|node_modules|<anonymous>\)?$(?<!\d\)))|node:(internal|\w+:\d+$)|throw new (AssertionError|ERR_)|triggerUncaughtException|throw err(or)?;|code: 'ERR_ASSERTION'|File ".*(site-packages|<frozen|lib\/python))/;
 const TROUBLE = /fail|error|assert|exception|expect|traceback|panic|not ok|✖|✗|×|●|^E\s/i;
 const CONTEXT = { before: 2, after: 8 };
 const SHOWN_TOKENS = 1500;
@@ -29,9 +28,17 @@ export function failureLines(output: string, workspace: Workspace, most: number)
   const relative = (line: string): string =>
     line.replace(
       /(?<![\w.])(?:file:\/\/)?((?:\/|[A-Za-z]:\\)[^\s:"'()]+\.\w+)/g,
-      (whole, path: string) => existingFile(workspace, path) ?? whole,
+      (whole, path: string) => workspacePath(workspace, path) ?? whole,
     );
   return kept.map((line) => relative(ellipsis(line, LONGEST_LINE)));
+}
+
+function workspacePath(workspace: Workspace, path: string): string | undefined {
+  try {
+    return workspace.resolve(path).path;
+  } catch {
+    return undefined;
+  }
 }
 
 /** A failed run, worded for the model within `tokens`. */
@@ -63,4 +70,11 @@ export function couldNotStart(exitCode: number | undefined, output: string): boo
   const saysSo =
     /python[\d.]*(\.exe)?: No module named|CommandNotFoundException|is not recognized as (the|a) name of a cmdlet/;
   return exitCode === 126 || exitCode === 127 || (exitCode !== 0 && saysSo.test(output.slice(0, 600)));
+}
+
+/** A runner that finds nothing to run may still exit with 0. */
+export function foundNoTests(output: string): boolean {
+  const none = /^(Ran 0 tests|[#ℹ] tests 0$|running 0 tests|.*no tests ran in|\?\s.*\[no test files\])/m;
+  const some = /^(Ran [1-9]|[#ℹ] tests [1-9]|running [1-9]|ok\s|FAIL\b|error\b)/m;
+  return none.test(output) && !some.test(output);
 }

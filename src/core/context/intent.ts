@@ -1,6 +1,6 @@
 /** What a task asks for, read from its words. It decides what is fetched and checked unasked, never what is allowed. */
 import { type ChatEvent, currentTask, lastOfType, ofType } from "../events";
-import type { Purpose } from "../text/merge-lines";
+import type { Purpose } from "../text/purpose";
 import { unique } from "../util";
 import { sentencesOf, TASK_WORDS } from "./wording";
 
@@ -8,6 +8,7 @@ export interface Intent extends Purpose {
   text: string;
   kind: "question" | "change" | "unclear";
   mentionsTests: boolean;
+  forbidsTests: boolean;
   aboutFailingTests: boolean;
   aboutWorkspace: boolean;
 }
@@ -16,29 +17,52 @@ export interface Intent extends Purpose {
 const READ_CHARACTERS = 2000;
 const LONGEST_SENTENCE = 400;
 
+/** A line of a pasted error or stack trace says nothing of what the user wants. */
+const PASTED = /^(?:\w*(?:Error|Exception)\b.*:|(?:error|fatal|warning)\b.*:|at \S.*:\d|File ".*", line|Traceback)/;
+const WORD = /[A-Za-z_$][\w$]*|[\p{Script=Cyrillic}]+|[\p{Script=Han}]{2,}|[\p{Script=Katakana}ー]{2,}/gu;
+
 export function readIntent(whole: string): Intent {
   const text =
     whole.length > 2 * READ_CHARACTERS ? `${whole.slice(0, READ_CHARACTERS)}\n${whole.slice(-READ_CHARACTERS)}` : whole;
-  const prose = text.replace(/```[\s\S]*?```/g, "\n");
-  const sentences = sentencesOf(prose).map((sentence) => sentence.slice(0, LONGEST_SENTENCE));
+  const all = sentencesOf(text.replace(/```[\s\S]*?```/g, "\n")).map((sentence) => sentence.slice(0, LONGEST_SENTENCE));
+  const own = all.filter((sentence) => !PASTED.test(sentence));
+  const sentences = own.length ? own : all;
   const says = (pattern: RegExp): boolean => sentences.some((sentence) => pattern.test(sentence));
-  const { changes, asks, complains, tests, failing, workspace } = TASK_WORDS;
-  const kind = says(changes) ? "change" : says(asks) ? "question" : says(complains) ? "change" : "unclear";
+  const { tests, failing } = TASK_WORDS;
+  const kind = kindOf(sentences);
+  const forbidsTests = says(TASK_WORDS.forbidsTests);
   return {
     text,
     kind,
-    words: unique(
-      text.match(/[A-Za-z_$][\w$]*|[\p{Script=Cyrillic}]+|[\p{Script=Han}]{2,}|[\p{Script=Katakana}ー]{2,}/gu) ?? [],
-    ),
-    mentionsTests: says(tests),
-    aboutFailingTests: sentences.some((sentence) => tests.test(sentence) && failing.test(sentence)),
-    aboutWorkspace: kind === "question" && says(workspace),
+    words: unique(text.match(WORD) ?? []),
+    toRemove: sentences.flatMap(wordsToRemove),
+    forbidsTests,
+    mentionsTests: !forbidsTests && says(tests),
+    aboutFailingTests: !forbidsTests && sentences.some((sentence) => tests.test(sentence) && failing.test(sentence)),
+    aboutWorkspace: kind === "question" && says(TASK_WORDS.workspace),
     adds: says(TASK_WORDS.adds),
-    removes: says(TASK_WORDS.removes),
     renames: says(TASK_WORDS.renames),
+    overloads: says(TASK_WORDS.overloads),
     comments: says(TASK_WORDS.comments),
     demonstrates: says(TASK_WORDS.demonstrates),
   };
+}
+
+function kindOf(sentences: string[]): Intent["kind"] {
+  const { orders, requests, asks, pleads, complains, forbidsChanges } = TASK_WORDS;
+  const says = (pattern: RegExp): boolean => sentences.some((sentence) => pattern.test(sentence));
+  if (says(forbidsChanges)) return "question";
+  if (says(requests) || sentences.some((sentence) => orders.test(sentence) && !/[?？]$/.test(sentence)))
+    return "change";
+  if (says(complains) && says(pleads)) return "change";
+  return says(asks) ? "question" : says(complains) ? "change" : "unclear";
+}
+
+function wordsToRemove(sentence: string): string[] {
+  const what = TASK_WORDS.removes.exec(sentence)?.slice(1).find(Boolean) ?? "";
+  // Japanese names the place first: "circle から print を削除".
+  const words = what.replace(/^.*(?:から|の中の|内の)/, "").match(WORD) ?? [];
+  return words.filter((word) => !/^(the|a|an|and|all|any|that|this|for|not|и)$/i.test(word));
 }
 
 function wordsOf(events: readonly ChatEvent[]): string {

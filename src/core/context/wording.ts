@@ -7,31 +7,54 @@ const word = (alternatives: string): string => String.raw`(?<!\p{L})(?:${alterna
 const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"), "iu");
 
 const EN_CHANGE =
-  "fix|repair|mend|correct|add|append|insert|create|write|implement|build|make|change|set|update|modify|edit|replace|rename|remove|delete|drop|refactor|rewrite|convert|move|extract|bump|raise|increase|lower|decrease|reduce|translate|document|export|handle|support|use|switch|turn|enable|disable|simplify|optimi[sz]e|sort|wrap|split|merge|give|let|get|allow|prevent|ensure|validate|finish|complete|resolve|debug|solve|migrate|upgrade";
-const EN_VERB = String.raw`(?:${EN_CHANGE})\b(?![(.]\S|\(| (?:nothing|me|us|sure|sense)\b)`;
+  "fix|repair|mend|correct|add|append|insert|create|write|implement|build|make|change|set|update|modify|edit|replace|rename|remove|delete|drop|refactor|rewrite|convert|move|extract|bump|raise|increase|lower|decrease|reduce|translate|document|export|handle|support|use|switch|turn|enable|disable|simplify|optimi[sz]e|sort|wrap|split|merge|give|let|get|allow|prevent|ensure|validate|finish|complete|resolve|debug|solve|migrate|upgrade|patch|return|throw|skip|ignore|rework|adjust|put";
+/** "Write a summary" and "give an example" ask for words, unless they go into a file. */
+const EN_PROSE = String.raw`(?:an? |the |some )?(?:\w+ )?(?:overview|summary|list|example|explanation|description|idea|plan|review|report|outline|tour)s?\b(?!.*\b(?:in|to|into|at) (?:the )?(?:\S+\.\w|README|docs|top|end|file))`;
+const EN_VERB = String.raw`(?!(?:give|write|make|create|get) ${EN_PROSE})(?:${EN_CHANGE})\b(?![(.]\S|\(|:| (?:nothing|me|us|sense)\b)`;
 const EN_ASKS =
   "what|which|why|how|where|when|who|whether|explain|describe|summari[sz]e|tell me|show me|give me|walk me";
 const RU_CHANGE =
   "(?:исправ|поправ|добав|встав|обнов|постав)(?:ь|ьте|ить)|(?:почин|измен|удал|замен|перепиш|напиш|допиш|убер|перенес|вынес|перевед|установ|увелич|уменьш|устран)(?:и|ите|ить|ь|ьте)|(?:созда|сдела|переимену|реализу|поменя|передела|отредактиру)й(?:те)?|создать|сделать|переименовать|реализовать|поменять|написать|убрать";
 const RU_ASKS =
   "что|почему|зачем|как|где|когда|кто|сколько|как(?:ой|ая|ое|ие|ом|ую)|(?:объясни|опиши|расскажи|покажи|скажи|подскажи)(?:те)?";
+const RU_FUTURE = word(
+  "(?:исправ|добав|обнов|посмотр|провер|измен|замен|удал|запу[щс]|откро|прочита|созда|внес|напиш|сдела)\\p{L}?(?:ю|у|м|им|ем)",
+);
 const JA_CHANGE =
   "修正|追加|追記|変更|削除|作成|実装|置換|更新|改名|リネーム|リファクタリング|リファクタ|設定|対応|移動|翻訳|解消|解決";
 
 export const TASK_WORDS = {
-  /** Tried on one sentence at a time, as is `asks`. */
-  changes: anyOf(
-    // An order: the verb opens the sentence, or follows "and" or "please" with no question word before it.
-    String.raw`^(?:(?:(?!\b(?:${EN_ASKS})\b).)*(?:,|:|\b(?:and|then|please|also|now|just|(?:can|could|would|will) you|you to|need to|want to|let's|help me))\s+)?${EN_VERB}`,
-    String.raw`\b(?:and|then) (?:${EN_CHANGE}) (?:it|them|that|this)\b`,
-    `^(?!${word(RU_ASKS)}).*${word(RU_CHANGE)}|${word(`и (?:${RU_CHANGE})`)}`,
-    `(?:(?:${JA_CHANGE})を?し|直し|なおし|消し|通し|作っ|書い|変え|換え|加え|替え|にし|させ)(?:て(?!い[るまたな]|あ[るり]|も[い良よ])|なさい|たい|ろ)`,
+  /** Tried on one sentence at a time, as are the next four. */
+  orders: anyOf(
+    // The verb opens the sentence, or follows a comma, "and", "please" or a place, with no question word before it.
+    String.raw`^(?:(?:(?!\b(?:${EN_ASKS})\b).)*(?:,|:|\b(?:and|then|please|also|now|just|you to|need to|want to|let's|help me))\s+|(?:in|for) \S+ |(?:when|where)\b[^,]*, )?${EN_VERB}`,
+    `^(?!${word(RU_ASKS)}).*${word(RU_CHANGE)}|^(?:когда|где|что-то).*, ${word(RU_CHANGE)}`,
+    `(?:(?:${JA_CHANGE})を?し|直し|なおし|消し|通し|作っ|書い|変え|換え|加え|替え|にし|させ)(?:て(?!い[るまたな]|あ[るり]|も(?!ら))|なさい|たい|ろ)`,
     `(?:${JA_CHANGE})(?:せよ|する。?$|を?お願い|。?$)`,
+  ),
+  /** These ask for a change even in a sentence that ends in a question mark. */
+  requests: anyOf(
+    String.raw`\b(?:can|could|would|will) (?:you|we)(?: please| just| also)? ${EN_VERB}|^(?:can|could) .* instead\b`,
+    String.raw`\b(?:and|then) (?:${EN_CHANGE}) (?:it|them|that|this)\b`,
+    `${word("можешь|можете|не мог(?:ли)? бы")}.*${word(RU_CHANGE)}|${word(`и (?:${RU_CHANGE})`)}(?![^?]*\\?)`,
+    `(?:(?:${JA_CHANGE})を?し|直し|消し|作っ|書い|変え|にし)て(?:ください|下さい|くれ|もらえ|いただけ)`,
   ),
   asks: anyOf(
     String.raw`[?？]\s*$|^(?:please )?(?:${EN_ASKS}|list|find|compare|review|is|are|does)\b|\b(?:tell me|explain)\b`,
-    `^${word(`${RU_ASKS}|найди|перечисли`)}|${word("объясни|расскажи|скажи")}`,
-    "教えて|説明して|要約して|(?:です|ます|でしょう|の)か。?$|とは|なぜ|どうして",
+    String.raw`\b(?:give|write|make|create) ${EN_PROSE}`,
+    `^${word(`${RU_ASKS}|найди|перечисли`)}(?!-)|${word("объясни|расскажи|скажи")}`,
+    "教えて|説明して|要約して|知りたい|(?:です|ます|でしょう|の)か。?$|とは|なぜ|どうして",
+  ),
+  /** After a complaint, "can you take a look?" asks for a fix. */
+  pleads: anyOf(
+    String.raw`\b(?:can|could|would) you (?:please )?(?:(?:take|have) a look|help|look into)\b`,
+    "見て(?:くれ|もらえ|いただけ)",
+    word("(?:можешь|можете) (?:посмотреть|глянуть|помочь)"),
+  ),
+  forbidsChanges: anyOf(
+    String.raw`\b(?:(?:don['’]t|do not) (?:change|edit|modify|touch) (?:anything|any files?)|without changing anything)\b(?! else| other| but| except| outside| in )`,
+    "何も(?:変更|変え)(?:しない|ない|せず|ず)",
+    word("ничего не (?:меняй|изменяй|трогай)(?:те)?"),
   ),
   /** A complaint asks for a change without saying so. */
   complains: anyOf(
@@ -39,7 +62,17 @@ export const TASK_WORDS = {
     word("пада(?:ет|ют)|слома\\p{L}*|не (?:работа|проход)\\p{L}+|долж\\p{L}+|неверн\\p{L}*"),
     "失敗|落ち|動かない|動きません|通らない|通りません|おかしい|間違",
   ),
-  tests: anyOf(String.raw`\b(?:tests?|specs?|pytest|unittest|jest|vitest|test suite)\b`, "テスト", word("тест\\p{L}*")),
+  /** `test.txt` and `tests/data` are only names. */
+  tests: anyOf(
+    String.raw`(?<![\w/.-])(?:tests?|specs?|pytest|unittest|jest|vitest)\b(?![./-]\w)`,
+    "テスト",
+    word("тест\\p{L}*"),
+  ),
+  forbidsTests: anyOf(
+    String.raw`\b(?:(?:don['’]t|do not|never|no need to) run|without running) (?:\w+ ){0,2}tests?\b`,
+    "テスト[はを](?:実行|走らせ)(?:しない|ない|せず|不要)",
+    `${word("не (?:запускай|гоняй)(?:те)?")} тест|тесты не (?:запускай|гоняй)`,
+  ),
   failing: anyOf(
     String.raw`\b(?:fail\w*|pass\w*|green|red|broken|run|fix (?:the |my |all |these )*(?:\w+ )?(?:tests?|specs?))\b`,
     "失敗|落ち|通|パス|成功|実行|テストを(?:直|修正)",
@@ -57,16 +90,27 @@ export const TASK_WORDS = {
     word("здесь|эт\\p{L}+ (?:файл|функци|класс|код)\\p{L}*"),
   ),
   adds: anyOf(
-    String.raw`\b(?:add|append|insert|create|new|extract|move)\b`,
-    "追加|追記|作成|作っ|加え|新し|移動",
-    word("(?:добав|созда|встав|допиш|вынес|перенес)\\p{L}*"),
+    String.raw`\b(?:add|append|insert|create|new|extract|move|separate|another)\b`,
+    "追加|追記|作成|作っ|加え|新し|移動|別の",
+    word("(?:добав|созда|встав|допиш|вынес|перенес|отдельн)\\p{L}*"),
   ),
+  /** The groups hold what is to go, without the place that it goes from. */
   removes: anyOf(
-    String.raw`(?<!n't |not |never )\b(?:remove|delete|drop|get rid of)\b`,
-    "削除(?!しな|せず)|消して|取り除",
-    `(?<!не )${word("(?:удал|убер|убра)\\p{L}*")}`,
+    String.raw`(?<!n't |not |never )\b(?:remove|delete|drop|get rid of) (.+?)(?= (?:from|in|of|on|inside|at|when|if|so|because|but)\b|,? (?:and|then) ${EN_VERB}|[;:]|$)`,
+    "([^、。]*?)[をは](?:削除(?!しな|せず)|消して|取り除)",
+    `(?<!не )${word("(?:удал|убер|убра)\\p{L}*")} (.+?)(?= (?:из|в|у|с|со|если) |,? и (?:${RU_CHANGE})|[;:]|$)`,
   ),
-  renames: anyOf(String.raw`\brenam|\bthe name\b`, "リネーム|改名|名前?を", word("переимен\\p{L}*")),
+  renames: anyOf(
+    String.raw`\brenam|\bchange (?:the |its )?name of\b`,
+    "リネーム|改名|名前?を.{0,40}(?:に変更|に変え|にして)",
+    word("переимен\\p{L}*"),
+  ),
+  newFile: anyOf(
+    String.raw`\b(?:new|separate|another|own) (?:\w+ )?(?:file|module|script)\b`,
+    "(?:新しい|別の?)(?:ファイル|モジュール)",
+    word("(?:нов|отдельн)\\p{L}+ (?:файл|модул)\\p{L}*"),
+  ),
+  overloads: anyOf("overload", "オーバーロード", "перегру"),
   comments: anyOf(
     String.raw`comment|docstring|jsdoc|\bdocument|\btypo|\bheader\b`,
     "コメント|ドキュメント",
@@ -82,18 +126,30 @@ export const TASK_WORDS = {
 export const REPLY_WORDS = {
   /** Tried on a reply's last sentence. */
   announces: anyOf(
-    String.raw`^(?:(?:ok(?:ay)?|sure|now|next|first|then|so|alright)\W+)*(?:I(?:['’]ll| will|['’]m going to| am going to| need to)|let me|let['’]s)\s+(?:(?:now|first|then|also|just|go ahead and|start by|try to|proceed to)\s+)*(?:${EN_CHANGE}|read|open|look|check|search|run|inspect|examin|appl|list|take a look|proceed|do (?:it|that|this))(?!.*\b(?:if|once|when|after|whenever) you\b)`,
-    "^(?:では|それでは|次に|まず|これから|続いて|今から).*(?:ます|ましょう)[。:：]?$|(?:てみます|ていきます)[。:：]?$",
-    `^(?:сейчас|теперь|далее|сначала|давай(?:те)?),? (?:я |мы )?${word("(?:исправ|добав|обнов|посмотр|провер|измен|замен|удал|запу[щс]|откро|прочита|созда|внес|напиш|сдела)\\p{L}?(?:ю|у|м|им|ем)")}`,
+    String.raw`(?:^|, |\b(?:so|and) )(?:(?:ok(?:ay)?|sure|now|next|first|then|so|alright)\W+)*(?:I(?:['’]ll| will|['’]m going to| am going to| need to)|let me|let['’]s)\s+(?:(?:now|first|then|also|just|go ahead and|start by|try to|proceed to)\s+)*(?:${EN_CHANGE}|read|open|look|check|search|run|inspect|examin|appl|list|take a look|proceed|do (?:it|that|this))`,
+    `^(?:では|それでは|次に|まず|これから|続いて|今から).*(?:${JA_CHANGE}|確認|実行|調べ|読み|見|直し|開き)し?(?:ます|ましょう)[。:：]?$|(?:てみます|ていきます)[。:：]?$`,
+    `^(?:сейчас|теперь|далее|сначала|давай(?:те)?),? (?:я |мы )?${RU_FUTURE}|${word("я")} ${RU_FUTURE}`,
+  ),
+  /** A promise in Japanese has the form of a description, so this counts only while nothing has changed. */
+  promises: anyOf(`(?:(?:${JA_CHANGE})(?:いた)?し|直し)ます。?$`),
+  /** The step is only offered. */
+  offers: anyOf(
+    String.raw`\b(?:if|once|when|after|whenever) (?:you|needed|necessary|wanted|that)\b`,
+    "必要(?:なら|であれば|に応じて)|よければ",
+    word("если"),
   ),
   claims: anyOf(
     String.raw`\bI(?:['’]ve| have)?(?: now| just| successfully| also)* (?:fixed|changed|updated|added|created|renamed|removed|deleted|replaced|modified|edited|corrected|implemented|written|wrote|applied|set|made the)\b`,
-    String.raw`\b(?:has|have) (?:now )?been (?:successfully )?(?:fixed|changed|updated|added|created|renamed|removed|replaced|modified|corrected|implemented|applied)\b|\b(?:is|are) now fixed\b|^(?:fixed|updated|added|changed|renamed)\b(?!-)`,
+    String.raw`\b(?:has|have) (?:now )?been (?:successfully )?(?:fixed|changed|updated|added|created|renamed|removed|replaced|modified|corrected|implemented|applied)\b(?! (?:twice|once|several|many|\w+ times|by|since|in (?:commit|version))\b)|\b(?:is|are) now fixed\b|^(?:fixed|updated|added|changed|renamed)\b(?!-)`,
     `(?:(?:${JA_CHANGE})(?:いた)?し|直し|書き換え)ました`,
     `(?<!не )${word("(?:исправ|измен|добав|обнов|удал|замен)ила?|создала?|переименовала?|исправлен[аоы]?")}`,
   ),
-  /** The reply says that the change was there before. */
-  disclaims: anyOf(String.raw`\balready\b|\bearlier\b|\bprevious(?:ly)?\b`, "すでに|既に|先ほど", word("уже|ранее")),
+  /** The sentence says that the change was there before. */
+  disclaims: anyOf(
+    String.raw`\balready\b|\bearlier\b|\bin (?:a|the) previous\b`,
+    "すでに|既に|先ほど",
+    word("уже|ранее"),
+  ),
 };
 
 export function sentencesOf(text: string): string[] {

@@ -1,8 +1,10 @@
 /** Decides whether the model's answer ends the task. It goes by what changed and what the check says, never by the model's word. */
+
+import { editsIn } from "../actions/block-edits";
 import { switchToText } from "../actions/choose";
 import { actionsOf } from "../actions/index";
-import { editsIn } from "../actions/text";
 import { ProjectFiles } from "../briefing/project-files";
+import { isTestFile } from "../briefing/references";
 import type { Check } from "../check/check";
 import { describeFailure, isOldFailure } from "../check/failure";
 import { relevanceOf } from "../check/relevance";
@@ -35,7 +37,19 @@ export async function judge(task: Task, answer: string, check: Check, attempt?: 
   // A model that has only talked, despite reminders, will not act on the check's failure either.
   const mayGoBack = run?.outcome === "failed" && !undone && !task.signal.aborted;
   if (mayGoBack && (await returnFailure(task, run, attempt))) return undefined;
+  if (run?.outcome === "passed" && changedOnlyTests(task.chat.events))
+    notify(
+      task,
+      t("The check passes, but only tests were changed. See that they still test what they should."),
+      "warning",
+    );
   return { status: "done", answer, isChecked: run !== undefined };
+}
+
+function changedOnlyTests(events: readonly ChatEvent[]): boolean {
+  const work = currentWork(events);
+  const edited = editedIn(work);
+  return ofType(work, "check")[0]?.outcome === "failed" && edited.length > 0 && edited.every(isTestFile);
 }
 
 /** False when another round would not help. */

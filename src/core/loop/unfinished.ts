@@ -1,8 +1,10 @@
 /** Notices a reply that reads like an answer and is none. */
+
+import { editsIn } from "../actions/block-edits";
 import { actionsOf } from "../actions/index";
-import { editsIn } from "../actions/text";
 import { blocksIn } from "../actions/text-reply";
 import { ProjectFiles } from "../briefing/project-files";
+import { mayHaveChanged } from "../check/commands";
 import { editedIn } from "../check/state";
 import { currentWork, type Intent, intentOf } from "../context/intent";
 import { REPLY_WORDS, sentencesOf } from "../context/wording";
@@ -21,6 +23,8 @@ export interface Undone {
 }
 
 const LONGEST_SENTENCE = 400;
+/** In sentences. */
+const LONGEST_ANNOUNCEMENT = 2;
 const MOST_LEFT_OVER = 10;
 
 export async function leftUndone(task: Task, answer: string): Promise<Undone | undefined> {
@@ -32,29 +36,33 @@ export async function leftUndone(task: Task, answer: string): Promise<Undone | u
   const prose = fences.reduceRight((text, { start, end }) => text.slice(0, start) + text.slice(end), answer);
   const sentences = sentencesOf(prose).map((sentence) => sentence.slice(0, LONGEST_SENTENCE));
   const last = sentences.at(-1) ?? "";
-  // In read-only mode "I will change…" is the plan that was asked for. A question hands the next step to the user.
-  if (task.mode === "readOnly" || /[?？]$/.test(last)) return undefined;
+  // In read-only mode "I will change…" is the plan that was asked for.
+  if (task.mode === "readOnly") return undefined;
 
-  const endsInProse = (fences.at(-1)?.end ?? 0) < answer.trimEnd().length;
   const madeCalls = Boolean(lastOfType(events, "reply")?.calls.length);
-  // In a list of steps, the last one is part of an explanation.
-  const isListed = /^\s*([-*]|\d+[.)])\s/.test(prose.trimEnd().split("\n").at(-1) ?? "");
-  if (endsInProse && !madeCalls && !isListed && (REPLY_WORDS.announces.test(last) || /[:：]$/.test(last)))
+  const hasEdits = editedIn(work).length > 0;
+  const endsInProse = (fences.at(-1)?.end ?? 0) < answer.trimEnd().length;
+  // In a list of steps, or at the end of a long answer to a question, "let's look at…" is part of the explanation.
+  const explains =
+    /^\s*([-*]|\d+[.)])\s/.test(prose.trimEnd().split("\n").at(-1) ?? "") ||
+    (intent.kind === "question" && sentences.length > LONGEST_ANNOUNCEMENT);
+  if (endsInProse && !madeCalls && !explains && announces(last, intent.kind === "change" && !hasEdits))
     return { note: "You announced a step and did not take it." };
   if (intent.kind === "question") return undefined;
-  if (editedIn(work).length) return intent.renames ? oldNameLeft(task, intent, work) : undefined;
+  if (hasEdits) return intent.renames ? oldNameLeft(task, intent, work) : undefined;
 
   const checks = new Set(ofType(work, "call").flatMap(({ by, call }) => (by === "verify" ? call.id : [])));
-  const ranOwnCommand = results.some(
-    ({ ran, callId }, index) => ran && !checks.has(callId) && !isTestRun(work, results[index]),
-  );
-  if (ranOwnCommand || REPLY_WORDS.disclaims.test(prose)) return undefined;
+  const own = results.filter((result) => !checks.has(result.callId) && !isTestRun(work, result));
+  if (await mayHaveChanged(task, own)) return undefined;
   const followsEdits = intent.kind === "unclear" && editedIn(events).length > 0;
-  if (!followsEdits && sentences.some((sentence) => REPLY_WORDS.claims.test(sentence)))
+  const { claims, disclaims } = REPLY_WORDS;
+  if (!followsEdits && sentences.some((sentence) => claims.test(sentence) && !disclaims.test(sentence)))
     return {
       note: "You say that you made a change, but no file has changed.",
       warning: t("The model says that it made a change, but no file changed."),
     };
+  // A question hands the next step to the user.
+  if (/[?？]$/.test(last) || disclaims.test(prose)) return undefined;
   const wasRefused = results.some(({ blocked }) => blocked);
   const showsEdit =
     intent.kind === "change" && !wasRefused && fences.length > 0 && (await hasEdit(task, answer, madeCalls));
@@ -63,9 +71,15 @@ export async function leftUndone(task: Task, answer: string): Promise<Undone | u
     : undefined;
 }
 
+function announces(sentence: string, isChangeOwed: boolean): boolean {
+  const { announces: step, promises, offers } = REPLY_WORDS;
+  if (/[?？]$/.test(sentence) || offers.test(sentence)) return false;
+  return step.test(sentence) || /[:：]$/.test(sentence) || (isChangeOwed && promises.test(sentence));
+}
+
 /** The model's run of the tests is followed by a `check` event, and changes nothing that it could claim. */
-function isTestRun(work: readonly ChatEvent[], result: ChatEvent | undefined): boolean {
-  return result !== undefined && work[work.indexOf(result) + 1]?.type === "check";
+function isTestRun(work: readonly ChatEvent[], result: ChatEvent): boolean {
+  return work[work.indexOf(result) + 1]?.type === "check";
 }
 
 /** With tools, a block counts only if it would change a file: else it may be an illustration. In text, any block was meant to. */

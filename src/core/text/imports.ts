@@ -41,6 +41,8 @@ export function parseImport(statement: string, language: Language): Import {
       ? { from, names: itemsIn(text).map(boundName) }
       : { from: `import ${modules.join()}`, names: modules.map(boundName) };
   }
+  const [, module, last] = (language === "rust" && /^(?:pub )?use ([\w:]+)::(\w+|\{[^{}]*\});/.exec(text)) || [];
+  if (module && last) return { from: module, names: last.startsWith("{") ? itemsIn(last).map(boundName) : [last] };
   const quoted = [...text.matchAll(/["']([^"']+)["']/g)].map(([, path = ""]) => path);
   if (language === "go") return { from: "", names: quoted };
   if (language !== "javascript" || !quoted[0]) return { from: withoutSpacing(text), names: [] };

@@ -1,14 +1,17 @@
 /** Turns a code block into a file's new text. The block is the whole file or whole definitions; what it leaves out stays. */
 import { linesOf } from "../tools/files";
 import { followLineEnds } from "../tools/line-ends";
+import { applyHunksTo, parsePatch, writePatch } from "../tools/patch";
 import { isPlaceholder } from "../tools/placeholder";
-import { parseJson } from "../util";
 import { mergeImports } from "./merge-imports";
-import { mergeLines, type Purpose } from "./merge-lines";
-import { type Splice, StatementMerge, Unmergeable } from "./merge-statements";
+import { mergeJson } from "./merge-json";
+import { mergeLines } from "./merge-lines";
+import { StatementMerge } from "./merge-statements";
 import { outline } from "./outline";
+import { type Purpose, Unmergeable } from "./purpose";
 import { mostLike } from "./similarity";
 import { indentOf, type Language, languageOf, type Source, scan, suffixOf } from "./source";
+import { spliced } from "./splice";
 
 export interface Merged {
   text: string;
@@ -26,11 +29,13 @@ export function mergeBlock(path: string, original: string, block: string, purpos
   const [old, next] = [linesOf(original), withoutLineNumbers(linesOf(block))];
   const language = languageOf(path);
   if (!filled(old).length) return { text: joined(next), matched: [] };
-  if (!filled(next).length || (isExcerpt(next, old, language) && !purpose.removes))
+  if (!filled(next).length || (isExcerpt(next, old, language) && !purpose.toRemove.length))
     return { text: original, matched: [] };
-  const merged = language
-    ? mergeCode(path, scan(original, language), scan(joined(next), language), purpose)
-    : mergeText(path, old, next, purpose);
+  const merged = isDiff(path, next)
+    ? applyDiff(path, old, next)
+    : language
+      ? mergeCode(path, scan(original, language), scan(joined(next), language), purpose)
+      : mergeText(path, old, next, purpose);
   const text = /[\r\n]$/.test(original) ? merged.text : merged.text.replace(/\n$/, "");
   return { ...merged, text: followLineEnds(original, text) };
 }
@@ -57,12 +62,28 @@ function isExcerpt(block: string[], file: string[], language: Language | undefin
   );
 }
 
+const isDiff = (path: string, lines: string[]): boolean =>
+  !/^(diff|patch)$/.test(suffixOf(path)) && lines.slice(0, 5).some((line) => /^@@( |$)/.test(line));
+
+function applyDiff(path: string, old: string[], diff: string[]): Merged {
+  const body = diff.slice(diff.findIndex((line) => line.startsWith("@@")));
+  try {
+    const [patch] = parsePatch(writePatch("Update", path, body));
+    const patched = applyHunksTo(joined(old), patch?.kind === "Update" ? patch.hunks : []);
+    if ("miss" in patched) throw new Error(patched.miss);
+    return { text: patched.text, matched: [] };
+  } catch {
+    throw new Unmergeable("it is a diff that does not fit the file. Give the new code itself");
+  }
+}
+
 function mergeText(path: string, old: string[], next: string[], purpose: Purpose): Merged {
-  const elides = next.filter((line) => !old.includes(line) && isPlaceholder(line));
-  const text = mergeLines(joined(old), joined(next.filter((line) => !elides.includes(line))), purpose);
+  const written = next.filter((line) => old.includes(line) || !isPlaceholder(line));
+  const [original, block] = [joined(old), joined(written)];
+  const text =
+    (/^jsonc?$/.test(suffixOf(path)) ? mergeJson(original, block, purpose) : undefined) ??
+    mergeLines(original, block, purpose, written.length < next.length);
   if (text === undefined) throw new Unmergeable("it does not show which lines it replaces. Give the whole file");
-  if (suffixOf(path) === "json" && parseJson(joined(old)) !== undefined && parseJson(text) === undefined)
-    throw new Unmergeable("the result would not be valid JSON. Give the whole file");
   return {
     text,
     matched: [],
@@ -71,7 +92,8 @@ function mergeText(path: string, old: string[], next: string[], purpose: Purpose
 }
 
 function mergeCode(path: string, file: Source, block: Source, purpose: Purpose): Merged {
-  if (file.isBalanced && !block.isBalanced)
+  // An apostrophe or a bracket in the text of JSX looks like code.
+  if (file.isBalanced && !block.isBalanced && !block.lines.some((line) => /<\/\w|\/>/.test(line)))
     throw new Unmergeable("its brackets do not pair up. Give whole definitions");
   const [olds = [], news = []] = [file, block].map((source) => outline(source).filter(({ kind }) => kind !== "import"));
   const imports = outline(block).filter(({ kind }) => kind === "import");
@@ -80,14 +102,16 @@ function mergeCode(path: string, file: Source, block: Source, purpose: Purpose):
       ? mergeText(path, file.lines, block.lines, purpose)
       : { text: joined(file.lines), matched: [] };
 
-  const merge = new StatementMerge(file, block, purpose);
+  const merge = new StatementMerge({ file, block, purpose });
   merge.merge(olds, news, outline(file).at(-1)?.end ?? file.lines.length);
   const withoutImports = scan(joined(spliced(file.lines, merge.splices)), file.language);
   const merged = outline(withoutImports).flatMap(({ kind, start, end }) =>
     kind === "import" ? [] : withoutImports.lines.slice(start, end),
   );
-  const isWhole = !merge.kept && olds.length > 0;
-  const mayDrop = (name: string): boolean => isWhole || (!purpose.adds && purpose.words.includes(name));
+  const isWhole = !merge.keptAny && olds.length > 0;
+  const mayDrop = (name: string): boolean =>
+    // Go refuses to compile an unused import.
+    isWhole || file.language === "go" || (!purpose.adds && purpose.words.includes(name));
   const imported = mergeImports({ path, file, block, merged: merged.join("\n"), mayDrop }, imports);
   const splices = [...imported.splices, ...merge.splices];
   const lines = spliced(file.lines, splices);
@@ -117,15 +141,4 @@ function keepsComments(file: Source, block: Source): boolean {
   );
   const isKept = (line: string): boolean => next.includes(line) || mostLike(line, next, String, 0.6) !== undefined;
   return old.every(isKept) && !next.some((line) => !old.includes(line) && isPlaceholder(line));
-}
-
-function spliced(lines: readonly string[], splices: readonly Splice[]): string[] {
-  const parts: string[][] = [];
-  let at = 0;
-  // At one line, insertions come before a replacement, and in the order in which they were made.
-  for (const splice of splices.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
-    parts.push(lines.slice(at, Math.max(at, splice.start)), splice.lines);
-    at = Math.max(at, splice.end);
-  }
-  return [...parts, lines.slice(at)].flat();
 }

@@ -1,9 +1,9 @@
 /** Carries a block's imports into the file. An import that the file still needs is never lost. */
 import { escapeRegExp } from "../util";
-import { boundName, itemsIn, parseImport, withItems } from "./imports";
-import type { Splice } from "./merge-statements";
-import { outline, type Statement, textOf } from "./outline";
+import { boundName, type Import, itemsIn, parseImport, withItems } from "./imports";
+import { outline, type Statement, shortName, textOf } from "./outline";
 import type { Source } from "./source";
+import type { Splice } from "./splice";
 
 export interface ImportScope {
   path: string;
@@ -31,7 +31,12 @@ export function mergeImports(scope: ImportScope, written: Statement[]): { splice
   const unmatched = new Set(olds);
   const complete = new Set<unknown>();
 
-  for (const next of written.map((each) => read(block, each)).filter(({ from }) => !isOwnModule(from, path))) {
+  // A usage example imports from the very file that it is about. `import json` in utils/json.py does not.
+  const defined = [...top, ...outline(block)].map(shortName);
+  const isOfItself = ({ from, names }: Import): boolean =>
+    isOwnModule(from, path) && (from.startsWith(".") || names.every((name) => defined.includes(name) || !isUsed(name)));
+
+  for (const next of written.map((each) => read(block, each)).filter((each) => !isOfItself(each))) {
     const shares = ({ names }: (typeof olds)[number]): boolean => names.some((name) => next.names.includes(name));
     const sameModule = [...unmatched].filter(({ from }) => from === next.from);
     const old = sameModule.find(shares) ?? sameModule[0] ?? [...unmatched].find(shares);
@@ -51,18 +56,21 @@ export function mergeImports(scope: ImportScope, written: Statement[]): { splice
     } else if (file.language === "go") added.push(...fresh.map((name) => `import "${name}"`));
     else if (fresh.length && items.length === fresh.length && old.from === next.from && itemsIn(old.text).length) {
       replace(withItems(old.text, items));
-    } else if (fresh.length) added.push(next.text);
+    } else if (file.language === "rust") added.push(...fresh.map((name) => `use ${next.from}::${name};`));
+    else if (fresh.length) added.push(next.text);
   }
 
   const last = olds.findLast((each, index) => !index || top[top.indexOf(each.statement) - 1]?.kind === "import");
   const at = last?.statement.end ?? afterPreamble(file, top);
-  const lines = added.flatMap((text) => text.split("\n"));
+  const mustLead = added.filter((text) => last && text.startsWith("from __future__"));
+  const first = olds[0]?.statement.start ?? 0;
+  if (mustLead.length) splices.unshift({ start: first, end: first, lines: mustLead });
+  const lines = added.filter((text) => !mustLead.includes(text)).flatMap((text) => text.split("\n"));
   const spaced = [...(at && file.lines[at - 1]?.trim() ? [""] : []), ...lines, ...(file.lines[at]?.trim() ? [""] : [])];
   if (added.length) splices.unshift({ start: at, end: at, lines: last ? lines : spaced });
   return { splices, kept: olds.length - complete.size };
 }
 
-/** A usage example imports from the very file that it is about. */
 function isOwnModule(from: string, path: string): boolean {
   const stem = escapeRegExp(path.replace(/^.*\/|\.\w+$/g, ""));
   return (

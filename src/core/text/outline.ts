@@ -12,6 +12,19 @@ export interface Statement {
   /** The first line after any decorators. */
   header: number;
   end: number;
+  /** It is a key of an object, or a field of a struct, an interface or an enum. */
+  isEntry?: boolean;
+}
+
+export const isCallable = ({ kind }: Statement): boolean => kind === "function" || kind === "container";
+
+/** Whether a function is written as only a member of a class or an object could be. */
+export function isMethod({ code, language }: Source, { kind, header }: Statement): boolean {
+  const start = code.slice(header, header + 2).join(" ");
+  if (kind !== "function") return false;
+  return language === "javascript"
+    ? !/^\s*(export|(async )?function|const|let|var)\b|^\s*[\w$.]+ *=|^\s*[\w$.]+\("/.test(start)
+    : /\(\s*(&(mut )?)?(self|cls)\b/.test(start);
 }
 
 const DECORATOR =
@@ -19,11 +32,13 @@ const DECORATOR =
 const CONTINUES =
   /^\s*([)\]}{?|&]|\.(?!\.)|(else|elif|elsif|except|finally|catch|rescue|ensure|end|fi|done|esac|where)\b)/;
 const IMPORT =
-  /^\s*(import\s*[^\s(.]|import \(|from\s+\S+\s+import\b|#\s*include\b|using\s+[\w.]+;|(pub\s+)?use\s+\w|require(_relative)?\b|(const|let|var)\s[^=]+=\s*require\([^()]*\)[\w.]*;?\s*$)/;
+  /^\s*(import\s*[^\s(.]|import \(|from\s+\S+\s+import\b|#\s*include\b|using\s+[\w.]+;|(pub\s+)?use\s+\w|require(_relative)?[ (]+"+\)?;?\s*$|(const|let|var)\s[^=]+=\s*require\([^()]*\)[\w.]*;?\s*$)/;
 const MODIFIERS =
   /^\s*((export|default|declare|public|private|protected|internal|static|abstract|final|sealed|open|override|partial|async|unsafe|local|data|readonly|suspend|pub(\([\w ]+\))?)\s+)*/;
 const NAME = String.raw`[\p{L}_$#][\p{L}\p{N}_$]*`;
-const RESERVED = /^(if|for|foreach|while|switch|with|catch|return|else|try|finally|do|using|lock|match|synchronized)$/;
+const RESERVED = /^(if|for|while|switch|with|catch|return|else|try|finally|do)$/;
+/** In JavaScript and Python these are ordinary names. */
+const RESERVED_ELSEWHERE = /^(foreach|using|lock|match|synchronized)$/;
 
 /** Each is tried on the statement after its modifiers. The groups, joined by dots, are the name. */
 const DEFINITIONS = (
@@ -87,11 +102,12 @@ function identify(source: Source, header: number, end: number): Pick<Statement, 
   const text = whole.replace(/^\s*@[\w.]+(\([^()]*\))?\s+/, "").replace(MODIFIERS, "");
   for (const { kind, pattern } of DEFINITIONS) {
     const name = pattern.exec(text)?.slice(1).join(".");
-    if (name && !RESERVED.test(name))
+    if (name && !(kind === "value" && RESERVED.test(name)))
       return { kind: kind === "value" && HOLDS_FUNCTION.test(text) ? "function" : kind, name };
   }
   const method = source.language === "python" ? undefined : methodName(text);
-  if (method) return { kind: "function", name: method };
+  if (method && (source.language === "javascript" || !RESERVED_ELSEWHERE.test(method)))
+    return { kind: "function", name: method };
   const field = source.language === "braces" && !/^(return|package|throw)\b/.test(text) && TYPED_FIELD.exec(text)?.[1];
   if (field) return { kind: "value", name: field };
   const exported = /^\s*export\s+(default\b|(?=\{[^}]*\};?\s*$))/.exec(whole);
@@ -114,28 +130,55 @@ function methodName(text: string): string | undefined {
 /** The lines between a container's opening and its close. Undefined when it has no lines of its own. */
 export function bodyOf(source: Source, { header, end }: Statement): { from: number; to: number } | undefined {
   const { code, lines, language } = source;
-  const opens = language === "python" ? /:\s*$/ : language === "script" ? /^/ : /\{\s*$/;
+  const opens = language === "python" ? /[:{]\s*$/ : language === "script" ? /^/ : /\{\s*$/;
   const from = header + code.slice(header, end).findIndex((line) => opens.test(line)) + 1;
-  const isClosed = language !== "python" && indentOf(lines[end - 1]).length <= indentOf(lines[header]).length;
+  const isClosed = indentOf(lines[end - 1]).length <= indentOf(lines[header]).length;
   const to = isClosed ? end - 1 : end;
   return from > header && from < to ? { from, to } : undefined;
 }
 
+const SUITE = /^(describe|context|suite)[.(]/;
+const ENTRY = /^\s*(?:(?:pub|readonly|async)\s+)*(?:(["'])(.+?)\1\s*:|([\p{L}_$][\p{L}\p{N}_$]*))/u;
+
+/** The methods of a class, the tests of a suite, or the entries of an object, a struct or an enum. */
 export function membersOf(source: Source, statement: Statement): Statement[] {
-  const body = statement.kind === "container" && bodyOf(source, statement);
-  return body ? outline(source, body.from, body.to) : [];
+  const { kind, name, header } = statement;
+  const hasEntries = kind === "value" && /\{\s*$/.test(source.code[header] ?? "");
+  const body = (kind === "container" || hasEntries || SUITE.test(name)) && bodyOf(source, statement);
+  const members = body ? outline(source, body.from, body.to) : [];
+  if (!hasEntries) return members;
+  return members.map((member) => {
+    const [, , quoted, bare] = ENTRY.exec(source.lines[member.header] ?? "") ?? [];
+    const holdsFunction = /^[^:]*:\s*(async\b|function\b|.*=>)/.test(source.code[member.header] ?? "");
+    const own = member.kind === "function" ? member.name : undefined;
+    return {
+      ...member,
+      name: own ?? quoted ?? bare ?? "",
+      kind: own || holdsFunction ? "function" : "value",
+      isEntry: true,
+    };
+  });
+}
+
+function innerFunctionsOf(source: Source, statement: Statement): Statement[] {
+  const body = statement.kind === "function" && bodyOf(source, statement);
+  return body ? outline(source, body.from, body.to).filter(isCallable) : [];
 }
 
 export interface Definition extends Statement {
-  /** The containers around it, outermost first. */
+  /** The definitions around it, outermost first. */
   parents: Statement[];
 }
 
-/** Every named statement, members included. */
+/** Every named statement, members and inner functions included. */
 export function definitionsOf(source: Source, statements = outline(source), parents: Statement[] = []): Definition[] {
   return statements
     .filter(({ name }) => name)
-    .flatMap((each) => [{ ...each, parents }, ...definitionsOf(source, membersOf(source, each), [...parents, each])]);
+    .flatMap((each) => {
+      const members = membersOf(source, each);
+      const inner = members.length ? members : innerFunctionsOf(source, each);
+      return [{ ...each, parents }, ...definitionsOf(source, inner, [...parents, each])];
+    });
 }
 
 /** `exports.area`, `Shape.area` and `get area` are all called `area`. */

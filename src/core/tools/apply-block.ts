@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { intentOf } from "../context/intent";
 import { mergeBlock } from "../text/merge-block";
-import { Unmergeable } from "../text/merge-statements";
+import { Unmergeable } from "../text/purpose";
 import { unique } from "../util";
 import { refusePlaceholder } from "./placeholder";
 import { defineTool } from "./tool";
@@ -13,12 +13,12 @@ export const applyBlock = defineTool({
   kind: "edit",
   hidden: true,
   ruledAs: "edit_file",
-  schema: z.object({ path: z.string(), blocks: z.array(z.string()).min(1) }),
-  async prepare({ path, blocks }, { workspace, events }) {
+  schema: z.object({ path: z.string(), blocks: z.array(z.string()).min(1), left_out: z.array(z.string()).optional() }),
+  async prepare({ path, blocks, left_out: leftOut }, { workspace, events }) {
     const place = workspace.resolve(path);
     const file = await workspace.read(place);
     const purpose = intentOf(events);
-    const remarks: string[] = [];
+    const remarks = leftOut ? [`Not asked for, so not written: ${leftOut.join(", ")}.`] : [];
     let after = file?.text ?? "";
     try {
       for (const block of blocks) {

@@ -1,0 +1,30 @@
+/** The commands that a chat's results came from. */
+import type { Call, ChatEvent, ResultEvent } from "../events";
+import type { Task } from "../loop/task";
+import { runCommand } from "../tools/run-command";
+import { isRecord, parseJson } from "../util";
+
+export interface Command {
+  command: string;
+  cwd?: string;
+}
+
+const callsOf = (event: ChatEvent): Call[] =>
+  event.type === "reply" ? event.calls : event.type === "call" ? [event.call] : [];
+
+export function commandOf(events: readonly ChatEvent[], { callId, name }: ResultEvent): Command | undefined {
+  const isOwn = ({ id }: Call): boolean => id === callId;
+  const event = name === runCommand.spec.name && events.findLast((each) => callsOf(each).some(isOwn));
+  const args = event && parseJson(callsOf(event).find(isOwn)?.arguments ?? "");
+  if (!isRecord(args) || typeof args.command !== "string") return undefined;
+  return { command: args.command.trim(), cwd: typeof args.cwd === "string" ? args.cwd : undefined };
+}
+
+/** Whether any of these results is of a command that does more than read. */
+export async function mayHaveChanged({ chat, permissions, workspace }: Task, results: ResultEvent[]): Promise<boolean> {
+  for (const result of results.filter(({ ran }) => ran)) {
+    const command = commandOf(chat.events, result);
+    if (!command || !(await permissions.onlyReads(command.command, workspace.resolve(command.cwd ?? ".")))) return true;
+  }
+  return false;
+}
