@@ -111,6 +111,11 @@ describe("the briefing", { timeout: 20_000 }, () => {
     expect((await briefed({ "a.py": cart, "b.py": "x = 1\n" }, task)).attached()).toEqual(["a.py"]);
   });
 
+  test("it says where a file is that an import misses", async () => {
+    const w = await briefed({ "a.js": 'import "./b.js";\n', "lib/b.js": "go();\n" }, "Why does a.js crash?");
+    expect(w.sent()).toContain("a.js imports b.js by a wrong path. That file is lib/b.js.");
+  });
+
   test("a named file that does not fit is shown from its start", async () => {
     const w = await briefed({ "big.py": steps(0).repeat(5) }, "Explain big.py");
     expect(w.attached()).toEqual([expect.stringMatching(/^big.py \(only lines 1-\d+ of 4500/)]);

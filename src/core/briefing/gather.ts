@@ -46,7 +46,7 @@ export async function gatherFiles(
     const excerpt = all.length > LONG_FILE_LINES || !fits ? excerptOf(path, text, wanted, room) : undefined;
     if (!excerpt && !fits) continue;
     const shown = excerpt?.text ?? all.join("\n");
-    const block = fileBlock(path, shown, excerpt?.remark);
+    const block = [fileBlock(path, shown, excerpt?.remark), ...(await files.movedImportsOf(path))].join("\n");
     // The functions that a failing test calls are the ones to show of the long files that it imports.
     if (leads.failure) called.push(...(shown.match(/[\w$]+(?=\()/g) ?? []));
     if (visible.some((each) => each.text === block)) continue;

@@ -8,6 +8,7 @@ import { baseName, existingFile, importsIn, isTestFile, subjectOf } from "./refe
 /** What is generated or installed, and what reaches the model in another way. */
 const PASSED_OVER =
   /(^|\/)(node_modules|site-packages|__pycache__|\.venv|venv|vendor|\.agents|\.claude)\/|(^|\/)(AGENTS|CLAUDE|SKILL)\.md$|[.-]lock(\.\w+)?$|\.(min\.js|map|pyc)$/;
+const JS_FILE = /\.[cm]?[jt]sx?$/;
 const SEARCH_MS = 3000;
 const MOST_NAMESAKES = 3;
 const MOST_IMPORTS = 40;
@@ -59,11 +60,24 @@ export class ProjectFiles {
     for (const candidates of importsIn(path, (await this.read(path)) ?? "").slice(0, MOST_IMPORTS)) {
       const [first = ""] = candidates;
       const exact = candidates.find((each) => existingFile(this.workspace, each));
-      if (exact || /\.[cm]?[jt]sx?$/.test(first)) found.push(...(await this.named(exact ?? baseName(first))));
+      if (exact || JS_FILE.test(first)) found.push(...(await this.named(exact ?? baseName(first))));
     }
     if (!found.length && isTestFile(path) && subjectOf(path) !== baseName(path))
       found.push(...(await this.named(subjectOf(path))));
     return unique(found).filter((each) => each !== path);
+  }
+
+  /** A sentence for each import that leads nowhere, while a file of that name lies elsewhere. */
+  async movedImportsOf(path: string): Promise<string[]> {
+    const sentences: string[] = [];
+    for (const candidates of importsIn(path, (await this.read(path)) ?? "").slice(0, MOST_IMPORTS)) {
+      const [first = ""] = candidates;
+      if (!JS_FILE.test(first) || candidates.some((each) => existingFile(this.workspace, each))) continue;
+      const [actual, other] = await this.named(baseName(first));
+      if (actual && !other)
+        sentences.push(`${path} imports ${baseName(first)} by a wrong path. That file is ${actual}.`);
+    }
+    return sentences;
   }
 
   /** A search that fails or takes long finds nothing: the model can still search for itself. */
