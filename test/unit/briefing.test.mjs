@@ -112,8 +112,8 @@ describe("the briefing", { timeout: 20_000 }, () => {
   });
 
   test("it says where a file is that an import misses", async () => {
-    const w = await briefed({ "a.js": 'import "./b.js";\n', "lib/b.js": "go();\n" }, "Why does a.js crash?");
-    expect(w.sent()).toContain("a.js imports b.js by a wrong path. That file is lib/b.js.");
+    const w = await briefed({ "src/a.js": 'import "./b.js";\n', "lib/b.js": "go();\n" }, "Why does a.js crash?");
+    expect(w.sent()).toContain(`"./b.js" does not exist. From src/a.js, that file is "../lib/b.js".`);
   });
 
   test("a named file that does not fit is shown from its start", async () => {

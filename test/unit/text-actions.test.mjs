@@ -33,6 +33,7 @@ describe("text actions", { timeout: 30_000 }, () => {
       "another version with no path",
       `${block("shapes.py", NEW)}\n${block("Or, for a test:", "def circle(r):\n    return 0\n")}`,
     ],
+    ["an alternative", `${block("Do this:", NEW)}\n${block("Alternatively:", "def circle(r):\n    return 0\n")}`],
     ["a demo in a file of its own", `${block("shapes.py", NEW)}\n${block("example.py", "print(circle(2))\n")}`],
     ["a block in a list, with CRLF", "1. shapes.py\r\n   ```\r\n   def circle(r):\r\n       return r * r\r\n   ```"],
     [

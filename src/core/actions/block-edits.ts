@@ -2,6 +2,7 @@
 import { existingFile, isTestFile, stemOf } from "../briefing/references";
 import { latestRun } from "../check/state";
 import { currentWork, type Intent, intentOf } from "../context/intent";
+import { REPLY_WORDS } from "../context/wording";
 import { type Call, ofType } from "../events";
 import { languageOf, scan } from "../text/source";
 import { applyBlock } from "../tools/apply-block";
@@ -43,6 +44,7 @@ async function byFile(text: string, intent: Intent, context: ReadContext): Promi
     // Once a file has had its block, one with no path is an illustration, unless it goes on to other definitions.
     const goesOn = matched.length > 0 && !matched.some((name) => edit.matched.includes(name));
     if (edit.isExplicit && !block.path && !goesOn) continue;
+    if (edit.blocks.length && REPLY_WORDS.offersAlternative.test(block.lead)) continue;
     edit.blocks.push(block.code);
     edit.matched.push(...matched);
     edit.isExplicit ||= block.path !== undefined;

@@ -2,8 +2,9 @@
 import { readQuietly } from "../context/attachments";
 import type { Task } from "../loop/task";
 import type { Place, SearchHit, Workspace } from "../ports";
+import { parentOf } from "../tools/files";
 import { unique } from "../util";
-import { baseName, existingFile, importsIn, isTestFile, subjectOf } from "./references";
+import { baseName, existingFile, importPath, importsIn, isTestFile, subjectOf } from "./references";
 
 /** What is generated or installed, and what reaches the model in another way. */
 const PASSED_OVER =
@@ -74,8 +75,9 @@ export class ProjectFiles {
       const [first = ""] = candidates;
       if (!JS_FILE.test(first) || candidates.some((each) => existingFile(this.workspace, each))) continue;
       const [actual, other] = await this.named(baseName(first));
+      const written = first.slice(parentOf(path).length + 1);
       if (actual && !other)
-        sentences.push(`${path} imports ${baseName(first)} by a wrong path. That file is ${actual}.`);
+        sentences.push(`"${written}" does not exist. From ${path}, that file is "${importPath(path, actual)}".`);
     }
     return sentences;
   }

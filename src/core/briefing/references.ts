@@ -85,6 +85,14 @@ export function importsIn(path: string, text: string): string[][] {
   }
 }
 
+/** How one workspace file names another in an import. */
+export function importPath(from: string, to: string): string {
+  const [folders, target] = [from.split("/").slice(0, -1), to.split("/")];
+  const differs = folders.findIndex((folder, index) => folder !== target[index]);
+  const shared = differs < 0 ? folders.length : differs;
+  return ("../".repeat(folders.length - shared) || "./") + target.slice(shared).join("/");
+}
+
 const TEST_FILE =
   /(^|\/)(tests?|specs?|__tests__)\/|(^|\/)(test_[^/]*|conftest|test)\.\w+$|[._-](test|spec)\.\w+$|Tests?\.\w+$/;
 

@@ -138,6 +138,7 @@ export const REPLY_WORDS = {
     "必要(?:なら|であれば|に応じて)|よければ",
     word("если"),
   ),
+  offersAlternative: anyOf(String.raw`^(?:alternatively|or)\b`, "^(?:または|あるいは)", `^${word("или|либо")}`),
   claims: anyOf(
     String.raw`\bI(?:['’]ve| have)?(?: now| just| successfully| also)* (?:fixed|changed|updated|added|created|renamed|removed|deleted|replaced|modified|edited|corrected|implemented|written|wrote|applied|set|made the)\b`,
     String.raw`\b(?:has|have) (?:now )?been (?:successfully )?(?:fixed|changed|updated|added|created|renamed|removed|replaced|modified|corrected|implemented|applied)\b(?! (?:twice|once|several|many|\w+ times|by|since|in (?:commit|version))\b)|\b(?:is|are) now fixed\b|^(?:fixed|updated|added|changed|renamed)\b(?!-)`,
