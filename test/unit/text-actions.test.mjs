@@ -34,6 +34,7 @@ describe("text actions", { timeout: 30_000 }, () => {
       `${block("shapes.py", NEW)}\n${block("Or, for a test:", "def circle(r):\n    return 0\n")}`,
     ],
     ["an alternative", `${block("Do this:", NEW)}\n${block("Alternatively:", "def circle(r):\n    return 0\n")}`],
+    ["a fence opened twice", `\`\`\`python\n${block("shapes.py", NEW, "python")}`],
     ["a demo in a file of its own", `${block("shapes.py", NEW)}\n${block("example.py", "print(circle(2))\n")}`],
     ["a block in a list, with CRLF", "1. shapes.py\r\n   ```\r\n   def circle(r):\r\n       return r * r\r\n   ```"],
     [
@@ -126,10 +127,13 @@ describe("text actions", { timeout: 30_000 }, () => {
     expect((await erring.run(TASK)).requests).toBe(2);
   });
 
-  test("reading, searching and commands are lines", async () => {
+  test("reading, searching and commands are tags or lines", async () => {
     const w = byText({
       files: { "a.txt": "ONE\nTWO\n" },
-      script: ["READ a.txt:2\nSEARCH ONE\nRUN echo $((6*7))", "READ a.txt\n```\ninvented\n```"],
+      script: [
+        "READ a.txt:2\n<search>ONE</search>\n<run>echo $((6*7))</run>",
+        "<search>a.txt</search>\n```\ninvented\n```",
+      ],
     });
     await w.run();
     expect(w.results()).toEqual([

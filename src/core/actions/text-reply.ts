@@ -101,14 +101,29 @@ export interface Request {
   end: number;
 }
 
-/** Lines such as `READ a.py`, or a tool's name with its arguments: `read_output id="3" offset=200`, `mcp__tool {…}`. */
+const TAG = /^[ \t]*<(read|list|search|run)>(.+?)<\/\1>/gm;
+
+/** Lines such as `<read>a.py</read>` or `READ a.py`, or a tool's name with its arguments: `read_output id="3" offset=200`, `mcp__tool {…}`. */
 export function requestsIn(text: string, specs: readonly Pick<ToolSpec, "name">[]): Request[] {
   // A block that holds nothing but requests is the model's way of setting them off, not a quotation.
   const quoted = fencesIn(text).filter(
-    ({ body }) => !body.split("\n").every((line) => !line.trim() || /^(READ|LIST|SEARCH|RUN) /.test(line)),
+    ({ body }) =>
+      !body
+        .split("\n")
+        .every((line) => !line.trim() || /^((READ|LIST|SEARCH|RUN) |<(read|list|search|run)>)/.test(line)),
   );
-  return [...text.matchAll(/^(`?)([\w-]+):? +(.+?)\1[ \t]*$/gm)].flatMap(
-    ({ 0: line, 2: name = "", 3: rest = "", index }) => {
+  const tags = [...text.matchAll(TAG)].map(({ 0: line, 1: name = "", 2: rest = "", index }) => ({
+    line,
+    name: name.toUpperCase(),
+    rest: rest.trim(),
+    index,
+  }));
+  const lines = [...text.matchAll(/^(`?)([\w-]+):? +(.+?)\1[ \t]*$/gm)].map(
+    ({ 0: line, 2: name = "", 3: rest = "", index }) => ({ line, name, rest, index }),
+  );
+  return [...tags, ...lines]
+    .sort((a, b) => a.index - b.index)
+    .flatMap(({ line, name, rest, index }) => {
       if (quoted.some(({ start, end }) => start <= index && index < end)) return [];
       // "RUN the tests to confirm." is a sentence.
       if (/^(the|a|an|this|these|it|them|your|all) \w|^(it|them)\W*$/.test(rest) && name !== "SEARCH") return [];
@@ -117,8 +132,7 @@ export function requestsIn(text: string, specs: readonly Pick<ToolSpec, "name">[
         ? shorthandArguments(argument, rest)
         : specs.some((spec) => spec.name === name) && namedArguments(rest);
       return args ? { call: { id: "", name: tool, arguments: JSON.stringify(args) }, end: index + line.length } : [];
-    },
-  );
+    });
 }
 
 function shorthandArguments(argument: string, rest: string): Record<string, unknown> {

@@ -1,10 +1,15 @@
 /** Text actions: files are shown as a path and a fenced block, and the model answers in kind. */
+import { existingFile } from "../briefing/references";
 import { intentOf } from "../context/intent";
+import type { Call } from "../events";
+import type { Workspace } from "../ports";
 import { applyBlock } from "../tools/apply-block";
 import { finalAnswer } from "../tools/final-answer";
 import { BUILT_IN_TOOLS } from "../tools/index";
+import { readFile } from "../tools/read-file";
+import { searchFiles } from "../tools/search-files";
 import { signatureOf } from "../tools/tool";
-import { oneLine } from "../util";
+import { isRecord, oneLine, parseJson } from "../util";
 import { type Actions, needsAttention } from "./actions";
 import { editsIn } from "./block-edits";
 import { endOfActions, requestsIn } from "./text-reply";
@@ -36,7 +41,7 @@ export const textActions: Actions = {
       text,
       context.tools.map(({ spec }) => spec),
     );
-    return [...(await editsIn(text, context)), ...requests.map(({ call }) => call)];
+    return [...(await editsIn(text, context)), ...requests.map(({ call }) => asMeant(call, context.workspace))];
   },
 
   answerOf(reply, results) {
@@ -45,3 +50,10 @@ export const textActions: Actions = {
     return onlyEdits ? reply.text : toolActions.answerOf(reply, results);
   },
 };
+
+/** A small model that "searches" for a file's path wants to read that file. */
+function asMeant(call: Call, workspace: Workspace): Call {
+  const args = call.name === searchFiles.spec.name && parseJson(call.arguments);
+  const path = isRecord(args) && existingFile(workspace, String(args.pattern));
+  return path ? { ...call, name: readFile.spec.name, arguments: JSON.stringify({ path }) } : call;
+}

@@ -36,6 +36,11 @@ export function fencesIn(text: string): Fence[] {
       continue;
     }
     const couldClose = marks.startsWith(open.marks) && indent.length < open.indent.length + 4;
+    // A fence that holds only a path when the next one opens was a false start.
+    if (couldClose && info.trim() && /^\S+\.\w+\n$/.test(open.fence.body)) {
+      Object.assign(open.fence, { info: info.trim(), body: "", start: index });
+      continue;
+    }
     // Models put a Markdown file that holds blocks into a fence of the same length. Those blocks name their language.
     if (couldClose && /^\w+\s*$/.test(info)) open.nested++;
     else if (couldClose && open.nested-- === 0) {
