@@ -18,6 +18,7 @@ describe("text actions", { timeout: 30_000 }, () => {
     ["a path line", block("shapes.py", NEW)],
     ["a path in Markdown", `### File: **shapes.py**\n\n\`\`\`python\n${NEW}\`\`\``],
     ["a path on the fence", `\`\`\`python shapes.py\n${NEW}\`\`\``],
+    ["a path in a tag", `<file name="shapes.py">\n\`\`\`python\n${NEW}\`\`\`\n</file>`],
     ["a path in a comment", `\`\`\`python\n# shapes.py\n${NEW}\`\`\``],
     ["no path", `Square it:\n\`\`\`python\n${NEW}\`\`\``],
     ["a made-up path", block("circle.py", NEW)],
@@ -45,6 +46,17 @@ describe("text actions", { timeout: 30_000 }, () => {
     const w = byText({ script: [reply] });
     expect(await w.run(TASK)).toMatchObject({ status: "done", requests: 1, report: { edited: ["shapes.py"] } });
     expect([w.disk.read("shapes.py"), w.requests[0].tools]).toEqual([FIXED, undefined]);
+  });
+
+  test.each([
+    ["is told not to guess when no file is shown", "Which database is used?", true],
+    ["is not when it has one", TASK, false],
+  ])("the model %s", async (_, task, isTold) => {
+    const files = { "shapes.py": SHAPES };
+    for (let n = 0; n < 60; n++) files[`lib/part${n}.py`] = `def part${n}():\n    return ${n}\n`.repeat(40);
+    const w = byText({ files, script: [] });
+    await w.run(task);
+    expect(w.requests[0].messages.at(-1).content.includes("Never guess")).toBe(isTold);
   });
 
   test.each([

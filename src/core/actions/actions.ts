@@ -19,6 +19,8 @@ export interface Actions {
   readonly numbersLines: boolean;
   /** Told to a model that talked where it should have acted. */
   readonly reminder: string;
+  /** Told to a model that starts a task having been shown no file. */
+  readonly hintWithoutFiles?: string;
   setup(prompt: string, offered: ToolSpec[]): Pick<SetupEvent, "system" | "tools">;
   onTaskStart?(chat: Log, interpreter: Interpreter): void;
   /** Where a reply should end, once it has gone on to invent the results of its own actions. */

@@ -26,6 +26,7 @@ const OUTPUT = /^(output|console|terminal|log)$/i;
 export function pathOnLine(line: string): string | undefined {
   if (line.length > LONGEST_PATH_LINE) return undefined;
   const bare = line
+    .replace(/^\s*<file (?:name|path)=(.*)>\s*$/, "$1")
     .replace(/[*`"']|^\s*(#+|[-+>]|\d+[.)]|\/\/|\/\*|<!--)|(\*\/|-->)\s*$/g, "")
     .trim()
     .replace(LABEL, "")

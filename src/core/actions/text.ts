@@ -21,6 +21,9 @@ export const textActions: Actions = {
   numbersLines: false,
   reminder:
     "Write the file's path on a line, then a fenced block with the complete new version of each function that you change.",
+  // In the prompt, this would also make a model that has its files ask for more.
+  hintWithoutFiles:
+    "No file is shown yet. Never guess what a file holds: if you need one, your whole reply is one tag.",
 
   setup(prompt, offered) {
     const external = offered.filter(({ name }) => !BUILT_IN_TOOLS.some(({ spec }) => spec.name === name));

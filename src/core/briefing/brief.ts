@@ -28,7 +28,7 @@ export async function brief(task: Task): Promise<void> {
   task.progress.waiting(t("Gathering context"));
   const intent = intentOf(chat.events);
   const files = new ProjectFiles(task);
-  const { numbersLines } = actionsOf(chat.events);
+  const { numbersLines, hintWithoutFiles } = actionsOf(chat.events);
 
   const run = latestRun(currentTask(chat.events));
   const failure =
@@ -51,6 +51,12 @@ export async function brief(task: Task): Promise<void> {
   else if (run?.outcome === "passed" && intent.aboutFailingTests)
     attachments.push({ label: run.command, text: `\`${run.command}\` passes.`, bare: true });
   if (attachments.length) chat.add({ type: "briefing", attachments });
+  if (hintWithoutFiles && !chat.events.some(showsFile)) chat.add({ type: "note", text: hintWithoutFiles });
+}
+
+function showsFile(event: ChatEvent): boolean {
+  if (event.type === "result") return event.seen !== undefined;
+  return "attachments" in event && event.attachments.some(({ seen, standing }) => seen && !standing);
 }
 
 /** A selection is always meant. The open file is meant when the task says "this", or the model could not ask for it. */
