@@ -51,12 +51,18 @@ describe("text actions", { timeout: 30_000 }, () => {
   test.each([
     ["is told not to guess when no file is shown", "Which database is used?", true],
     ["is not when it has one", TASK, false],
+    ["is not when it needs none", "Create a .gitignore that ignores dist.", false],
   ])("the model %s", async (_, task, isTold) => {
     const files = { "shapes.py": SHAPES };
     for (let n = 0; n < 60; n++) files[`lib/part${n}.py`] = `def part${n}():\n    return ${n}\n`.repeat(40);
     const w = byText({ files, script: [] });
     await w.run(task);
     expect(w.requests[0].messages.at(-1).content.includes("Never guess")).toBe(isTold);
+  });
+
+  test("asked for a new file, a block for a file that was never shown is left out", async () => {
+    const w = byText({ script: [`${block(".gitignore", "dist\n")}\n${block("shapes.py", NEW)}`] });
+    expect((await w.run("Create a .gitignore that ignores dist.")).report.edited).toEqual([".gitignore"]);
   });
 
   test.each([

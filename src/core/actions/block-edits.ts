@@ -7,7 +7,7 @@ import { type Call, ofType } from "../events";
 import { languageOf, scan } from "../text/source";
 import { applyBlock } from "../tools/apply-block";
 import type { ReadContext } from "./actions";
-import { namedFiles, targetOf, tryMerge } from "./block-target";
+import { namedFiles, onlyCreates, shownFiles, targetOf, tryMerge } from "./block-target";
 import { blocksIn } from "./text-reply";
 
 interface FileEdit {
@@ -71,6 +71,8 @@ function isQuotation(path: string, before: string, after: string, { comments, to
 /** Beside a change to the code: a new file that nothing asks for, or a new version of the tests that it must pass. */
 function isUnasked(edit: FileEdit, edits: FileEdit[], intent: Intent, { workspace, events }: ReadContext): boolean {
   const exists = ({ path }: FileEdit): boolean => existingFile(workspace, path) !== undefined;
+  // Asked for a new file, a model may also make up the contents of files that it knows only by name.
+  if (onlyCreates(intent, workspace) && exists(edit) && !shownFiles(events).includes(edit.path)) return true;
   const others = edits.filter((each) => each !== edit && exists(each) && !isTestFile(each.path));
   if (!others.length || intent.demonstrates || namedFiles(intent).some((name) => edit.path.endsWith(name)))
     return false;

@@ -29,13 +29,19 @@ const SUFFIX_OF: Record<string, string> = {
 };
 
 /** The files that the model has been shown, newest first. */
-function shownFiles(events: readonly ChatEvent[]): string[] {
+export function shownFiles(events: readonly ChatEvent[]): string[] {
   return unique(
     events
       .flatMap(seenIn)
       .reverse()
       .map(({ path }) => path),
   ).slice(0, MOST_SHOWN);
+}
+
+/** The task is to make files that it names, and names none that exists. */
+export function onlyCreates(intent: Intent, workspace: Context["workspace"]): boolean {
+  const named = namedFiles(intent);
+  return intent.adds && named.length > 0 && !named.some((name) => existingFile(workspace, name));
 }
 
 /** Undefined for a block that is no edit: an example, a command, or code that could belong to several files. */

@@ -1,4 +1,5 @@
 /** Records a task's briefing: the files that it points at and, where it matters, how the check fails. */
+import { onlyCreates } from "../actions/block-target";
 import { actionsOf } from "../actions/index";
 import { describeFailure } from "../check/failure";
 import { relevanceOf } from "../check/relevance";
@@ -51,7 +52,8 @@ export async function brief(task: Task): Promise<void> {
   else if (run?.outcome === "passed" && intent.aboutFailingTests)
     attachments.push({ label: run.command, text: `\`${run.command}\` passes.`, bare: true });
   if (attachments.length) chat.add({ type: "briefing", attachments });
-  if (hintWithoutFiles && !chat.events.some(showsFile)) chat.add({ type: "note", text: hintWithoutFiles });
+  if (hintWithoutFiles && !chat.events.some(showsFile) && !onlyCreates(intent, task.workspace))
+    chat.add({ type: "note", text: hintWithoutFiles });
 }
 
 function showsFile(event: ChatEvent): boolean {
