@@ -36,6 +36,7 @@ describe("text actions", { timeout: 30_000 }, () => {
     ],
     ["an alternative", `${block("Do this:", NEW)}\n${block("Alternatively:", "def circle(r):\n    return 0\n")}`],
     ["a fence opened twice", `\`\`\`python\n${block("shapes.py", NEW, "python")}`],
+    ["the same, with the path in a comment", `\`\`\`python\n${block("# shapes.py", NEW, "python")}`],
     ["a demo in a file of its own", `${block("shapes.py", NEW)}\n${block("example.py", "print(circle(2))\n")}`],
     ["a block in a list, with CRLF", "1. shapes.py\r\n   ```\r\n   def circle(r):\r\n       return r * r\r\n   ```"],
     [

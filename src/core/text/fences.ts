@@ -37,7 +37,7 @@ export function fencesIn(text: string): Fence[] {
     }
     const couldClose = marks.startsWith(open.marks) && indent.length < open.indent.length + 4;
     // A fence that holds only a path when the next one opens was a false start.
-    if (couldClose && info.trim() && /^\S+\.\w+\n$/.test(open.fence.body)) {
+    if (couldClose && info.trim() && /^(\/\/ |# )?\S+\.\w+\n$/.test(open.fence.body)) {
       Object.assign(open.fence, { info: info.trim(), body: "", start: index });
       continue;
     }
