@@ -1,7 +1,7 @@
 /** Everything that core needs from the outside. model/, system/ and editor/ implement these; tests use fakes. */
 import type { RequestBody } from "./context/request";
 import type { Call, Change, ChatEvent, NewEvent, Remedy, Report, Usage } from "./events";
-import type { Hunk } from "./tools/hunks";
+import type { Hunk } from "./text/hunks";
 
 export interface Log {
   readonly events: readonly ChatEvent[];

@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import { t } from "../core/l10n";
 import type { Proposal, Reviewer, Verdict } from "../core/ports";
-import { applyHunks, countChanges } from "../core/tools/hunks";
+import { applyHunks, countChanges } from "../core/text/hunks";
 import { sum, unlessAborted } from "../core/util";
 import type { ReviewCard } from "../core/views/protocol";
 

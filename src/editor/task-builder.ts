@@ -3,8 +3,8 @@
 import type { Mode } from "../core/events";
 import { PermissionManager } from "../core/harness/permission-manager";
 import { t } from "../core/l10n";
-import type { Ending, Task } from "../core/loop/task";
 import type { Interpreter } from "../core/ports";
+import type { Ending, Task } from "../core/task";
 import { BUILT_IN_TOOLS } from "../core/tools";
 import { unlessAborted } from "../core/util";
 import { TaskCheckpoint } from "../system/checkpoint";

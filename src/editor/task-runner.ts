@@ -1,14 +1,15 @@
 /** Starts core's loop on what the editor offers. It loads with the first task, and the tools and rules with it. */
+
+import { makeRoom } from "../core/ask/ask";
+import { windowOf } from "../core/ask/window";
 import type { TaskResult, UserMessage } from "../core/events";
 import { t } from "../core/l10n";
-import { makeRoom } from "../core/loop/ask";
 import { beginTask, withContext } from "../core/loop/begin";
 import { type Click, carryOut } from "../core/loop/clicks";
 import { runTask } from "../core/loop/loop";
 import { recover } from "../core/loop/recovery";
 import { endOf } from "../core/loop/report";
-import type { Ending, Task } from "../core/loop/task";
-import { windowOf } from "../core/loop/window";
+import type { Ending, Task } from "../core/task";
 import { messageOf } from "../core/util";
 import { buildTask, type Controls, type Services } from "./task-builder";
 

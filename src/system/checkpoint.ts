@@ -1,7 +1,7 @@
 /** The Checkpoint port: compares the workspace with how one task found it. */
 import type { Change } from "../core/events";
 import type { Checkpoint, Place, Survey } from "../core/ports";
-import { countChanges, hunksBetween } from "../core/tools/hunks";
+import { countChanges, hunksBetween } from "../core/text/hunks";
 import { unique } from "../core/util";
 import { sha256 } from "./disk";
 import { decode } from "./encoding";

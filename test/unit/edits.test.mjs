@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { applyHunks, hunksBetween, merge } from "../../src/core/tools/hunks";
-import { refusePlaceholder } from "../../src/core/tools/placeholder";
+import { applyHunks, hunksBetween, merge } from "../../src/core/text/hunks";
+import { refusePlaceholder } from "../../src/core/text/placeholder";
 import { call, world } from "./world.mjs";
 
 async function use(text, name, args, options) {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
-import { applyHunks, hunksBetween } from "../../src/core/tools/hunks";
+import { applyHunks, hunksBetween } from "../../src/core/text/hunks";
 import { decode, encodeNew } from "../../src/system/encoding";
 
 const hex = (digits) => Buffer.from(digits, "hex");

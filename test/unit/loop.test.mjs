@@ -1,9 +1,9 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { makeRoom } from "../../src/core/ask/ask";
+import { windowOf } from "../../src/core/ask/window";
 import { systemPrompts } from "../../src/core/context/prompt";
 import { assertObserved } from "../../src/core/context/request";
-import { makeRoom } from "../../src/core/loop/ask";
 import { recover } from "../../src/core/loop/recovery";
-import { windowOf } from "../../src/core/loop/window";
 import { lastTaskPlan } from "../../src/core/views/reverts";
 import { classify } from "../../src/model/failures";
 import { call, calls, say, world } from "./world.mjs";

@@ -1,9 +1,9 @@
 // Mistakes that a real model made in the eval, and how the runtime saves the turn.
 import { expect, test } from "vitest";
 import { codeActions } from "../../src/core/actions/code";
+import { replaceIn } from "../../src/core/text/matching";
 import { editFile } from "../../src/core/tools/edit-file";
 import { notFound } from "../../src/core/tools/files";
-import { replaceIn } from "../../src/core/tools/matching";
 import { runCommand } from "../../src/core/tools/run-command";
 import { recoverFromText } from "../../src/model/text-calls";
 

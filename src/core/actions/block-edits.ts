@@ -1,9 +1,9 @@
 /** Chooses which of a reply's blocks are edits. Small models also quote old code, show examples and rewrite the tests. */
-import { existingFile, isTestFile, stemOf } from "../briefing/references";
-import { latestRun } from "../check/state";
+import { existingFile, isTestFile, stemOf } from "../context/briefing/references";
 import { currentWork, type Intent, intentOf } from "../context/intent";
 import { REPLY_WORDS } from "../context/wording";
 import { type Call, ofType } from "../events";
+import { latestRun } from "../loop/check/state";
 import { languageOf, scan } from "../text/source";
 import { applyBlock } from "../tools/apply-block";
 import type { ReadContext } from "./actions";

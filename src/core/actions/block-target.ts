@@ -1,5 +1,5 @@
 /** Decides which file a block is meant for, when the model gave a wrong path or none. */
-import { baseName, existingFile, referencesIn } from "../briefing/references";
+import { baseName, existingFile, referencesIn } from "../context/briefing/references";
 import type { Intent } from "../context/intent";
 import { TASK_WORDS } from "../context/wording";
 import type { ChatEvent } from "../events";

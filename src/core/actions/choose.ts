@@ -1,8 +1,8 @@
 /** Decides how a model acts, and records that in the chat. */
 import { type ActionsKind, lastOfType, type SetupEvent } from "../events";
 import { t } from "../l10n";
-import type { Task } from "../loop/task";
 import type { Traits } from "../ports";
+import type { Task } from "../task";
 import { ACTIONS, actionsOf } from "./index";
 
 /** Below this, models do better with text blocks than with edit tools. */

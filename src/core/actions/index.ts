@@ -1,5 +1,5 @@
 import { type ActionsKind, type ChatEvent, lastOfType } from "../events";
-import type { Task } from "../loop/task";
+import type { Task } from "../task";
 import type { Tool } from "../tools/tool";
 import type { Actions } from "./actions";
 import { codeActions } from "./code";

@@ -1,11 +1,11 @@
 import { actionsOf, toolsOf } from "../actions/index";
-import type { Check } from "../check/check";
+import { roomForResult } from "../ask/window";
+import { perform } from "../call/perform";
 import type { ReplyEvent, ResultEvent } from "../events";
+import type { Task } from "../task";
 import { finalAnswer } from "../tools/final-answer";
-import { perform } from "./perform";
+import type { Check } from "./check/check";
 import { closeOpenCalls } from "./recovery";
-import type { Task } from "./task";
-import { roomForResult } from "./window";
 
 /** Does what the reply asks. Returns the model's answer if it has given one. */
 export async function act(task: Task, reply: ReplyEvent, check: Check): Promise<string | undefined> {

@@ -1,16 +1,16 @@
 /** A small model's try at a fix. Asked afresh, it does better than when it is shown its own mistake. */
 import * as z from "zod";
 import { isSmall } from "../actions/choose";
-import { editedIn } from "../check/state";
+import { newCallId, readContext } from "../ask/reply";
+import { roomForResult } from "../ask/window";
+import { perform } from "../call/perform";
 import { currentWork } from "../context/intent";
 import { ofType, type ReplyEvent } from "../events";
+import type { Task } from "../task";
 import { applyBlock } from "../tools/apply-block";
 import { defineTool, type Tool } from "../tools/tool";
 import { targetOf } from "../views/calls";
-import { perform } from "./perform";
-import { newCallId, readContext } from "./reply";
-import type { Task } from "./task";
-import { roomForResult } from "./window";
+import { editedIn } from "./check/state";
 
 export class Attempt {
   private constructor(

@@ -1,13 +1,13 @@
 import { chooseActions, setUp } from "../actions/choose";
 import { actionsOf } from "../actions/index";
+import { windowOf } from "../ask/window";
 import { mentioned, projectContext, type Sources } from "../context/attachments";
 import { findSkills, invokedSkill, skillList } from "../context/skills";
 import { lastOfType, type UserMessage } from "../events";
 import { t } from "../l10n";
+import type { Task } from "../task";
 import { unlessAborted } from "../util";
 import { recover } from "./recovery";
-import type { Task } from "./task";
-import { windowOf } from "./window";
 
 interface Context {
   warn: Sources["warn"];

@@ -1,16 +1,16 @@
 /** What a button in the chat does with no request: each is a small task, so it is ruled on, reported and revertible. */
 import { targetOf } from "../actions/block-target";
 import { blocksIn } from "../actions/text-reply";
-import { Check } from "../check/check";
-import { describeFailure } from "../check/failure";
+import { newCallId, readContext } from "../ask/reply";
+import { roomForResult } from "../ask/window";
+import { perform } from "../call/perform";
 import { readIntent } from "../context/intent";
 import { ofType } from "../events";
 import { t } from "../l10n";
+import { type Ending, stopped, type Task } from "../task";
 import { applyBlock } from "../tools/apply-block";
-import { perform } from "./perform";
-import { newCallId, readContext } from "./reply";
-import { type Ending, stopped, type Task } from "./task";
-import { roomForResult } from "./window";
+import { Check } from "./check/check";
+import { describeFailure } from "./check/failure";
 
 export type Click =
   | { kind: "check" }

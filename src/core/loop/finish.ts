@@ -3,20 +3,20 @@
 import { editsIn } from "../actions/block-edits";
 import { switchToText } from "../actions/choose";
 import { actionsOf } from "../actions/index";
-import { ProjectFiles } from "../briefing/project-files";
-import { isTestFile } from "../briefing/references";
-import type { Check } from "../check/check";
-import { describeFailure, isOldFailure } from "../check/failure";
-import { relevanceOf } from "../check/relevance";
-import { editedIn, eventsAfter } from "../check/state";
+import { readContext } from "../ask/reply";
+import { roomForResult } from "../ask/window";
+import { ProjectFiles } from "../context/briefing/project-files";
+import { isTestFile } from "../context/briefing/references";
 import { currentWork, intentOf } from "../context/intent";
 import { type ChatEvent, type CheckEvent, currentTask, lastOfType, type NoteEvent, ofType } from "../events";
 import { t } from "../l10n";
+import type { Ending, Task } from "../task";
 import type { Attempt } from "./attempt";
-import { readContext } from "./reply";
-import type { Ending, Task } from "./task";
+import type { Check } from "./check/check";
+import { describeFailure, isOldFailure } from "./check/failure";
+import { relevanceOf } from "./check/relevance";
+import { editedIn, eventsAfter } from "./check/state";
 import { leftUndone } from "./unfinished";
-import { roomForResult } from "./window";
 
 /** How often a failing check goes back, by whose business the failure is. */
 const MOST_ROUNDS = { related: 3, unknown: 1, unrelated: 0 };

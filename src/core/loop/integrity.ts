@@ -1,7 +1,7 @@
 /** Tells apart, by content, what the task's edits changed and what changed in any other way. */
 import { type Change, type ChangedFile, currentTask, ofType, type Report } from "../events";
+import type { Task } from "../task";
 import { unique } from "../util";
-import type { Task } from "./task";
 
 export interface Integrity {
   sideEffects: string[];

@@ -1,17 +1,17 @@
-import { brief } from "../briefing/brief";
-import { Check } from "../check/check";
+import { ask } from "../ask/ask";
+import { brief } from "../context/briefing/brief";
 import type { EndEvent } from "../events";
 import { t } from "../l10n";
+import { type Ending, stopped, type Task } from "../task";
 import { messageOf } from "../util";
 import { act } from "./act";
-import { ask } from "./ask";
 import { Attempt } from "./attempt";
+import { Check } from "./check/check";
 import { judge, reportCheck } from "./finish";
 import { integrityOf } from "./integrity";
 import { closeOpenCalls } from "./recovery";
 import { endOf } from "./report";
 import { StallWatch } from "./stall";
-import { type Ending, stopped, type Task } from "./task";
 
 /** Runs the task whose `task` event is the chat's latest. Whatever happens, it records exactly one `end`. */
 export async function runTask(task: Task, work: (task: Task) => Promise<Ending> = takeTurns): Promise<EndEvent> {

@@ -1,9 +1,9 @@
-import { isTestFile } from "../briefing/references";
-import { verdictOf } from "../check/state";
+import { isTestFile } from "../context/briefing/references";
 import { type ChatEvent, currentTask, type EndEvent, ofType } from "../events";
+import type { Ending } from "../task";
 import { unique } from "../util";
+import { verdictOf } from "./check/state";
 import type { Integrity } from "./integrity";
-import type { Ending } from "./task";
 
 /**
  * The latest task's `end` event. It rests on what was recorded, never on the model's word.

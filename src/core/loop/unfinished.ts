@@ -3,17 +3,17 @@
 import { editsIn } from "../actions/block-edits";
 import { actionsOf } from "../actions/index";
 import { blocksIn } from "../actions/text-reply";
-import { ProjectFiles } from "../briefing/project-files";
-import { mayHaveChanged } from "../check/commands";
-import { editedIn } from "../check/state";
+import { readContext } from "../ask/reply";
+import { ProjectFiles } from "../context/briefing/project-files";
 import { currentWork, type Intent, intentOf } from "../context/intent";
 import { REPLY_WORDS, sentencesOf } from "../context/wording";
 import { type ChatEvent, lastOfType, ofType } from "../events";
 import { t } from "../l10n";
+import type { Task } from "../task";
 import { fencesIn } from "../text/fences";
 import { escapeRegExp, unique } from "../util";
-import { readContext } from "./reply";
-import type { Task } from "./task";
+import { mayHaveChanged } from "./check/commands";
+import { editedIn } from "./check/state";
 
 export interface Undone {
   /** For the model. */

@@ -1,13 +1,13 @@
 /** Turns a code block into a file's new text. The block is the whole file or whole definitions; what it leaves out stays. */
 import { linesOf } from "../tools/files";
-import { followLineEnds } from "../tools/line-ends";
-import { applyHunksTo, parsePatch, writePatch } from "../tools/patch";
-import { isPlaceholder } from "../tools/placeholder";
+import { followLineEnds } from "./line-ends";
 import { mergeImports } from "./merge-imports";
 import { mergeJson } from "./merge-json";
 import { mergeLines } from "./merge-lines";
 import { StatementMerge } from "./merge-statements";
 import { outline } from "./outline";
+import { applyHunksTo, parsePatch, writePatch } from "./patch";
+import { isPlaceholder } from "./placeholder";
 import { type Purpose, Unmergeable } from "./purpose";
 import { mostLike } from "./similarity";
 import { indentOf, type Language, languageOf, type Source, scan, suffixOf } from "./source";

@@ -1,5 +1,5 @@
 /** Merges a block into a file that has no definitions to go by: prose, settings, data. */
-import { applyHunks, type Hunk, hunksBetween } from "../tools/hunks";
+import { applyHunks, type Hunk, hunksBetween } from "./hunks";
 import type { Purpose } from "./purpose";
 import { mostLike, similarity } from "./similarity";
 import { indentOf } from "./source";

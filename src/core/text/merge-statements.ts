@@ -1,5 +1,5 @@
 /** Works out which lines of a file each of a block's statements replaces or joins. */
-import { isPlaceholder } from "../tools/placeholder";
+
 import { EXPORT_LIST, lostVariables, withForgotten } from "./forgotten";
 import { bodyOf, definitionsOf, isCallable, isMethod, membersOf, type Statement, shortName, textOf } from "./outline";
 import {
@@ -12,6 +12,7 @@ import {
   pairStatements,
   type Sides,
 } from "./pair-statements";
+import { isPlaceholder } from "./placeholder";
 import { mayDropName, Unmergeable } from "./purpose";
 import { reindented } from "./reindent";
 import { mostLike, similarity, withoutSpacing } from "./similarity";

@@ -1,6 +1,7 @@
 /** Decides which of a block's statements count, and which statement of the file each one is a version of. */
-import { isPlaceholder } from "../tools/placeholder";
+
 import { definitionsOf, isCallable, isMethod, type Statement, shortName, textOf } from "./outline";
+import { isPlaceholder } from "./placeholder";
 import type { Purpose } from "./purpose";
 import { mostLike, withoutSpacing } from "./similarity";
 import type { Source } from "./source";

@@ -1,8 +1,8 @@
 /** Turns calls in other agents' vocabulary, which models are trained on, into calls of our tools. Never advertised. */
 import type { Call } from "../events";
+import { parsePatch, writePatch } from "../text/patch";
 import { escapeRegExp, isRecord, parseJson } from "../util";
 import { linesOf } from "./files";
-import { parsePatch, writePatch } from "./patch";
 
 type Args = Record<string, unknown>;
 type Step = [tool: string, args: Args];

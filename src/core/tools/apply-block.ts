@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { intentOf } from "../context/intent";
 import { mergeBlock } from "../text/merge-block";
+import { refusePlaceholder } from "../text/placeholder";
 import { Unmergeable } from "../text/purpose";
 import { unique } from "../util";
-import { refusePlaceholder } from "./placeholder";
 import { defineTool } from "./tool";
 
 /** A reply's code blocks for one file become a call of this. Where two hold the same definition, the last one counts. */

@@ -1,8 +1,8 @@
 import * as z from "zod";
+import { followLineEnds, withLf } from "../text/line-ends";
+import { applyHunksTo, parsePatch } from "../text/patch";
+import { refusePlaceholder } from "../text/placeholder";
 import { readExisting } from "./files";
-import { followLineEnds, withLf } from "./line-ends";
-import { applyHunksTo, parsePatch } from "./patch";
-import { refusePlaceholder } from "./placeholder";
 import { type Action, defineTool } from "./tool";
 
 /** An edit holds one file, so `resolveCall` has split a longer patch before it gets here. */

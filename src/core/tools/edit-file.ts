@@ -1,9 +1,9 @@
 import * as z from "zod";
+import { followLineEnds, withLf } from "../text/line-ends";
+import { replaceIn } from "../text/matching";
+import { refusePlaceholder } from "../text/placeholder";
 import { unique } from "../util";
 import { readExisting } from "./files";
-import { followLineEnds, withLf } from "./line-ends";
-import { replaceIn } from "./matching";
-import { refusePlaceholder } from "./placeholder";
 import { defineTool, type ToolContext } from "./tool";
 
 const SEARCH_MS = 1000;

@@ -1,8 +1,8 @@
 import * as z from "zod";
+import { followLineEnds, withLf } from "../text/line-ends";
+import { refusePlaceholder } from "../text/placeholder";
 import { fingerprint } from "../util";
 import { lastSeen, parentOf } from "./files";
-import { followLineEnds, withLf } from "./line-ends";
-import { refusePlaceholder } from "./placeholder";
 import { defineTool } from "./tool";
 
 export const writeFile = defineTool({

@@ -171,7 +171,7 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
   }
 
   private async suggestCheck(): Promise<void> {
-    const { findCheck } = await import("../../core/check/find");
+    const { findCheck } = await import("../../core/loop/check/find");
     this.suggestedCheck = await findCheck(new EditorWorkspace(workspaceFolders()), userShell().dialect);
     this.pacer.schedule();
   }

@@ -1,9 +1,10 @@
 /** The workspace's files as a briefing may see them: no protected file, and none read twice. */
-import { readQuietly } from "../context/attachments";
-import type { Task } from "../loop/task";
-import type { Place, SearchHit, Workspace } from "../ports";
-import { parentOf } from "../tools/files";
-import { unique } from "../util";
+
+import type { Place, SearchHit, Workspace } from "../../ports";
+import type { Task } from "../../task";
+import { parentOf } from "../../tools/files";
+import { unique } from "../../util";
+import { readQuietly } from "../attachments";
 import { baseName, existingFile, importPath, importsIn, isTestFile, subjectOf } from "./references";
 
 /** What is generated or installed, and what reaches the model in another way. */

@@ -5,13 +5,13 @@ import { bound, type Room } from "../context/bound";
 import { OutsideWorkspace } from "../errors";
 import type { Call, Outcome, ResultEvent } from "../events";
 import { t } from "../l10n";
+import type { Task } from "../task";
 import { signatureOf, type Tool } from "../tools/tool";
 import { messageOf, oneLine, unlessAborted } from "../util";
 import { targetOf } from "../views/calls";
 import { approve } from "./approve";
 import { type Effect, notRun } from "./effect";
 import { execute } from "./execute";
-import type { Task } from "./task";
 
 export interface CallOptions {
   room: Room;

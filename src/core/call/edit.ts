@@ -1,9 +1,9 @@
+import type { Task } from "../task";
+import { countChanges, formatHunks, hunksBetween } from "../text/hunks";
 import { lastSeen } from "../tools/files";
-import { countChanges, formatHunks, hunksBetween } from "../tools/hunks";
 import type { EditAction } from "../tools/tool";
 import { ellipsis, fingerprint } from "../util";
 import { type Effect, notRun } from "./effect";
-import type { Task } from "./task";
 
 const STORED_DIFF_CHARACTERS = 20_000;
 

@@ -1,9 +1,10 @@
 /** Gathers what a task points at before its first request, so that the model need not spend requests on fetching it. */
-import { fileBlock } from "../context/file-view";
-import { estimateTokens } from "../context/tokens";
-import { type Attachment, type ChatEvent, lastOfType } from "../events";
-import { linesOf } from "../tools/files";
-import { fingerprint, unique } from "../util";
+
+import { type Attachment, type ChatEvent, lastOfType } from "../../events";
+import { linesOf } from "../../tools/files";
+import { fingerprint, unique } from "../../util";
+import { fileBlock } from "../file-view";
+import { estimateTokens } from "../tokens";
 import { excerptOf } from "./excerpt";
 import type { ProjectFiles } from "./project-files";
 import { type Leads, rank, SCORES } from "./rank";

@@ -1,9 +1,10 @@
 /** Chooses what to show of a file that is too long to show whole. */
-import { estimateTokens } from "../context/tokens";
-import { bodyOf, type Definition, definitionsOf, outline, shortName } from "../text/outline";
-import { languageOf, type Source, scan } from "../text/source";
-import { linesOf } from "../tools/files";
-import { ellipsis } from "../util";
+
+import { bodyOf, type Definition, definitionsOf, outline, shortName } from "../../text/outline";
+import { languageOf, type Source, scan } from "../../text/source";
+import { linesOf } from "../../tools/files";
+import { ellipsis } from "../../util";
+import { estimateTokens } from "../tokens";
 
 export interface Wanted {
   /** Definitions to show, and words to look for, most wanted first. */

@@ -3,11 +3,11 @@
 import type { Ruling } from "../harness/permission-manager";
 import { t } from "../l10n";
 import type { Question } from "../ports";
-import { formatHunks, hunksBetween } from "../tools/hunks";
+import type { Task } from "../task";
+import { formatHunks, hunksBetween } from "../text/hunks";
 import type { Action, Tool } from "../tools/tool";
 import type { Approval } from "./effect";
 import { rebased, review } from "./review";
-import type { Task } from "./task";
 
 /** A modal cannot scroll on every system, so a longer diff is cut, and says so. */
 const DIFF_LINES = 40;

@@ -1,14 +1,15 @@
 /** Runs the project's check, down the same path as any other call, and no more often than it can tell something new. */
-import { currentWork, intentOf } from "../context/intent";
-import { type CheckEvent, currentTask, lastOfType, ofType, type ResultEvent } from "../events";
-import { t } from "../l10n";
-import { integrityOf } from "../loop/integrity";
-import { perform } from "../loop/perform";
-import { newCallId } from "../loop/reply";
-import type { Task } from "../loop/task";
-import { roomForResult } from "../loop/window";
-import { runCommand } from "../tools/run-command";
-import { oneLine } from "../util";
+
+import { newCallId } from "../../ask/reply";
+import { roomForResult } from "../../ask/window";
+import { perform } from "../../call/perform";
+import { currentWork, intentOf } from "../../context/intent";
+import { type CheckEvent, currentTask, lastOfType, ofType, type ResultEvent } from "../../events";
+import { t } from "../../l10n";
+import type { Task } from "../../task";
+import { runCommand } from "../../tools/run-command";
+import { oneLine } from "../../util";
+import { integrityOf } from "../integrity";
 import { type Command, commandOf, mayHaveChanged } from "./commands";
 import { couldNotStart, failureLines, foundNoTests } from "./failure";
 import { findCheck, isTestCommand } from "./find";

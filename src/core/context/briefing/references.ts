@@ -1,8 +1,8 @@
 /** Finds the files that a text refers to: a task, a failure, or a source file's imports. */
-import type { Workspace } from "../ports";
-import { languageOf } from "../text/source";
-import { parentOf } from "../tools/files";
-import { unique } from "../util";
+import type { Workspace } from "../../ports";
+import { languageOf } from "../../text/source";
+import { parentOf } from "../../tools/files";
+import { unique } from "../../util";
 
 export interface Reference {
   written: string;

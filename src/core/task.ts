@@ -1,6 +1,6 @@
-import type { ActionsKind, Mode, Remedy, Status, UserMessage } from "../events";
-import type { PermissionManager } from "../harness/permission-manager";
-import { t } from "../l10n";
+import type { ActionsKind, Mode, Remedy, Status, UserMessage } from "./events";
+import type { PermissionManager } from "./harness/permission-manager";
+import { t } from "./l10n";
 import type {
   Approver,
   Budget,
@@ -16,9 +16,9 @@ import type {
   Reviewer,
   Shell,
   Workspace,
-} from "../ports";
-import type { Settings } from "../settings";
-import type { Tool } from "../tools/tool";
+} from "./ports";
+import type { Settings } from "./settings";
+import type { Tool } from "./tools/tool";
 
 /** What one task runs with. It is fixed at the start; all that changes is in the chat. */
 export interface Task {

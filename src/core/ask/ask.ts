@@ -8,12 +8,12 @@ import { estimateTokens, usable } from "../context/tokens";
 import { currentTask, ofType, type ReplyEvent, type RequestEvent } from "../events";
 import { t } from "../l10n";
 import type { Failure } from "../ports";
-import { withLf } from "../tools/line-ends";
+import { type Ending, stopped, type Task } from "../task";
+import { withLf } from "../text/line-ends";
 import { sleep, unlessAborted } from "../util";
 import { overBudget, warnNearLimit } from "./budget";
 import { RepetitionWatch, type Sent, withoutRunaway } from "./repetition";
 import { replyOf } from "./reply";
-import { type Ending, stopped, type Task } from "./task";
 import { type Window, windowOf } from "./window";
 
 const FIRST_WAIT_MS = 1000;

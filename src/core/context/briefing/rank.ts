@@ -1,7 +1,8 @@
 /** Works out which files a task points at, and how strongly. It takes one listing and at most two searches. */
-import type { Intent } from "../context/intent";
-import type { SearchHit } from "../ports";
-import { escapeRegExp, sum } from "../util";
+
+import type { SearchHit } from "../../ports";
+import { escapeRegExp, sum } from "../../util";
+import type { Intent } from "../intent";
 import type { ProjectFiles } from "./project-files";
 import { baseName, isTestFile, type Reference, referencesIn, stemOf } from "./references";
 import { definitionPattern, rootOf, type Terms } from "./terms";

@@ -4,7 +4,7 @@ import type { Reader } from "../context/messages";
 import { sizeOfTools } from "../context/request";
 import { calibration, estimateTokens, usable } from "../context/tokens";
 import { lastOfType } from "../events";
-import type { Task } from "./task";
+import type { Task } from "../task";
 
 /** Assumed until the server says otherwise. */
 const UNKNOWN_WINDOW = 128_000;

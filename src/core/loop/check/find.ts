@@ -1,9 +1,9 @@
 /** Finds the command that runs a project's tests, and recognises one when the model runs it. */
-import { readQuietly } from "../context/attachments";
-import { parseScript } from "../harness/shell-syntax";
-import type { Shell, Workspace } from "../ports";
-import { parentOf } from "../tools/files";
-import { isRecord, parseJson } from "../util";
+import { readQuietly } from "../../context/attachments";
+import { parseScript } from "../../harness/shell-syntax";
+import type { Shell, Workspace } from "../../ports";
+import { parentOf } from "../../tools/files";
+import { isRecord, parseJson } from "../../util";
 
 const LOCK_FILES = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
 const BY_FILE = {

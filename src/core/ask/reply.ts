@@ -2,11 +2,11 @@ import type { Actions, ReadContext } from "../actions/actions";
 import { actionsOf, toolsOf } from "../actions/index";
 import { readQuietly } from "../context/attachments";
 import type { Call, ChatEvent, ReplyEvent } from "../events";
+import type { Task } from "../task";
+import { withLf } from "../text/line-ends";
 import { resolveCall } from "../tools/aliases";
-import { withLf } from "../tools/line-ends";
 import { isRecord, parseJson } from "../util";
 import type { Sent } from "./repetition";
-import type { Task } from "./task";
 
 /** Nine alphanumerics, as Mistral demands, and unique because the chat only grows. */
 export function newCallId(events: readonly ChatEvent[], index = 0): string {

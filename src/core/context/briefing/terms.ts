@@ -1,7 +1,8 @@
 /** Sorts a task's words into names from the code, and ordinary words that may still lead somewhere. */
-import type { Intent } from "../context/intent";
-import { languageOf } from "../text/source";
-import { escapeRegExp } from "../util";
+
+import { languageOf } from "../../text/source";
+import { escapeRegExp } from "../../util";
+import type { Intent } from "../intent";
 import { referencesIn } from "./references";
 
 export interface Terms {

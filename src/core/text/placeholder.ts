@@ -1,5 +1,5 @@
+import { linesOf } from "../tools/files";
 import { escapeRegExp, HIDDEN_KEY } from "../util";
-import { linesOf } from "./files";
 
 const COMMENT = /^\s*(?:\/\/|#|\/\*|\{\/\*|<!--|--|;|\(|\[|\.\.\.|…)/;
 const ELISION = new RegExp(

@@ -1,13 +1,13 @@
 /** Carries out an action that has been approved. */
 
 import { t } from "../l10n";
+import type { Task } from "../task";
 import { describeState } from "../tools/run-command";
 import type { Action, CommandAction } from "../tools/tool";
 import { messageOf } from "../util";
 import { type PerformNested, runCode } from "./code-action";
 import { applyEdit } from "./edit";
 import type { Effect } from "./effect";
-import type { Task } from "./task";
 
 const COMMAND_CHARACTERS = 10_000;
 

@@ -1,8 +1,8 @@
 import { currentTask, ofType } from "../events";
 import { t } from "../l10n";
 import type { Failure } from "../ports";
+import type { Task } from "../task";
 import { WARNING_SHARE } from "../views/usage";
-import type { Task } from "./task";
 
 export function overBudget({ settings }: Task): Failure {
   return {

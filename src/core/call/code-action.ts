@@ -1,15 +1,15 @@
 /** Runs a block of the model's code. Each tool call inside it takes the same path as any other. */
 import { needsAttention } from "../actions/actions";
 import { VARIABLES_GONE } from "../actions/code";
+import { newCallId } from "../ask/reply";
 import type { Call, ResultEvent } from "../events";
 import { t } from "../l10n";
 import type { Evaluation } from "../ports";
+import type { Task } from "../task";
 import { functionName } from "../tools/code";
 import type { Tool } from "../tools/tool";
 import { isRecord, parseJson } from "../util";
 import type { Effect } from "./effect";
-import { newCallId } from "./reply";
-import type { Task } from "./task";
 
 export type PerformNested = (call: Call) => Promise<ResultEvent>;
 

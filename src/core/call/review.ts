@@ -1,10 +1,10 @@
 /** Puts an edit before the user hunk by hunk, and words the outcome for the model. */
 import { t } from "../l10n";
-import { applyHunks, formatHunks, hunksBetween, merge } from "../tools/hunks";
+import type { Task } from "../task";
+import { applyHunks, formatHunks, hunksBetween, merge } from "../text/hunks";
 import type { EditAction } from "../tools/tool";
 import { ellipsis } from "../util";
 import type { Approval } from "./effect";
-import type { Task } from "./task";
 
 export async function review(task: Task, action: EditAction): Promise<Approval> {
   const before = action.before ?? "";
