@@ -22,12 +22,12 @@ import { statusBar } from "./editor/status-bar";
 import { workspaceStorage } from "./editor/storage";
 import { terminalDisplay } from "./editor/terminal";
 import { ChatViews, PANEL } from "./editor/view/chat-views";
-import { Commands } from "./system/commands";
-import { GrantFile } from "./system/grant-file";
+import { Snapshots } from "./system/checkpoints/snapshots";
 import { WorkerInterpreter } from "./system/interpreter/interpreter";
-import { Ledger } from "./system/ledger";
 import { McpServers } from "./system/mcp/servers";
-import { Snapshots } from "./system/snapshots";
+import { Commands } from "./system/shell/commands";
+import { GrantFile } from "./system/store/grant-file";
+import { Ledger } from "./system/store/ledger";
 
 /** What other extensions and scripts can use. */
 export interface Api {

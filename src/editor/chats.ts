@@ -5,10 +5,10 @@ import type { ChatEvent } from "../core/events";
 import { t } from "../core/l10n";
 import { recover } from "../core/loop/recovery";
 import { messageOf } from "../core/util";
-import { ChatFile, type ChatHooks } from "../system/chat-file";
-import { ifPresent, writeAtomically } from "../system/disk";
-import { Lock } from "../system/lock";
-import { OutputFiles } from "../system/outputs";
+import { ifPresent, writeAtomically } from "../system/files/disk";
+import { ChatFile, type ChatHooks } from "../system/store/chat-file";
+import { Lock } from "../system/store/lock";
+import { OutputFiles } from "../system/store/outputs";
 import { notify } from "./dialogs";
 
 /** This workspace's chats, and the one that this window shows. */

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { t } from "../core/l10n";
 import { messageOf, oneLine } from "../core/util";
 import { markdownOf } from "../core/views/export";
-import { type ChatEntry, listChats } from "../system/chat-list";
+import { type ChatEntry, listChats } from "../system/store/chat-list";
 import type { Chats } from "./chats";
 import { confirm, notify } from "./dialogs";
 

@@ -3,7 +3,7 @@ import { t } from "../core/l10n";
 import type { Settings } from "../core/settings";
 import { messageOf } from "../core/util";
 import { normaliseBaseUrl } from "../model/endpoint";
-import { readOriginalConfig } from "../system/original-config";
+import { readOriginalConfig } from "../system/store/original-config";
 import { confirm, notify } from "./dialogs";
 import type { Keys } from "./keys";
 import { PRESETS } from "./presets";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { t } from "../core/l10n";
-import type { GrantFile } from "../system/grant-file";
+import type { GrantFile } from "../system/store/grant-file";
 import { notify } from "./dialogs";
 
 /** Lists this workspace's "Always" answers, and removes those that the user ticks. */

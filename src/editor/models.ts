@@ -5,7 +5,7 @@ import type { Settings } from "../core/settings";
 import type { MonthlyUsage } from "../core/views/usage";
 import { Endpoint, normaliseBaseUrl } from "../model/endpoint";
 import { type Memory, servedModel } from "../model/served-model";
-import type { Ledger } from "../system/ledger";
+import type { Ledger } from "../system/store/ledger";
 import type { Keys } from "./keys";
 import { setting } from "./settings";
 

@@ -4,9 +4,9 @@ import path from "node:path";
 import { type PromptFolder, systemPrompts } from "../core/context/prompt";
 import type { ActionsKind } from "../core/events";
 import { t } from "../core/l10n";
-import { ifPresent } from "../system/disk";
-import { decode } from "../system/encoding";
-import type { Folders } from "../system/folders";
+import { ifPresent } from "../system/files/disk";
+import { decode } from "../system/files/encoding";
+import type { Folders } from "../system/files/folders";
 
 const MOST_BYTES = 256 * 1024;
 const SYSTEMS: Record<string, string> = { linux: "Linux", darwin: "macOS", win32: "Windows" };

@@ -1,6 +1,6 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { sha256 } from "../system/disk";
+import { sha256 } from "../system/files/disk";
 
 /** This workspace's folder in our storage. Not `storageUri`: VS Code gives a second window on one workspace another. */
 export function workspaceStorage(context: vscode.ExtensionContext): string {

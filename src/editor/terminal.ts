@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { describeState } from "../core/tools/run-command";
 import { oneLine } from "../core/util";
-import type { Display } from "../system/commands";
+import type { Display } from "../system/shell/commands";
 
 const FLUSH_MS = 150;
 /** More than this in one flush would scroll past unread, and only slow the window down. */

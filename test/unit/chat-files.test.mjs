@@ -4,9 +4,9 @@ import { afterEach, expect, test, vi } from "vitest";
 import { messagesOf } from "../../src/core/context/messages";
 import { markdownOf } from "../../src/core/views/export";
 import { itemsOf, slim } from "../../src/core/views/transcript";
-import { ChatFile } from "../../src/system/chat-file";
-import { listChats } from "../../src/system/chat-list";
-import { Lock } from "../../src/system/lock";
+import { ChatFile } from "../../src/system/store/chat-file";
+import { listChats } from "../../src/system/store/chat-list";
+import { Lock } from "../../src/system/store/lock";
 import { scratch } from "./scratch.mjs";
 
 const HEADER = '{"type":"chat","version":1}\n';

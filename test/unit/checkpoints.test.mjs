@@ -3,10 +3,10 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { integrityOf } from "../../src/core/loop/integrity";
 import { lastTaskPlan, planBackTo } from "../../src/core/views/reverts";
-import { TaskCheckpoint } from "../../src/system/checkpoint";
-import { sha256 } from "../../src/system/disk";
-import { revert } from "../../src/system/revert";
-import { Snapshots } from "../../src/system/snapshots";
+import { TaskCheckpoint } from "../../src/system/checkpoints/checkpoint";
+import { revert } from "../../src/system/checkpoints/revert";
+import { Snapshots } from "../../src/system/checkpoints/snapshots";
+import { sha256 } from "../../src/system/files/disk";
 import { filesIn } from "../rig/files.mjs";
 import { scratch } from "./scratch.mjs";
 

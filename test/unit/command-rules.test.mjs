@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import manifest from "../../package.json";
 import { PermissionManager } from "../../src/core/harness/permission-manager";
-import { walk } from "../../src/system/tree";
+import { walk } from "../../src/system/files/tree";
 import { scratch } from "./scratch.mjs";
 
 const properties = Object.assign({}, ...[manifest.contributes.configuration].flat().map((each) => each.properties));

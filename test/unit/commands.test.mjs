@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { Capture } from "../../src/system/capture";
-import { Commands } from "../../src/system/commands";
-import { OutputFiles } from "../../src/system/outputs";
-import { userShell } from "../../src/system/user-shell";
+import { Capture } from "../../src/system/shell/capture";
+import { Commands } from "../../src/system/shell/commands";
+import { userShell } from "../../src/system/shell/user-shell";
+import { OutputFiles } from "../../src/system/store/outputs";
 import { scratch } from "./scratch.mjs";
 
 const KEY = "sk-unit-not-a-real-key";

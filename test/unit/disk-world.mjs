@@ -1,12 +1,12 @@
 // A world whose files, searches, commands and snapshots are real. Only the model and the user are scripted.
 import fs from "node:fs";
 import path from "node:path";
-import { TaskCheckpoint } from "../../src/system/checkpoint";
-import { Commands } from "../../src/system/commands";
-import { OutputFiles } from "../../src/system/outputs";
-import { search } from "../../src/system/search";
-import { Snapshots } from "../../src/system/snapshots";
-import { walk } from "../../src/system/tree";
+import { TaskCheckpoint } from "../../src/system/checkpoints/checkpoint";
+import { Snapshots } from "../../src/system/checkpoints/snapshots";
+import { search } from "../../src/system/files/search";
+import { walk } from "../../src/system/files/tree";
+import { Commands } from "../../src/system/shell/commands";
+import { OutputFiles } from "../../src/system/store/outputs";
 import { scratch } from "./scratch.mjs";
 import { world } from "./world.mjs";
 

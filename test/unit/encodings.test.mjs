@@ -2,7 +2,7 @@ import fc from "fast-check";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { applyHunks, hunksBetween } from "../../src/core/text/hunks";
-import { decode, encodeNew } from "../../src/system/encoding";
+import { decode, encodeNew } from "../../src/system/files/encoding";
 
 const hex = (digits) => Buffer.from(digits, "hex");
 

@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { OutsideWorkspace } from "../../src/core/errors";
-import { findRipgrep } from "../../src/system/ripgrep";
-import { search } from "../../src/system/search";
-import { walk } from "../../src/system/tree";
+import { findRipgrep } from "../../src/system/files/ripgrep";
+import { search } from "../../src/system/files/search";
+import { walk } from "../../src/system/files/tree";
 import { SEARCH_CASES, SEARCHED_FILES } from "../fixtures/searches.mjs";
 import { scratch } from "./scratch.mjs";
 

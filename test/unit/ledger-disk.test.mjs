@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Ledger } from "../../src/system/ledger";
+import { Ledger } from "../../src/system/store/ledger";
 import { scratch } from "./scratch.mjs";
 
 test("a disk that refuses the ledger stops a request only where a limit depends on it", () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readOriginalConfig } from "../../src/system/original-config";
+import { readOriginalConfig } from "../../src/system/store/original-config";
 
 const BASE_URL = "http://model.invalid/v1";
 const variable = (name) => `\${${name}}`;

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { onTestFinished } from "vitest";
-import { Folders } from "../../src/system/folders";
+import { Folders } from "../../src/system/files/folders";
 import { filesIn } from "../rig/files.mjs";
 
 /** A real folder that lasts for one test. `links` maps each link to its target. */

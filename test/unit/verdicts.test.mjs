@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { GrantFile } from "../../src/system/grant-file";
-import { Ledger } from "../../src/system/ledger";
+import { GrantFile } from "../../src/system/store/grant-file";
+import { Ledger } from "../../src/system/store/ledger";
 import { scratch } from "./scratch.mjs";
 import { call, world } from "./world.mjs";
 

@@ -1,7 +1,7 @@
 import type * as vscode from "vscode";
 import type { HostMessage, ViewState } from "../../core/views/protocol";
 import { pageStart, slim } from "../../core/views/transcript";
-import type { ChatFile } from "../../system/chat-file";
+import type { ChatFile } from "../../system/store/chat-file";
 
 const PAGE_EVENTS = 120;
 /** A view that has grown past this drops its oldest events when the next task starts. */

@@ -7,7 +7,7 @@ import { t } from "../../core/l10n";
 import type { Entry } from "../../core/ports";
 import { entryName } from "../../core/tools/list-files";
 import type { Completion } from "../../core/views/protocol";
-import { walk } from "../../system/tree";
+import { walk } from "../../system/files/tree";
 import { notify } from "../dialogs";
 import { setting } from "../settings";
 import { EditorWorkspace, workspaceFolders } from "../workspace";

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { setImmediate as breathe } from "node:timers/promises";
 import ignore, { type Ignore } from "ignore";
-import type { Entry, Listing, Place } from "../core/ports";
+import type { Entry, Listing, Place } from "../../core/ports";
 import type { Folders } from "./folders";
 
 const MOST_ENTRIES = 100_000;

@@ -2,11 +2,11 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import type { ChatEvent, NewEvent } from "../core/events";
-import { t } from "../core/l10n";
-import type { Log } from "../core/ports";
-import { isRecord, messageOf, parseJson } from "../core/util";
-import { ifPresent } from "./disk";
+import type { ChatEvent, NewEvent } from "../../core/events";
+import { t } from "../../core/l10n";
+import type { Log } from "../../core/ports";
+import { isRecord, messageOf, parseJson } from "../../core/util";
+import { ifPresent } from "../files/disk";
 import { Lock } from "./lock";
 
 const VERSION = 1;

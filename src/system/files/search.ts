@@ -1,8 +1,8 @@
 /** Searches the files as the model reads them: legacy encodings decoded, and unsaved typing included. */
 import vm from "node:vm";
-import type { Listing, SearchHit, SearchQuery } from "../core/ports";
-import { linesOf } from "../core/tools/files";
-import { escapeRegExp, isUnder, messageOf, sliceText, unique } from "../core/util";
+import type { Listing, SearchHit, SearchQuery } from "../../core/ports";
+import { linesOf } from "../../core/tools/files";
+import { escapeRegExp, isUnder, messageOf, sliceText, unique } from "../../core/util";
 import type { Folders } from "./folders";
 import { ripgrep } from "./ripgrep";
 import { walk } from "./tree";

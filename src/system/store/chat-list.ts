@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { ChatEvent } from "../core/events";
-import { isRecord, parseJson } from "../core/util";
-import { titleOf } from "../core/views/transcript";
+import type { ChatEvent } from "../../core/events";
+import { isRecord, parseJson } from "../../core/util";
+import { titleOf } from "../../core/views/transcript";
+import { ifPresent } from "../files/disk";
 import { CHAT_FILE } from "./chat-file";
-import { ifPresent } from "./disk";
 
 export interface ChatEntry {
   id: string;

@@ -1,8 +1,8 @@
 /** Output that was too long to show, kept in files so that the model and the inspector can page through it. */
 import fs from "node:fs";
 import path from "node:path";
-import type { Outputs } from "../core/ports";
-import { codeOf } from "./disk";
+import type { Outputs } from "../../core/ports";
+import { codeOf } from "../files/disk";
 
 /** Longer lines are broken, so that paging by lines reaches every character. Redact first: a break could split the key. */
 export const LONGEST_LINE = 2000;

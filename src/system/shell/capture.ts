@@ -1,7 +1,7 @@
 /** Turns what a command prints into plain lines, in bounded memory however much there is. */
 import stripAnsi from "strip-ansi";
-import type { Captured } from "../core/ports";
-import { breakLongLines, LONGEST_LINE, type OutputFiles } from "./outputs";
+import type { Captured } from "../../core/ports";
+import { breakLongLines, LONGEST_LINE, type OutputFiles } from "../store/outputs";
 
 const HELD_CHARACTERS = 32 * 1024;
 const MOST_SAVED_CHARACTERS = 64 * 1024 * 1024;

@@ -2,7 +2,7 @@
 import { isAscii } from "node:buffer";
 import iconv from "iconv-lite";
 import { chardet } from "jschardet";
-import { type Hunk, hunksOfArrays, splitLines } from "../core/text/hunks";
+import { type Hunk, hunksOfArrays, splitLines } from "../../core/text/hunks";
 import type { Decoded } from "./encoding";
 
 /** The share of a text's non-ASCII characters that stand as they would in real writing. */

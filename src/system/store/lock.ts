@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { codeOf } from "./disk";
+import { codeOf } from "../files/disk";
 
 /** Each taker leaves a file named after its process, then looks for others'. Two at once may both lose; they never both win. */
 export class Lock {

@@ -1,9 +1,9 @@
 /** Reads the config.json of the original, command-line MyAgent. */
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import * as z from "zod";
-import { t } from "../core/l10n";
-import { describeIssues, levelSchema, type Settings } from "../core/settings";
-import { decode } from "./encoding";
+import { t } from "../../core/l10n";
+import { describeIssues, levelSchema, type Settings } from "../../core/settings";
+import { decode } from "../files/encoding";
 
 const MOST_BYTES = 1024 * 1024;
 const text = z.string().trim().nullish();

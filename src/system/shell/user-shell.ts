@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Shell } from "../core/ports";
+import type { Shell } from "../../core/ports";
 
 export interface UserShell {
   name: string;

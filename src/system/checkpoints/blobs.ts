@@ -1,7 +1,7 @@
 /** File contents by SHA-256. Nothing here ever touches a .git folder. */
 import fs from "node:fs";
 import path from "node:path";
-import { ifPresent, sha256, writeAtomically } from "./disk";
+import { ifPresent, sha256, writeAtomically } from "../files/disk";
 
 const KEPT_MS = 30 * 24 * 3600 * 1000;
 const MOST_UNUSED_BYTES = 1024 ** 3;

@@ -1,10 +1,10 @@
 /** Runs each command as a fresh process in a group of its own. */
 import { spawn } from "node:child_process";
-import type { CommandRequest, CommandState, Shell } from "../core/ports";
-import { unlessAborted, within } from "../core/util";
+import type { CommandRequest, CommandState, Shell } from "../../core/ports";
+import { unlessAborted, within } from "../../core/util";
+import type { Folders } from "../files/folders";
+import type { OutputFiles } from "../store/outputs";
 import { Capture } from "./capture";
-import type { Folders } from "./folders";
-import type { OutputFiles } from "./outputs";
 import { ProcessGroups } from "./process-groups";
 import { childEnvironment, userShell } from "./user-shell";
 

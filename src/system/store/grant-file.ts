@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import * as z from "zod";
-import { t } from "../core/l10n";
-import type { Grants } from "../core/ports";
-import { parseJson, unique } from "../core/util";
-import { writeAtomically } from "./disk";
+import { t } from "../../core/l10n";
+import type { Grants } from "../../core/ports";
+import { parseJson, unique } from "../../core/util";
+import { writeAtomically } from "../files/disk";
 
 const names = z.array(z.string());
 const schema = z.object({

@@ -2,11 +2,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
-import { isRecord, parseJson } from "../core/util";
+import { isRecord, parseJson } from "../../core/util";
+import { ifPresent, writeAtomically } from "../files/disk";
+import type { Folders } from "../files/folders";
+import { walk } from "../files/tree";
 import { Blobs } from "./blobs";
-import { ifPresent, writeAtomically } from "./disk";
-import type { Folders } from "./folders";
-import { walk } from "./tree";
 
 const INDEX_VERSION = 1;
 export const MOST_FILE_BYTES = 16 * 1024 * 1024;

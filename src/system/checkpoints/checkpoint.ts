@@ -1,11 +1,11 @@
 /** The Checkpoint port: compares the workspace with how one task found it. */
-import type { Change } from "../core/events";
-import type { Checkpoint, Place, Survey } from "../core/ports";
-import { countChanges, hunksBetween } from "../core/text/hunks";
-import { unique } from "../core/util";
-import { sha256 } from "./disk";
-import { decode } from "./encoding";
-import type { Folders } from "./folders";
+import type { Change } from "../../core/events";
+import type { Checkpoint, Place, Survey } from "../../core/ports";
+import { countChanges, hunksBetween } from "../../core/text/hunks";
+import { unique } from "../../core/util";
+import { sha256 } from "../files/disk";
+import { decode } from "../files/encoding";
+import type { Folders } from "../files/folders";
 import { lstat, type Snapshot, type Snapshots, UNREAD } from "./snapshots";
 
 export interface UserView {

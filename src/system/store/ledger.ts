@@ -5,8 +5,8 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import type { Budget } from "../core/ports";
-import { isRecord, parseJson } from "../core/util";
+import type { Budget } from "../../core/ports";
+import { isRecord, parseJson } from "../../core/util";
 
 export interface Totals {
   requests: number;

@@ -1,15 +1,15 @@
 /** Takes changes back. Whatever happened to a file since is merged or left alone, never overwritten. */
 import fs from "node:fs";
 import path from "node:path";
-import type { Change, RevertEvent } from "../core/events";
-import { t } from "../core/l10n";
-import { merge } from "../core/text/hunks";
-import { parentOf } from "../core/tools/files";
-import { messageOf, unique } from "../core/util";
+import type { Change, RevertEvent } from "../../core/events";
+import { t } from "../../core/l10n";
+import { merge } from "../../core/text/hunks";
+import { parentOf } from "../../core/tools/files";
+import { messageOf, unique } from "../../core/util";
+import { sha256 } from "../files/disk";
+import type { Folders } from "../files/folders";
 import type { Blobs } from "./blobs";
 import { ancestorsOf } from "./checkpoint";
-import { sha256 } from "./disk";
-import type { Folders } from "./folders";
 import { contentOf, lstat, MOST_FILE_BYTES } from "./snapshots";
 
 export type Reverted = Pick<RevertEvent, "changes" | "merged" | "left">;
