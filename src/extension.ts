@@ -1,27 +1,27 @@
 import path from "node:path";
 import * as vscode from "vscode";
+import { Agent } from "./agent/agent";
+import { Chats } from "./agent/chats";
+import { Keys } from "./agent/keys";
+import { Live } from "./agent/live";
+import { Models } from "./agent/models";
 import type { ChatEvent } from "./core/events";
 import { setTranslations } from "./core/l10n";
 import { logLineOf } from "./core/views/log-line";
-import { Agent } from "./editor/agent";
-import { Changes } from "./editor/changes";
-import { Chats } from "./editor/chats";
-import { Composer } from "./editor/composer";
-import { explainTask, fixTask, registerQuickFix, selectionMention } from "./editor/editor-actions";
-import { EditorContext } from "./editor/editor-context";
-import { exportChat, showHistory } from "./editor/history";
-import { Inspector } from "./editor/inspector";
-import { Keys } from "./editor/keys";
-import { Live } from "./editor/live";
-import { managePermissions } from "./editor/manage-permissions";
-import { Models } from "./editor/models";
-import { InlineReview } from "./editor/review";
-import { SetUp } from "./editor/set-up";
+import { ChatViews, PANEL } from "./editor/chat/chat-views";
+import { Composer } from "./editor/chat/composer";
+import { explainTask, fixTask, registerQuickFix, selectionMention } from "./editor/chat/editor-actions";
+import { EditorContext } from "./editor/chat/editor-context";
+import { exportChat, showHistory } from "./editor/chat/history";
+import { Inspector } from "./editor/chat/inspector";
+import { statusBar } from "./editor/chat/status-bar";
+import { Changes } from "./editor/review/changes";
+import { InlineReview } from "./editor/review/review";
 import { readSettings } from "./editor/settings";
-import { statusBar } from "./editor/status-bar";
+import { managePermissions } from "./editor/setup/manage-permissions";
+import { SetUp } from "./editor/setup/set-up";
 import { workspaceStorage } from "./editor/storage";
 import { terminalDisplay } from "./editor/terminal";
-import { ChatViews, PANEL } from "./editor/view/chat-views";
 import { Snapshots } from "./system/checkpoints/snapshots";
 import { WorkerInterpreter } from "./system/interpreter/interpreter";
 import { McpServers } from "./system/mcp/servers";
@@ -103,7 +103,7 @@ export function activate(context: vscode.ExtensionContext): Api {
     newChat: () => agent.stop().then(() => chats.startNew()),
     showSummary: async () => {
       reveal();
-      return (await import("./editor/summary")).showSummary(chats);
+      return (await import("./editor/chat/summary")).showSummary(chats);
     },
     inspect: inspector.open.bind(inspector),
     acceptHunk: (index?: number) => review.decide(true, index),
@@ -121,7 +121,7 @@ export function activate(context: vscode.ExtensionContext): Api {
     undoRevert: () => changes.undoRevert(),
     setUpModel: () => setUp.setUpModel(),
     setApiKey: () => setUp.setApiKey(),
-    importConfig: async (uri?: vscode.Uri) => (await import("./editor/import-config")).importConfig(keys, uri),
+    importConfig: async (uri?: vscode.Uri) => (await import("./editor/setup/import-config")).importConfig(keys, uri),
     managePermissions: () => managePermissions(grantFile, chats.current.id),
     resetPermissions: () => grantFile.reset(),
     showLog: () => log.show(),

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Keys } from "../../src/editor/keys";
+import { Keys } from "../../src/agent/keys";
 
 test.each(["sk-unit-not-a-real-key", 'sk-unit-"quoted"\\key'])("%s is hidden in text and in JSON", async (key) => {
   const keys = new Keys({ async store() {} });

@@ -1,16 +1,16 @@
 /** Shows a task's changes, and takes them back. */
 import * as vscode from "vscode";
-import { lastOfType } from "../core/events";
-import { t } from "../core/l10n";
-import { oneLine, unique } from "../core/util";
-import { lastTaskPlan, planBackTo, planFor, type RevertPlan, revertNote } from "../core/views/reverts";
-import { textOf } from "../system/checkpoints/checkpoint";
-import { revert } from "../system/checkpoints/revert";
-import type { Snapshots } from "../system/checkpoints/snapshots";
-import type { Agent } from "./agent";
-import type { Chats } from "./chats";
-import { confirm, notify } from "./dialogs";
-import { unsavedPaths, workspaceFolders } from "./workspace";
+import type { Agent } from "../../agent/agent";
+import type { Chats } from "../../agent/chats";
+import { lastOfType } from "../../core/events";
+import { t } from "../../core/l10n";
+import { oneLine, unique } from "../../core/util";
+import { lastTaskPlan, planBackTo, planFor, type RevertPlan, revertNote } from "../../core/views/reverts";
+import { textOf } from "../../system/checkpoints/checkpoint";
+import { revert } from "../../system/checkpoints/revert";
+import type { Snapshots } from "../../system/checkpoints/snapshots";
+import { confirm, notify } from "../dialogs";
+import { unsavedPaths, workspaceFolders } from "../documents/workspace";
 
 const SCHEME = "myagent-snapshot";
 const LISTED_FILES = 15;

@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
-import { t } from "../core/l10n";
-import { oneLine } from "../core/util";
-import { describeUsage } from "../core/views/usage";
-import type { Live } from "./live";
-import type { Models } from "./models";
+import type { Live } from "../../agent/live";
+import type { Models } from "../../agent/models";
+import { t } from "../../core/l10n";
+import { oneLine } from "../../core/util";
+import { describeUsage } from "../../core/views/usage";
 
 const REFRESH_MS = 250;
 

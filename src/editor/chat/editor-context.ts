@@ -1,13 +1,13 @@
 /** What the editor can add to a message: the active file, its selection, and the Problems list. */
 import * as vscode from "vscode";
-import { mentionsIn } from "../core/context/attachments";
-import type { Attachment } from "../core/events";
-import { protectedBy } from "../core/harness/protected-paths";
-import { linesOf, numbered } from "../core/tools/files";
-import { oneLine } from "../core/util";
-import { ACTIVE_FILE } from "../core/views/transcript";
-import { setting } from "./settings";
-import { workspaceFolders } from "./workspace";
+import { mentionsIn } from "../../core/context/attachments";
+import type { Attachment } from "../../core/events";
+import { protectedBy } from "../../core/harness/protected-paths";
+import { linesOf, numbered } from "../../core/tools/files";
+import { oneLine } from "../../core/util";
+import { ACTIVE_FILE } from "../../core/views/transcript";
+import { workspaceFolders } from "../documents/workspace";
+import { setting } from "../settings";
 
 const MOST_PROBLEMS = 50;
 

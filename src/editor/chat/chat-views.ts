@@ -1,6 +1,10 @@
 /** The sidebar and the editor tab: two views of one chat. */
 
 import * as vscode from "vscode";
+import type { Agent } from "../../agent/agent";
+import type { Chats } from "../../agent/chats";
+import type { Live } from "../../agent/live";
+import type { Models } from "../../agent/models";
 import { currentTask, lastOfType, ofType } from "../../core/events";
 import { t } from "../../core/l10n";
 import { messageOf } from "../../core/util";
@@ -8,17 +12,13 @@ import { VIEW_COMMANDS, type ViewMessage, type ViewState } from "../../core/view
 import type { McpServers } from "../../system/mcp/servers";
 import { userShell } from "../../system/shell/user-shell";
 import type { GrantFile } from "../../system/store/grant-file";
-import type { Agent } from "../agent";
-import type { Chats } from "../chats";
-import type { Composer } from "../composer";
 import { notify } from "../dialogs";
-import type { EditorContext } from "../editor-context";
-import type { Live } from "../live";
-import type { Models } from "../models";
-import type { InlineReview } from "../review";
+import { EditorWorkspace, workspaceFolders } from "../documents/workspace";
+import type { InlineReview } from "../review/review";
 import { setting } from "../settings";
-import { EditorWorkspace, workspaceFolders } from "../workspace";
+import type { Composer } from "./composer";
 import { Connection } from "./connection";
+import type { EditorContext } from "./editor-context";
 import { completionsFor, forgetFiles, openReference } from "./files";
 import { Pacer } from "./pacer";
 import { loadPage } from "./page";

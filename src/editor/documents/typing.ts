@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Folders } from "../system/files/folders";
+import type { Folders } from "../../system/files/folders";
 import { isBeingEdited } from "./documents";
 import { unsavedPaths } from "./workspace";
 

@@ -1,10 +1,10 @@
 /** Answers questions about code from VS Code's language providers. Symbols are found by name, never by column. */
 import * as vscode from "vscode";
-import type { NavigationQuery, Navigator, Place } from "../core/ports";
-import { escapeRegExp, isUnder, oneLine, sleep, unique, unlessAborted, within } from "../core/util";
+import type { NavigationQuery, Navigator, Place } from "../../core/ports";
+import { escapeRegExp, isUnder, oneLine, sleep, unique, unlessAborted, within } from "../../core/util";
+import { currentProblems, shareablePaths } from "../chat/editor-context";
+import type { EditorWorkspace } from "../documents/workspace";
 import { isTypeScript, isWatched, nextPublication, typeScriptErrors } from "./diagnostics";
-import { currentProblems, shareablePaths } from "./editor-context";
-import type { EditorWorkspace } from "./workspace";
 
 const MOST_FILES = 6;
 /** Without a project file, a server knows only the open files and what they import. */

@@ -1,7 +1,7 @@
 /** "Add to MyAgent", "Explain" and "Fix with MyAgent". Each names its code as an @-mention, which the user can see. */
 import * as vscode from "vscode";
-import { t } from "../core/l10n";
-import { oneLine } from "../core/util";
+import { t } from "../../core/l10n";
+import { oneLine } from "../../core/util";
 import { rangeLabel, shareablePaths } from "./editor-context";
 
 const LINES_AROUND = 12;

@@ -1,12 +1,12 @@
 /** Turns what the user types, anywhere, into a task or a command. */
 import * as vscode from "vscode";
 import * as z from "zod";
-import { lastOfType, type Mode, type Remedy, type TaskResult } from "../core/events";
-import { t } from "../core/l10n";
-import type { Agent } from "./agent";
-import type { Chats } from "./chats";
+import type { Agent } from "../../agent/agent";
+import type { Chats } from "../../agent/chats";
+import { lastOfType, type Mode, type Remedy, type TaskResult } from "../../core/events";
+import { t } from "../../core/l10n";
+import { writeSettings } from "../settings";
 import type { EditorContext } from "./editor-context";
-import { writeSettings } from "./settings";
 
 const text = z.string().regex(/\S/);
 const taskArgument = z.union([

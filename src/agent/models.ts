@@ -3,11 +3,11 @@ import { t } from "../core/l10n";
 import type { Budget, Model } from "../core/ports";
 import type { Settings } from "../core/settings";
 import type { MonthlyUsage } from "../core/views/usage";
+import { setting } from "../editor/settings";
 import { Endpoint, normaliseBaseUrl } from "../model/endpoint";
 import { type Memory, servedModel } from "../model/served-model";
 import type { Ledger } from "../system/store/ledger";
 import type { Keys } from "./keys";
-import { setting } from "./settings";
 
 const REFUSED = "refusedFields.v1";
 

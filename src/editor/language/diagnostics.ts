@@ -1,6 +1,6 @@
 /** Gets a file's current errors from its language server, also when the file has no tab. */
 import * as vscode from "vscode";
-import { within } from "../core/util";
+import { within } from "../../core/util";
 
 export interface Problem {
   uri: vscode.Uri;

@@ -1,13 +1,13 @@
 import * as vscode from "vscode";
-import { t } from "../core/l10n";
-import type { Settings } from "../core/settings";
-import { messageOf } from "../core/util";
-import { normaliseBaseUrl } from "../model/endpoint";
-import { readOriginalConfig } from "../system/store/original-config";
-import { confirm, notify } from "./dialogs";
-import type { Keys } from "./keys";
-import { PRESETS } from "./presets";
-import { setting, writeSettings } from "./settings";
+import type { Keys } from "../../agent/keys";
+import { PRESETS } from "../../agent/presets";
+import { t } from "../../core/l10n";
+import type { Settings } from "../../core/settings";
+import { messageOf } from "../../core/util";
+import { normaliseBaseUrl } from "../../model/endpoint";
+import { readOriginalConfig } from "../../system/store/original-config";
+import { confirm, notify } from "../dialogs";
+import { setting, writeSettings } from "../settings";
 
 export async function importConfig(keys: Keys, given?: vscode.Uri): Promise<void> {
   const [uri] = given

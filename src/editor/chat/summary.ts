@@ -1,8 +1,8 @@
-import { levelOf } from "../core/harness/permission-manager";
-import { BUILT_IN_TOOLS } from "../core/tools";
-import { summaryOf } from "../core/views/summary";
-import type { Chats } from "./chats";
-import { setting } from "./settings";
+import type { Chats } from "../../agent/chats";
+import { levelOf } from "../../core/harness/permission-manager";
+import { BUILT_IN_TOOLS } from "../../core/tools";
+import { summaryOf } from "../../core/views/summary";
+import { setting } from "../settings";
 
 /** Shows the summary in the chat, and returns it. */
 export function showSummary(chats: Chats): string {

@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
-import { t } from "../core/l10n";
-import { messageOf, oneLine } from "../core/util";
-import { markdownOf } from "../core/views/export";
-import { type ChatEntry, listChats } from "../system/store/chat-list";
-import type { Chats } from "./chats";
-import { confirm, notify } from "./dialogs";
+import type { Chats } from "../../agent/chats";
+import { t } from "../../core/l10n";
+import { messageOf, oneLine } from "../../core/util";
+import { markdownOf } from "../../core/views/export";
+import { type ChatEntry, listChats } from "../../system/store/chat-list";
+import { confirm, notify } from "../dialogs";
 
 type Item = vscode.QuickPickItem & { entry: ChatEntry };
 

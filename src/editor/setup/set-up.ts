@@ -1,13 +1,13 @@
 /** Set Up Model, Set API Key and switching models. */
 import * as vscode from "vscode";
-import { t } from "../core/l10n";
-import type { Settings } from "../core/settings";
-import { messageOf } from "../core/util";
-import { Endpoint, normaliseBaseUrl } from "../model/endpoint";
-import { notify } from "./dialogs";
-import type { Keys } from "./keys";
-import { PRESETS, type Preset } from "./presets";
-import { setting, writeSettings } from "./settings";
+import type { Keys } from "../../agent/keys";
+import { PRESETS, type Preset } from "../../agent/presets";
+import { t } from "../../core/l10n";
+import type { Settings } from "../../core/settings";
+import { messageOf } from "../../core/util";
+import { Endpoint, normaliseBaseUrl } from "../../model/endpoint";
+import { notify } from "../dialogs";
+import { setting, writeSettings } from "../settings";
 
 export class SetUp {
   constructor(

@@ -1,10 +1,10 @@
 /** The inline review: a diff of two virtual documents, so nothing is written until every hunk is decided. */
 import * as vscode from "vscode";
-import { t } from "../core/l10n";
-import type { Proposal, Reviewer, Verdict } from "../core/ports";
-import { applyHunks, countChanges } from "../core/text/hunks";
-import { sum, unlessAborted } from "../core/util";
-import type { ReviewCard } from "../core/views/protocol";
+import { t } from "../../core/l10n";
+import type { Proposal, Reviewer, Verdict } from "../../core/ports";
+import { applyHunks, countChanges } from "../../core/text/hunks";
+import { sum, unlessAborted } from "../../core/util";
+import type { ReviewCard } from "../../core/views/protocol";
 
 const SCHEME = "myagent-review";
 

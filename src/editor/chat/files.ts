@@ -9,8 +9,8 @@ import { entryName } from "../../core/tools/list-files";
 import type { Completion } from "../../core/views/protocol";
 import { walk } from "../../system/files/tree";
 import { notify } from "../dialogs";
+import { EditorWorkspace, workspaceFolders } from "../documents/workspace";
 import { setting } from "../settings";
-import { EditorWorkspace, workspaceFolders } from "../workspace";
 
 const FRESH_MS = 5000;
 const MOST_COMPLETIONS = 12;

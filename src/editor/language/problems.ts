@@ -1,7 +1,8 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import type { Place, Problems } from "../core/ports";
-import { oneLine } from "../core/util";
+import type { Place, Problems } from "../../core/ports";
+import { oneLine } from "../../core/util";
+import type { EditorWorkspace } from "../documents/workspace";
 import {
   isTypeScript,
   isWatched,
@@ -11,7 +12,6 @@ import {
   tabsOf,
   typeScriptErrors,
 } from "./diagnostics";
-import type { EditorWorkspace } from "./workspace";
 
 /** Other open files that are checked for what an edit broke in them. */
 const NEIGHBOURS = 5;

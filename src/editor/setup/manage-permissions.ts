@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import { t } from "../core/l10n";
-import type { GrantFile } from "../system/store/grant-file";
-import { notify } from "./dialogs";
+import { t } from "../../core/l10n";
+import type { GrantFile } from "../../system/store/grant-file";
+import { notify } from "../dialogs";
 
 /** Lists this workspace's "Always" answers, and removes those that the user ticks. */
 export async function managePermissions(grantFile: GrantFile, chatId: string): Promise<void> {

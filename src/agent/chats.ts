@@ -5,11 +5,11 @@ import type { ChatEvent } from "../core/events";
 import { t } from "../core/l10n";
 import { recover } from "../core/loop/recovery";
 import { messageOf } from "../core/util";
+import { notify } from "../editor/dialogs";
 import { ifPresent, writeAtomically } from "../system/files/disk";
 import { ChatFile, type ChatHooks } from "../system/store/chat-file";
 import { Lock } from "../system/store/lock";
 import { OutputFiles } from "../system/store/outputs";
-import { notify } from "./dialogs";
 
 /** This workspace's chats, and the one that this window shows. */
 export class Chats {

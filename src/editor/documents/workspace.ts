@@ -1,12 +1,12 @@
 import fs from "node:fs";
 import * as vscode from "vscode";
-import type { Entry, Listing, Place, SearchHit, SearchQuery, TextFile, Workspace } from "../core/ports";
-import { ifPresent } from "../system/files/disk";
-import { type Decoded, decode, encodeNew } from "../system/files/encoding";
-import { Folders } from "../system/files/folders";
-import { findRipgrep } from "../system/files/ripgrep";
-import { search } from "../system/files/search";
-import { walk } from "../system/files/tree";
+import type { Entry, Listing, Place, SearchHit, SearchQuery, TextFile, Workspace } from "../../core/ports";
+import { ifPresent } from "../../system/files/disk";
+import { type Decoded, decode, encodeNew } from "../../system/files/encoding";
+import { Folders } from "../../system/files/folders";
+import { findRipgrep } from "../../system/files/ripgrep";
+import { search } from "../../system/files/search";
+import { walk } from "../../system/files/tree";
 import { create, openDocument, remove, rewrite, wasOpenedOnGuess } from "./documents";
 
 const MOST_BYTES = 16 * 1024 * 1024;

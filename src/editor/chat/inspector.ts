@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import * as vscode from "vscode";
-import { t } from "../core/l10n";
-import { type Aspect, inspect } from "../core/views/inspector";
-import type { Chats } from "./chats";
+import type { Chats } from "../../agent/chats";
+import { t } from "../../core/l10n";
+import { type Aspect, inspect } from "../../core/views/inspector";
 
 const SCHEME = "myagent-inspect";
 /** VS Code does not open larger documents for extensions. */

@@ -1,8 +1,8 @@
 /** Puts new text into a file through the editor, so that Undo takes it back, and with exactly the bytes that were meant. */
 import * as vscode from "vscode";
-import { hunksBetween } from "../core/text/hunks";
-import { withLf } from "../core/text/line-ends";
-import { within } from "../core/util";
+import { hunksBetween } from "../../core/text/hunks";
+import { withLf } from "../../core/text/line-ends";
+import { within } from "../../core/util";
 
 export interface Rewrite {
   uri: vscode.Uri;
