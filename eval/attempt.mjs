@@ -1,13 +1,14 @@
 // One agent's one try at one task.
 import fs from "node:fs";
 import path from "node:path";
+import { openCli } from "./agents/cli.mjs";
 import { openMyAgent } from "./agents/myagent.mjs";
 import { openPi } from "./agents/pi.mjs";
 import { judge } from "./judge.mjs";
 import { startProxy } from "./proxy.mjs";
 import { changedPaths, fingerprint, readFiles, writeFiles } from "./workspace.mjs";
 
-const AGENTS = { myagent: openMyAgent, pi: openPi };
+const AGENTS = { myagent: openMyAgent, cli: openCli, pi: openPi };
 
 /** `scratch` is the same for a whole run: prompts name the workspace, and a new path would empty the server's cache. */
 export async function attempt(task, { endpoint, options, scratch, onRequest }) {

@@ -7,6 +7,7 @@ export const USAGE = `Usage: npm run eval [-- OPTIONS]
   --tasks A,B              these tasks only; "tuning" and "held-out" name the two sets
   --list                   print the tasks, and run nothing
   --actions MODE           how MyAgent acts: auto (the default), tools, text or code
+  --agent cli              run MyAgent's command line, which needs no editor
   --agent pi --pi PROGRAM  run pi instead of MyAgent
   --polyglot DIR           take the tasks from a checkout of Aider's polyglot benchmark
   --bugs                   run eight harder bugs instead of the main tasks
@@ -38,9 +39,10 @@ export function readOptions(args) {
   const options = { agent: "myagent", timeLimit: 600, ...defaults, ...Object.fromEntries(given) };
 
   const { agent, actions, pi, experiment, polyglot, name } = options;
-  if (!["myagent", "pi"].includes(agent)) throw new Error("--agent is myagent or pi.");
+  if (!["myagent", "cli", "pi"].includes(agent)) throw new Error("--agent is myagent, cli or pi.");
   if (!["auto", "tools", "text", "code"].includes(actions)) throw new Error("--actions is auto, tools, text or code.");
   if ((agent === "pi") !== Boolean(pi)) throw new Error("--agent pi and --pi PROGRAM go together.");
+  if (agent === "cli" && options.vsix) throw new Error("--agent cli measures this checkout, and takes no --vsix.");
   if (pi && ["text", "code"].includes(actions)) throw new Error(`pi has no ${actions} actions.`);
   if (experiment && (polyglot || actions !== "code")) throw new Error("--experiment has its own task and actions.");
   if (name !== undefined && !/^\w[\w.-]*$/.test(name))

@@ -17,11 +17,11 @@ import { bugTasks, tasks as builtIn } from "./tasks/index.mjs";
 import { fingerprint } from "./workspace.mjs";
 
 /** Builds the package if none was given, and names what is measured. */
-function prepareBuild({ pi, vsix }) {
+function prepareBuild({ agent, pi, vsix }) {
   if (pi) return `pi ${run(pi, ["--version"], { quiet: true }).trim()}`;
   if (vsix) return `package ${fingerprint({ vsix: fs.readFileSync(vsix) }).slice(0, 12)}`;
-  console.log("Building myagent.vsix");
-  npm(["run", "package"], { quiet: true });
+  console.log("Building MyAgent");
+  npm(["run", agent === "cli" ? "prepare" : "package"], { quiet: true });
   const { stdout } = spawnSync("git", ["describe", "--always", "--dirty"], { cwd: projectRoot, encoding: "utf8" });
   return stdout?.trim() || "unknown";
 }
@@ -30,6 +30,7 @@ function folderOf({ name, bugs, experiment, polyglot, agent, actions }, model) {
   const parts = [
     polyglot && "polyglot",
     bugs && "bugs",
+    agent === "cli" && "cli",
     experiment ? "experiment" : agent === "pi" ? "pi" : actions,
     model,
   ];

@@ -1,4 +1,4 @@
-// Bundles the extension and the webview into dist/.
+// Bundles the extension, the webview and the command line into dist/.
 
 import fs from "node:fs";
 import { createRequire } from "node:module";
@@ -29,8 +29,8 @@ const sharedVscode = {
 };
 
 /** What the source imports with `import()` goes into files of its own, which activation never reads. */
-async function bundleForNode(entry) {
-  const node = { platform: "node", target: "node22", outdir: "dist" };
+async function bundleForNode(entry, { target = "node22", outdir = "dist" } = {}) {
+  const node = { platform: "node", target, outdir };
   const result = await esbuild.build({
     ...common,
     ...node,
@@ -70,7 +70,8 @@ function writeNotices() {
 
 fs.rmSync("dist", { recursive: true, force: true });
 await bundleForNode("src/extension.ts");
-await bundleForNode("src/system/interpreter/code-worker.ts");
+await bundleForNode("src/system/interpreter/code-worker.ts", { target: "node20" });
+await bundleForNode("src/cli/main.ts", { target: "node20", outdir: "dist/cli" });
 fs.copyFileSync(require.resolve("@jitl/quickjs-wasmfile-release-sync/wasm"), "dist/quickjs.wasm");
 bundles.push(
   await esbuild.build({

@@ -1,10 +1,11 @@
-// `npm test` runs every check. `npm test -- host [filter]` and `npm test -- browser [filter]` run one suite.
+// `npm test` runs every check. `npm test -- cli|host|browser [filter]` runs one suite.
 // This file starts before anything is installed, so what needs a package is imported late.
 import fs from "node:fs";
 import { runScript } from "./lib/exit.mjs";
 import { prepareMachine } from "./lib/prepare.mjs";
 import { npm, run } from "./lib/programs.mjs";
 
+const VITEST = "node_modules/vitest/vitest.mjs";
 const npmScript = (name) => () => npm(["run", "--silent", name]);
 
 const STEPS = {
@@ -14,6 +15,10 @@ const STEPS = {
   build: npmScript("build"),
   package: npmScript("package"),
 
+  cli(filter) {
+    run(process.execPath, [VITEST, "run", "--dir", "test/cli", "--testTimeout", "60000", ...(filter ? [filter] : [])]);
+  },
+
   async host(filter) {
     const { runHostSuite } = await import("../test/rig/host-launcher.mjs");
     await runHostSuite(filter);
@@ -22,7 +27,7 @@ const STEPS = {
   async browser(filter) {
     const { findEditor } = await import("./lib/editor/find.mjs");
     console.log((await findEditor()).name);
-    const vitest = ["node_modules/vitest/vitest.mjs", "run", "--config", "test/browser/vitest.config.mjs"];
+    const vitest = [VITEST, "run", "--config", "test/browser/vitest.config.mjs"];
     run(process.execPath, [...vitest, ...vitestFilter(filter)]);
   },
 };
@@ -40,7 +45,8 @@ function vitestFilter(filter) {
 }
 
 const PLANS = {
-  all: ["lint", "types", "unit", "package", "host", "browser"],
+  all: ["lint", "types", "unit", "package", "cli", "host", "browser"],
+  cli: ["build", "cli"],
   host: ["build", "host"],
   browser: ["package", "browser"],
 };
@@ -48,7 +54,7 @@ const PLANS = {
 await runScript(async () => {
   const [part = "all", ...words] = process.argv.slice(2);
   if (!Object.hasOwn(PLANS, part))
-    throw new Error("Usage: npm test [-- host|browser [part of a file's or test's name]]");
+    throw new Error("Usage: npm test [-- cli|host|browser [part of a file's or test's name]]");
   // Only the browser suite draws Japanese text.
   const fonts = PLANS[part].includes("browser") ? ["fonts-noto-cjk"] : [];
   await prepareMachine({ packages: ["git", "procps", ...fonts] });

@@ -1,12 +1,10 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { Agent } from "./agent/agent";
-import { Chats } from "./agent/chats";
 import { Keys } from "./agent/keys";
-import { Live } from "./agent/live";
-import { Models } from "./agent/models";
+import { Services } from "./agent/services";
 import type { ChatEvent } from "./core/events";
 import { setTranslations } from "./core/l10n";
+import { parseSettings } from "./core/settings";
 import { logLineOf } from "./core/views/log-line";
 import { ChatViews, PANEL } from "./editor/chat/chat-views";
 import { Composer } from "./editor/chat/composer";
@@ -14,79 +12,43 @@ import { explainTask, fixTask, registerQuickFix, selectionMention } from "./edit
 import { EditorContext } from "./editor/chat/editor-context";
 import { exportChat, showHistory } from "./editor/chat/history";
 import { Inspector } from "./editor/chat/inspector";
+import { Screen } from "./editor/chat/screen";
 import { statusBar } from "./editor/chat/status-bar";
+import { editorHost } from "./editor/host";
 import { Changes } from "./editor/review/changes";
 import { InlineReview } from "./editor/review/review";
-import { readSettings } from "./editor/settings";
 import { managePermissions } from "./editor/setup/manage-permissions";
 import { SetUp } from "./editor/setup/set-up";
-import { workspaceStorage } from "./editor/storage";
-import { terminalDisplay } from "./editor/terminal";
-import { Snapshots } from "./system/checkpoints/snapshots";
-import { WorkerInterpreter } from "./system/interpreter/interpreter";
-import { McpServers } from "./system/mcp/servers";
-import { Commands } from "./system/shell/commands";
-import { GrantFile } from "./system/store/grant-file";
-import { Ledger } from "./system/store/ledger";
 
 /** What other extensions and scripts can use. */
 export interface Api {
-  onEvent: vscode.Event<ChatEvent>;
+  /** The events of every chat in this window, as they are recorded. */
+  onEvent: vscode.Event<ChatEvent & { chatId: string }>;
 }
 
 export function activate(context: vscode.ExtensionContext): Api {
   setTranslations(vscode.l10n.bundle, vscode.env.language);
-  const storage = workspaceStorage(context);
   const log = vscode.window.createOutputChannel("MyAgent", { log: true });
   const keys = new Keys(context.secrets);
-  const live = new Live();
-  const chats = new Chats(path.join(storage, "chats"), keys.redact);
-  const grantFile = new GrantFile(path.join(storage, "grants.json"));
-  const commands = new Commands(terminalDisplay((text) => live.output(text)));
-  const models = new Models(
-    keys,
-    new Ledger(path.join(context.globalStorageUri.fsPath, "ledger")),
-    context.globalState,
-  );
   const review = new InlineReview();
-  const snapshots = new Snapshots(path.join(storage, "snapshots"));
-  const interpreter = new WorkerInterpreter(path.join(context.extensionPath, "dist"));
-  const mcp = new McpServers();
-  const agent = new Agent({
-    extensionPath: context.extensionPath,
-    interpreter,
-    mcp,
-    chats,
-    commands,
-    grantFile,
-    live,
-    models,
-    review,
-    snapshots,
-  });
-  const changes = new Changes(chats, snapshots, agent);
-  const inspector = new Inspector(chats);
-  const setUp = new SetUp(keys, (signal) => models.test(readSettings(), signal));
+  const host = editorHost(context, { keys, review, isOnScreen: (agent) => screen.shows(agent) });
+  const services = new Services(host);
+  const { grantFile, models } = services;
+  services.ledger.adopt(path.join(context.globalStorageUri.fsPath, "ledger"));
+  const screen: Screen = new Screen(services);
+  const changes = new Changes(screen, services.snapshots);
+  const inspector = new Inspector(screen);
+  const setUp = new SetUp(keys, (signal) => models.test(parseSettings(host.settings()), signal));
   const editorContext = new EditorContext();
-  const composer = new Composer(agent, chats, editorContext);
-  const views = new ChatViews({
-    extensionUri: context.extensionUri,
-    agent,
-    chats,
-    composer,
-    context: editorContext,
-    grantFile,
-    live,
-    mcp,
-    models,
-    review,
-  });
+  const composer = new Composer(screen, editorContext);
+  const { extensionUri } = context;
+  const views = new ChatViews({ extensionUri, services, screen, composer, context: editorContext, review });
+  const events = new vscode.EventEmitter<ChatEvent & { chatId: string }>();
   const reveal = (): void => views.reveal();
-  const resume = (id: string): Promise<void> =>
-    agent
-      .stop()
-      .then(() => chats.resume(id))
-      .then(reveal);
+  const resume = (id: string): void => {
+    screen.resume(id);
+    reveal();
+  };
 
   const handlers: Record<string, (...args: never[]) => unknown> = {
     runTask: (task?: unknown) => composer.runTask(task, reveal),
@@ -94,16 +56,16 @@ export function activate(context: vscode.ExtensionContext): Api {
     fix: (uri?: vscode.Uri, problems?: vscode.Diagnostic[]) => composer.runTask(fixTask(uri, problems), reveal),
     addToChat: () => views.insert(selectionMention()),
     openInEditor: () => views.openPanel(),
-    compact: () => agent.compact(composer.mode),
-    history: () => showHistory(chats, resume),
+    compact: () => screen.agent().compact(),
+    history: () => showHistory(screen, resume),
     resumeChat: resume,
-    exportChat: () => exportChat(chats),
+    exportChat: () => exportChat(screen),
     switchModel: () => setUp.switchModel(),
-    stop: () => agent.stop(),
-    newChat: () => agent.stop().then(() => chats.startNew()),
+    stop: () => screen.stop(),
+    newChat: () => screen.startNew(),
     showSummary: async () => {
       reveal();
-      return (await import("./editor/chat/summary")).showSummary(chats);
+      return (await import("./agent/summary")).addSummary(screen.agent());
     },
     inspect: inspector.open.bind(inspector),
     acceptHunk: (index?: number) => review.decide(true, index),
@@ -122,29 +84,26 @@ export function activate(context: vscode.ExtensionContext): Api {
     setUpModel: () => setUp.setUpModel(),
     setApiKey: () => setUp.setApiKey(),
     importConfig: async (uri?: vscode.Uri) => (await import("./editor/setup/import-config")).importConfig(keys, uri),
-    managePermissions: () => managePermissions(grantFile, chats.current.id),
+    managePermissions: () => managePermissions(grantFile, screen.agent().chat.id),
     resetPermissions: () => grantFile.reset(),
     showLog: () => log.show(),
   };
 
   context.subscriptions.push(
     // First, so that a closing window records nothing more and starts nothing more.
-    chats,
-    agent,
+    screen,
+    services,
     log,
     views,
     editorContext,
     registerQuickFix(),
     vscode.window.registerWebviewPanelSerializer(PANEL, views),
-    commands,
     inspector,
     review,
     changes,
-    interpreter,
-    mcp,
-    statusBar(live, models),
-    chats.onSwitch(() => interpreter.dispose()),
-    chats.onEvent((event) => {
+    statusBar(screen, models),
+    screen.onEvent(({ event, agent }) => {
+      events.fire({ ...event, chatId: agent.chat.id });
       const line = logLineOf(event);
       if (line) log.info(line);
     }),
@@ -153,5 +112,5 @@ export function activate(context: vscode.ExtensionContext): Api {
     }),
     ...Object.entries(handlers).map(([name, handler]) => vscode.commands.registerCommand(`myagent.${name}`, handler)),
   );
-  return { onEvent: chats.onEvent };
+  return { onEvent: events.event };
 }

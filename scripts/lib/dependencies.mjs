@@ -9,7 +9,7 @@ function readJson(file) {
 }
 
 /** Runs `npm ci` unless every direct dependency is there in its locked version. */
-export function installDependencies() {
+export function installDependencies(flags = []) {
   const { dependencies, devDependencies } = readJson("package.json");
   const { packages } = readJson("package-lock.json");
   const isCurrent = (name) => {
@@ -18,5 +18,5 @@ export function installDependencies() {
   };
   if (Object.keys({ ...dependencies, ...devDependencies }).every(isCurrent)) return;
   console.log("Installing dependencies");
-  npm(["ci", "--include=dev", "--no-audit", "--no-fund"]);
+  npm(["ci", "--include=dev", "--no-audit", "--no-fund", ...flags]);
 }

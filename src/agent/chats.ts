@@ -1,97 +1,100 @@
 import fs from "node:fs";
 import path from "node:path";
-import * as vscode from "vscode";
 import type { ChatEvent } from "../core/events";
 import { t } from "../core/l10n";
 import { recover } from "../core/loop/recovery";
-import { messageOf } from "../core/util";
-import { notify } from "../editor/dialogs";
-import { ifPresent, writeAtomically } from "../system/files/disk";
-import { ChatFile, type ChatHooks } from "../system/store/chat-file";
+import { CHAT_FILE, ChatFile, type ChatHooks } from "../system/store/chat-file";
+import { type ChatEntry, listChats } from "../system/store/chat-list";
 import { Lock } from "../system/store/lock";
-import { OutputFiles } from "../system/store/outputs";
+import { Agent } from "./agent";
+import type { Services } from "./services";
 
-/** This workspace's chats, and the one that this window shows. */
+export interface ChatListener {
+  onEvent(event: ChatEvent, agent: Agent): void;
+  /** The agent's mode, queue or progress has changed. */
+  onChange(agent: Agent): void;
+  /** The agent's chat has a file of its own for the first time. */
+  onCreated?(agent: Agent): void;
+}
+
+/** One workspace's stored chats, and an Agent for each that is open. */
 export class Chats {
-  private readonly added = new vscode.EventEmitter<ChatEvent>();
-  private readonly switched = new vscode.EventEmitter<void>();
-  readonly onEvent = this.added.event;
-  readonly onSwitch = this.switched.event;
-  private readonly hooks: ChatHooks;
-  /** Names the chat to bring back. A file, since workspace state is lost in a quick reload. */
-  private readonly pointer: string;
-  private chat?: ChatFile;
+  readonly root: string;
+  private readonly agents = new Set<Agent>();
 
   constructor(
-    readonly root: string,
-    private readonly redact: (text: string) => string,
+    private readonly services: Services,
+    private readonly listener: ChatListener,
   ) {
-    this.pointer = path.join(root, "current");
-    this.hooks = {
-      redact,
-      onEvent: (event) => this.added.fire(event),
-      onCreated: (id) => writeAtomically(this.pointer, id),
-      onTrouble: (text) => notify("warning", text),
-    };
+    this.root = path.join(services.host.paths.storage, "chats");
   }
 
-  /** The last chat is read on first use, not at activation. */
-  get current(): ChatFile {
-    return this.chat ?? this.restore();
+  get openAgents(): Agent[] {
+    return [...this.agents];
   }
 
-  startNew(): void {
-    fs.rmSync(this.pointer, { force: true });
-    this.show(new ChatFile(this.root, this.hooks));
+  /** Newest first. */
+  list(): Promise<ChatEntry[]> {
+    return listChats(this.root);
   }
 
-  /** Goes on from before the event at `index`, in a new chat. The old one stays in History. */
-  branchAt(index: number): void {
-    this.show(this.current.branch(index));
+  agentOf(id: string): Agent | undefined {
+    return this.openAgents.find(({ chat }) => chat.id === id);
   }
 
-  load(id: string): ChatFile {
-    return this.chat?.id === id ? this.chat : ChatFile.load(this.root, id, this.hooks);
+  create(): Agent {
+    return this.add((hooks) => new ChatFile(this.root, hooks));
   }
 
-  resume(id: string): void {
-    this.show(this.load(id));
-    writeAtomically(this.pointer, id);
+  /** Throws for a chat that is missing or damaged. */
+  open(id: string): Agent {
+    return this.agentOf(id) ?? this.add((hooks) => ChatFile.load(this.root, id, hooks));
   }
 
-  delete(id: string): void {
-    if (this.chat?.id === id) this.startNew();
+  /** A new chat that holds the events before the one at `index`. */
+  branch({ chat }: Agent, index: number): Agent {
+    return this.add((hooks) => chat.branch(index, hooks));
+  }
+
+  /** Reads a chat without opening it. */
+  eventsOf(id: string): readonly ChatEvent[] {
+    const ignored = { redact: String, onEvent() {}, onCreated() {}, onWarning() {} };
+    return (this.agentOf(id)?.chat ?? ChatFile.load(this.root, id, ignored)).events;
+  }
+
+  /** Frees the chat for other windows. */
+  close(agent: Agent): void {
+    if (this.agents.delete(agent)) agent.dispose();
+  }
+
+  async delete(id: string): Promise<void> {
+    const agent = this.agentOf(id);
+    await agent?.stop();
+    if (agent) this.close(agent);
     const folder = path.join(this.root, id);
-    if (!Lock.take(folder)) throw new Error(t("Another window has this chat open."));
+    const lock = Lock.take(path.join(folder, CHAT_FILE));
+    if (!lock) throw new Error(t("Another window has this chat open."));
+    lock.release();
     fs.rmSync(folder, { recursive: true });
   }
 
-  outputs(): OutputFiles {
-    return new OutputFiles(path.join(this.current.folder, "outputs"), this.redact);
-  }
-
   dispose(): void {
-    this.chat?.close();
+    for (const agent of this.agents) this.close(agent);
   }
 
-  private restore(): ChatFile {
-    try {
-      const id = ifPresent(() => fs.readFileSync(this.pointer, "utf8"));
-      const last = id && ifPresent(() => this.load(id));
-      if (last) return this.show(last);
-    } catch (error) {
-      notify("error", t("The last chat could not be opened, and was left as it is. {0}", messageOf(error)));
-    }
-    return this.show(new ChatFile(this.root, this.hooks));
-  }
-
-  private show(chat: ChatFile): ChatFile {
-    if (chat !== this.chat) this.chat?.close();
-    this.chat = chat;
+  private add(openFile: (hooks: ChatHooks) => ChatFile): Agent {
+    const { services, listener } = this;
+    const chat = openFile({
+      redact: services.host.redact,
+      onEvent: (event) => listener.onEvent(event, agent),
+      onCreated: () => listener.onCreated?.(agent),
+      onWarning: (text) => services.host.user.warn(text),
+    });
+    const agent: Agent = new Agent(services, chat, () => listener.onChange(agent));
+    this.agents.add(agent);
     // A task without an end may still be running in another window.
     if (isUnfinished(chat.events) && isOurs(chat)) recover(chat);
-    this.switched.fire();
-    return chat;
+    return agent;
   }
 }
 

@@ -1,37 +1,51 @@
-import type * as vscode from "vscode";
 import { HIDDEN_KEY, SHORTEST_SECRET } from "../core/util";
 
-/** API keys, each bound to its endpoint, so that changing the base URL never sends one to another server. */
-export class Keys {
+export interface Secrets {
+  get(name: string): PromiseLike<string | undefined>;
+  store(name: string, value: string): PromiseLike<void>;
+  delete(name: string): PromiseLike<void>;
+}
+
+/** Hides keys in text. Everything that is stored or logged passes through one. */
+export class Redactor {
   private readonly known = new Set<string>();
 
-  constructor(private readonly secrets: vscode.SecretStorage) {
-    for (const name of ["MYAGENT_API_KEY", "OPENAI_API_KEY"]) this.remember(process.env[name]);
+  constructor() {
+    for (const name of ["MYAGENT_API_KEY", "OPENAI_API_KEY"]) this.add(process.env[name]);
   }
 
+  add(text: string | undefined): void {
+    const key = text?.trim() ?? "";
+    // Events are redacted as JSON, where a quote or a backslash is spelt differently.
+    if (key.length >= SHORTEST_SECRET) this.known.add(JSON.stringify(key).slice(1, -1)).add(key);
+  }
+
+  readonly redact = (text: string): string =>
+    [...this.known].reduce((rest, key) => rest.replaceAll(key, HIDDEN_KEY), text);
+}
+
+export function keyFromEnvironment(baseUrl: string, env: NodeJS.ProcessEnv): string | undefined {
+  const isOpenAi = URL.canParse(baseUrl) && new URL(baseUrl).origin === "https://api.openai.com";
+  return (env.MYAGENT_API_KEY || (isOpenAi ? env.OPENAI_API_KEY : undefined))?.trim() || undefined;
+}
+
+/** Stored API keys, each bound to its endpoint, so that changing the base URL never sends one to another server. */
+export class Keys {
+  private readonly redactor = new Redactor();
+  readonly redact = this.redactor.redact;
+
+  constructor(private readonly secrets: Secrets) {}
+
   async get(baseUrl: string): Promise<string | undefined> {
-    const isOpenAi = new URL(baseUrl).origin === "https://api.openai.com";
-    const key =
-      (await this.secrets.get(`apiKey ${baseUrl}`)) ||
-      process.env.MYAGENT_API_KEY ||
-      (isOpenAi ? process.env.OPENAI_API_KEY : undefined);
-    return this.remember(key);
+    const key = (await this.secrets.get(`apiKey ${baseUrl}`))?.trim() || keyFromEnvironment(baseUrl, process.env);
+    this.redactor.add(key);
+    return key;
   }
 
   /** An empty key removes the stored one. */
   async set(baseUrl: string, key: string): Promise<void> {
-    if (this.remember(key)) await this.secrets.store(`apiKey ${baseUrl}`, key.trim());
+    this.redactor.add(key);
+    if (key.trim()) await this.secrets.store(`apiKey ${baseUrl}`, key.trim());
     else await this.secrets.delete(`apiKey ${baseUrl}`);
-  }
-
-  /** Everything that is stored or logged passes through here. */
-  readonly redact = (text: string): string =>
-    [...this.known].reduce((rest, key) => rest.replaceAll(key, HIDDEN_KEY), text);
-
-  private remember(text: string | undefined): string | undefined {
-    const key = text?.trim() || undefined;
-    // Events are redacted as JSON, where a quote or a backslash is spelt differently.
-    if (key && key.length >= SHORTEST_SECRET) this.known.add(JSON.stringify(key).slice(1, -1)).add(key);
-    return key;
   }
 }

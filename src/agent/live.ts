@@ -1,31 +1,34 @@
 import stripAnsi from "strip-ansi";
-import * as vscode from "vscode";
-import type { Delta, Progress } from "../core/ports";
+import type { Activity, Delta, Progress } from "../core/ports";
 
 const OUTPUT_CHARACTERS = 4000;
 
-/** What the running task is doing right now. It is shown, and never stored. */
+/** What an agent's task is doing right now. It is shown, and never stored. */
 export class Live implements Progress {
-  private readonly changed = new vscode.EventEmitter<void>();
-  readonly onChange = this.changed.event;
-  state = { waiting: "", text: "", reasoning: "", output: "" };
+  /** Undefined while the agent is idle. */
+  activity?: Activity;
+  /** The reply so far. */
+  text = "";
+  reasoning = "";
+  /** The end of what the running command has printed. */
+  output = "";
 
-  waitsForUser = false;
+  constructor(private readonly onChange: () => void) {}
 
-  waiting(what: string, forUser = false): void {
-    this.waitsForUser = forUser;
-    this.state = { waiting: what, text: "", reasoning: "", output: "" };
-    this.changed.fire();
+  show(activity: Activity | undefined): void {
+    this.activity = activity;
+    this.text = this.reasoning = this.output = "";
+    this.onChange();
   }
 
   delta({ text = "", reasoning = "" }: Delta): void {
-    this.state.text += text;
-    this.state.reasoning += reasoning;
-    this.changed.fire();
+    this.text += text;
+    this.reasoning += reasoning;
+    this.onChange();
   }
 
-  output(text: string): void {
-    this.state.output = (this.state.output + stripAnsi(text.slice(-OUTPUT_CHARACTERS))).slice(-OUTPUT_CHARACTERS);
-    this.changed.fire();
+  addOutput(text: string): void {
+    this.output = (this.output + stripAnsi(text.slice(-OUTPUT_CHARACTERS))).slice(-OUTPUT_CHARACTERS);
+    this.onChange();
   }
 }

@@ -1,13 +1,11 @@
-import type * as vscode from "vscode";
-import { t } from "../core/l10n";
+import { sendRequest } from "../core/ask/send";
 import type { Budget, Model } from "../core/ports";
 import type { Settings } from "../core/settings";
 import type { MonthlyUsage } from "../core/views/usage";
-import { setting } from "../editor/settings";
 import { Endpoint, normaliseBaseUrl } from "../model/endpoint";
 import { type Memory, servedModel } from "../model/served-model";
 import type { Ledger } from "../system/store/ledger";
-import type { Keys } from "./keys";
+import type { Host } from "./host";
 
 const REFUSED = "refusedFields.v1";
 
@@ -16,21 +14,20 @@ export class Models {
   private readonly memory: Memory;
 
   constructor(
-    private readonly keys: Keys,
+    private readonly host: Pick<Host, "apiKey" | "state">,
     private readonly ledger: Ledger,
-    state: vscode.Memento,
   ) {
-    const all = (): Record<string, string[]> => state.get(REFUSED, {});
+    const all = (): Record<string, string[]> => (host.state.get(REFUSED) ?? {}) as Record<string, string[]>;
     this.memory = {
       described: new Map(),
       refused: (origin) => all()[origin] ?? [],
-      setRefused: (origin, fields) => void state.update(REFUSED, { ...all(), [origin]: fields }),
+      setRefused: (origin, fields) => void host.state.update(REFUSED, { ...all(), [origin]: fields }),
     };
   }
 
   async connect(settings: Settings): Promise<Model> {
     const baseUrl = baseUrlOf(settings);
-    const endpoint = new Endpoint({ baseUrl, apiKey: await this.keys.get(baseUrl), timeout: settings.timeout });
+    const endpoint = new Endpoint({ baseUrl, apiKey: await this.host.apiKey(baseUrl), timeout: settings.timeout });
     return servedModel(endpoint, settings, this.memory);
   }
 
@@ -39,9 +36,9 @@ export class Models {
   }
 
   /** Undefined while no valid endpoint is set. */
-  usage(): MonthlyUsage | undefined {
+  usage(baseUrl: string, limit: number): MonthlyUsage | undefined {
     try {
-      return { ...this.ledger.totals(normaliseBaseUrl(setting("baseUrl"))), limit: setting("monthlyRequestLimit") };
+      return { ...this.ledger.totals(normaliseBaseUrl(baseUrl)), limit };
     } catch {
       return undefined;
     }
@@ -52,8 +49,6 @@ export class Models {
     const model = await this.connect(settings);
     this.memory.described.clear();
     this.memory.setRefused(model.origin, []);
-    if (!this.budget(settings).take())
-      return t("This month's limit of {0} requests to this endpoint has been reached.", settings.monthlyRequestLimit);
     // The first token proves the connection, and a slow model need not be waited for.
     const answered = new AbortController();
     const body = {
@@ -61,11 +56,10 @@ export class Models {
       messages: [{ role: "user" as const, content: "Reply with OK." }],
       stream: true as const,
     };
-    const reply = await model.complete(
-      body,
-      (delta) => (delta.text || delta.reasoning) && answered.abort(),
-      AbortSignal.any([signal, answered.signal]),
-    );
+    const reply = await sendRequest({ model, settings, budget: this.budget(settings) }, body, {
+      signal: AbortSignal.any([signal, answered.signal]),
+      onDelta: (delta) => (delta.text || delta.reasoning) && answered.abort(),
+    });
     return "cure" in reply && !answered.signal.aborted ? `${reply.message} ${reply.advice}` : undefined;
   }
 }

@@ -22,3 +22,5 @@ export const PRESETS: Preset[] = [
   { label: "LM Studio", provider: "lmstudio", baseUrl: "http://localhost:1234/v1" },
   { label: "llama.cpp", provider: "llamacpp", baseUrl: "http://localhost:8080/v1" },
 ];
+
+export const PROVIDER_URLS = Object.fromEntries(PRESETS.map(({ provider, baseUrl }) => [provider, baseUrl]));

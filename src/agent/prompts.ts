@@ -23,14 +23,14 @@ function promptFolder(folder: string): PromptFolder {
 }
 
 export function loadPrompts(
-  from: { extension: string; custom: string; folders: Folders; shell: string },
+  from: { install: string; custom: string; folders: Folders; shell: string },
   warn: (text: string) => void,
 ): Promise<Record<ActionsKind, string>> {
-  const { extension, custom, folders, shell } = from;
+  const { install, custom, folders, shell } = from;
   return systemPrompts(
     {
       custom: custom ? promptFolder(folders.absolute(custom.replace(/^~(?=[\\/])/, os.homedir()))) : undefined,
-      bundled: promptFolder(path.join(extension, "prompts")),
+      bundled: promptFolder(path.join(install, "prompts")),
     },
     { os: SYSTEMS[process.platform] ?? process.platform, shell, folders: folders.roots },
     warn,

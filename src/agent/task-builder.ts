@@ -1,108 +1,94 @@
 /** Gathers what a task runs with, from the settings and the workspace as they are now. */
-
-import type { Mode } from "../core/events";
+import type { Mode, UserMessage } from "../core/events";
 import { PermissionManager } from "../core/harness/permission-manager";
 import { t } from "../core/l10n";
-import type { Interpreter } from "../core/ports";
+import { withContext } from "../core/loop/begin";
+import type { Checkpoint, Navigator, Problems } from "../core/ports";
+import { parseSettings } from "../core/settings";
 import type { Ending, Task } from "../core/task";
 import { BUILT_IN_TOOLS } from "../core/tools";
+import { navigate } from "../core/tools/navigate";
 import { unlessAborted } from "../core/util";
-import { modalApprover } from "../editor/dialogs";
-import { watchTyping } from "../editor/documents/typing";
-import { EditorWorkspace, workspaceFolders } from "../editor/documents/workspace";
-import { EditorNavigator } from "../editor/language/navigator";
-import { NewProblems } from "../editor/language/problems";
-import type { InlineReview } from "../editor/review/review";
-import { isSetByWorkspace, readSettings } from "../editor/settings";
 import { TaskCheckpoint } from "../system/checkpoints/checkpoint";
-import type { Snapshots } from "../system/checkpoints/snapshots";
-import type { McpServers } from "../system/mcp/servers";
-import type { Commands } from "../system/shell/commands";
-import type { GrantFile } from "../system/store/grant-file";
-import type { Chats } from "./chats";
-import type { Live } from "./live";
-import type { Models } from "./models";
+import { FolderLock } from "../system/checkpoints/folder-lock";
+import { DiskWorkspace } from "../system/files/workspace";
+import type { Display } from "../system/shell/commands";
+import type { Agent } from "./agent";
 import { loadPrompts } from "./prompts";
-
-export interface Services {
-  extensionPath: string;
-  chats: Chats;
-  commands: Commands;
-  grantFile: GrantFile;
-  interpreter: Interpreter;
-  live: Live;
-  mcp: McpServers;
-  models: Models;
-  review: InlineReview;
-  snapshots: Snapshots;
-}
+import type { Services } from "./services";
 
 export interface Controls {
   mode: Mode;
+  /** Aborts when the user stops the task. */
   signal: AbortSignal;
-  /** Aborts when the task is over, to release what it listens to. */
-  released: AbortSignal;
+  /** Aborts when the task is over, to release what it holds. */
+  over: AbortSignal;
+  takeSteering(): UserMessage[];
 }
 
 export interface Built {
   task: Task;
   warnings: string[];
   /** What each workspace folder's paths start with. */
-  folders: string[];
+  prefixes: string[];
 }
 
-/** An Ending when no task can run.  */
-export async function buildTask(services: Services, { mode, signal, released }: Controls): Promise<Built | Ending> {
-  const { chats, commands, grantFile, live, models } = services;
-  const folders = workspaceFolders();
-  if (!folders.roots.length)
-    return {
-      status: "error",
-      answer: t("No folder is open. Open a folder for MyAgent to work in."),
-      remedy: "openFolder",
-    };
-  const settings = readSettings();
-  if (!settings.dryRun && !(settings.baseUrl && settings.model)) {
-    return { status: "error", answer: t("No model is set up. Run MyAgent: Set Up Model."), remedy: "setUp" };
-  }
+const NO_LANGUAGE: { navigator: Navigator; problems: Problems } = {
+  navigator: { find: async () => [] },
+  problems: { async beforeEdit() {}, collect: async () => [] },
+};
 
-  const warnings: string[] = [];
-  const prompt = {
-    extension: services.extensionPath,
-    custom: settings.promptsDirectory,
-    folders,
-    shell: commands.shell.name,
-  };
-  const warn = (text: string): unknown => warnings.push(text);
-  const [prompts, model, external = []] = await Promise.all([
-    loadPrompts(prompt, warn),
-    models.connect(settings),
-    unlessAborted(services.mcp.toolsFor(settings, folders.roots[0]?.path, warn), signal),
-  ]);
-  const chat = chats.current;
-  const outputs = chats.outputs();
-  const grants = grantFile.forChat(chat.id);
-  const shell = commands.portFor(folders, outputs);
-  const workspace = new EditorWorkspace(folders);
+/** An Ending when no task can run. */
+export async function buildTask(agent: Agent, controls: Controls): Promise<Built | Ending> {
+  const { services, chat } = agent;
+  const { host, commands, models } = services;
+  const { mode, signal } = controls;
+  const folders = host.folders();
+  if (!folders.roots.length) {
+    const answer = t("No folder is open. Open a folder for MyAgent to work in.");
+    return { status: "error", answer, remedy: "openFolder" };
+  }
+  const settings = parseSettings(host.settings());
+  if (!settings.dryRun && !(settings.baseUrl && settings.model))
+    return { status: "error", answer: t("No model is set up. Run MyAgent: Set Up Model."), remedy: "setUp" };
+
+  const outputs = agent.outputs();
+  const grants = services.grantFile.forChat(chat.id);
+  const shell = commands.portFor(folders, outputs, displayOf(agent));
+  const workspace = new DiskWorkspace(folders, host.ripgrep(), host.buffers);
+  const roots = folders.roots.map((root) => root.path);
+  const prefixes = folders.roots.map((root) => root.prefix);
   const permissions = new PermissionManager({
     settings,
     mode,
     grants,
     dialect: shell.dialect,
     files: workspace,
-    roots: folders.roots.map((root) => root.path),
+    roots,
   });
+
+  const warnings: string[] = [];
+  const warn = (text: string): unknown => warnings.push(text);
+  const [prompts, model, language, external = []] = await Promise.all([
+    loadPrompts(
+      { install: host.paths.install, custom: settings.promptsDirectory, folders, shell: commands.shell.name },
+      warn,
+    ),
+    models.connect(settings),
+    host.language?.(workspace, permissions.isProtected),
+    unlessAborted(services.mcp.toolsFor(settings, roots[0], warn), signal),
+  ]);
+  const steering = { folders: prefixes, opensTask: false, warn: (text: string) => agent.warn(text) };
   const task: Task = {
+    ...(language ?? NO_LANGUAGE),
     mode,
     signal,
-    takeSteering: async () => [],
     chat,
     settings,
-    repositorySetsCheck: isSetByWorkspace("verifyCommand"),
+    repositorySetsCheck: host.isSetByRepository("verifyCommand"),
     prompts,
-    tools: [...BUILT_IN_TOOLS, ...external],
-    navigator: new EditorNavigator(workspace),
-    interpreter: services.interpreter,
+    tools: [...BUILT_IN_TOOLS.filter((tool) => language || tool !== navigate), ...external],
+    interpreter: agent.interpreter,
     permissions,
     model,
     budget: models.budget(settings),
@@ -110,14 +96,33 @@ export async function buildTask(services: Services, { mode, signal, released }: 
     shell,
     outputs,
     grants,
-    checkpoint: new TaskCheckpoint(services.snapshots, folders, {
-      bytesOf: (place) => workspace.bytesOf(place),
-      typedIn: watchTyping(folders, released),
-    }),
-    problems: new NewProblems(workspace, permissions.isProtected),
-    reviewer: services.review.forTask(),
-    approver: modalApprover,
-    progress: live,
+    checkpoint: checkpointOf(services, workspace, controls.over),
+    reviewer: host.user.reviewer?.(),
+    approver: { ask: (question, until) => host.user.ask(question, until, agent) },
+    progress: agent.live,
+    tokenCounts: new Map(),
+    takeSteering: () => Promise.all(controls.takeSteering().map((message) => withContext(task, message, steering))),
   };
-  return { task, warnings, folders: folders.roots.map((root) => root.prefix) };
+  return { task, warnings, prefixes };
+}
+
+function checkpointOf({ host, snapshots }: Services, workspace: DiskWorkspace, over: AbortSignal): Checkpoint {
+  const lock = new FolderLock(host.paths.shared, workspace.folders);
+  over.addEventListener("abort", () => lock.release());
+  const user = { bytesOf: workspace.bytesOf.bind(workspace), typedIn: workspace.watchTyping(over) };
+  return new TaskCheckpoint(snapshots, workspace.folders, user, lock);
+}
+
+/** A command shows where the host puts it and, unless it runs in the background, in the chat. */
+function displayOf({ services, live }: Agent): Display {
+  return (request, interrupt) => {
+    const view = services.host.user.showCommand(request, interrupt);
+    return {
+      write(text) {
+        view.write(text);
+        if (!request.background) live.addOutput(text);
+      },
+      end: (state) => view.end(state),
+    };
+  };
 }

@@ -1,61 +1,54 @@
-/** Starts core's loop on what the editor offers. It loads with the first task, and the tools and rules with it. */
-
+/** Hands a message to core's loop. */
 import { makeRoom } from "../core/ask/ask";
 import { windowOf } from "../core/ask/window";
-import type { TaskResult, UserMessage } from "../core/events";
+import type { EndEvent, TaskResult, UserMessage } from "../core/events";
 import { t } from "../core/l10n";
-import { beginTask, withContext } from "../core/loop/begin";
+import { beginTask } from "../core/loop/begin";
 import { type Click, carryOut } from "../core/loop/clicks";
 import { runTask } from "../core/loop/loop";
 import { recover } from "../core/loop/recovery";
-import { endOf } from "../core/loop/report";
+import { endTask } from "../core/loop/report";
 import type { Ending, Task } from "../core/task";
 import { messageOf } from "../core/util";
-import { buildTask, type Controls, type Services } from "./task-builder";
+import type { Agent } from "./agent";
+import { buildTask, type Controls } from "./task-builder";
 
-export class TaskRunner {
-  constructor(
-    private readonly services: Services,
-    private readonly warn: (text: string) => void,
-  ) {}
+export async function runMessage(
+  agent: Agent,
+  controls: Controls,
+  message: UserMessage,
+  click?: Click,
+): Promise<TaskResult> {
+  const { chat } = agent;
+  chat.save();
+  const task = await begin(agent, controls, message).catch(
+    (error): Ending => ({ status: "error", answer: messageOf(error), remedy: "openSettings" }),
+  );
+  if (!("status" in task)) return resultOf(await runTask(task, click && (() => carryOut(task, click))));
+  // A task that could not start is recorded too, so that Retry can send its message again.
+  recover(chat);
+  chat.add({ type: "task", mode: controls.mode, ...message, attachments: [] });
+  return resultOf(endTask(chat, task));
+}
 
-  async run(message: UserMessage, controls: Controls, steering: UserMessage[], click?: Click): Promise<TaskResult> {
-    const chat = this.services.chats.current;
-    chat.save();
-    const begun = await this.begin(message, controls, steering).catch(
-      (error): Ending => ({ status: "error", answer: messageOf(error), remedy: "openSettings" }),
-    );
-    if ("status" in begun) {
-      recover(chat);
-      chat.add({ type: "task", mode: controls.mode, ...message, attachments: [] });
-    }
-    const end =
-      "status" in begun ? endOf(chat.events, begun) : await runTask(begun, click && ((task) => carryOut(task, click)));
-    if ("status" in begun) chat.add(end);
-    const { status, answer, turns, requests, report } = end;
-    return { status, answer, turns, requests, report };
-  }
+export async function compactChat(agent: Agent, controls: Controls): Promise<undefined> {
+  const built = await buildTask(agent, controls);
+  if ("status" in built) agent.warn(built.answer);
+  else if (agent.chat.events.some(({ type }) => type === "reply")) {
+    const ending = await makeRoom(built.task, await windowOf(built.task), true);
+    if (ending && ending.status !== "cancelled") agent.warn(ending.answer);
+  } else agent.warn(t("There is nothing to compact yet."));
+}
 
-  async compact(controls: Controls): Promise<undefined> {
-    const built = await buildTask(this.services, controls);
-    if ("status" in built) this.warn(built.answer);
-    else if (built.task.chat.events.some(({ type }) => type === "reply")) {
-      const ending = await makeRoom(built.task, await windowOf(built.task), true);
-      if (ending && ending.status !== "cancelled") this.warn(ending.answer);
-    } else this.warn(t("There is nothing to compact yet."));
-  }
+async function begin(agent: Agent, controls: Controls, message: UserMessage): Promise<Task | Ending> {
+  const built = await buildTask(agent, controls);
+  if ("status" in built) return built;
+  const { task, warnings, prefixes } = built;
+  await beginTask(task, message, { folders: prefixes, warn: (text) => warnings.push(text) });
+  for (const text of warnings) agent.warn(text);
+  return task;
+}
 
-  private async begin(message: UserMessage, controls: Controls, steering: UserMessage[]): Promise<Task | Ending> {
-    const built = await buildTask(this.services, controls);
-    if ("status" in built) return built;
-    const { warnings, folders } = built;
-    const takeSteering = (): Promise<UserMessage[]> =>
-      Promise.all(
-        steering.splice(0).map((each) => withContext(built.task, each, { folders, opensTask: false, warn: this.warn })),
-      );
-    const task = { ...built.task, takeSteering };
-    await beginTask(task, message, { folders, warn: (text) => warnings.push(text) });
-    for (const text of warnings) this.warn(text);
-    return task;
-  }
+function resultOf({ status, answer, turns, requests, report }: EndEvent): TaskResult {
+  return { status, answer, turns, requests, report };
 }

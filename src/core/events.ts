@@ -209,6 +209,8 @@ export interface NoteEvent {
 export interface NoticeEvent {
   type: "notice";
   level: "info" | "warning";
+  /** Names a notice that the runtime must recognise later, in any language. */
+  code?: "promptCut";
   text: string;
 }
 

@@ -1,7 +1,8 @@
-/** Everything that core needs from the outside. model/, system/ and editor/ implement these; tests use fakes. */
+/** Everything that core needs from the outside. model/, system/ and the hosts implement these; tests use fakes. */
 import type { RequestBody } from "./context/request";
 import type { Call, Change, ChatEvent, NewEvent, Remedy, Report, Usage } from "./events";
 import type { Hunk } from "./text/hunks";
+import type { Action } from "./tools/tool";
 
 export interface Log {
   readonly events: readonly ChatEvent[];
@@ -137,6 +138,9 @@ export interface Survey {
 }
 
 export interface Checkpoint {
+  /** Makes this the one task that may change the workspace, until it ends. False while another task is. */
+  tryClaim(): boolean;
+  readonly isClaimed: boolean;
   /** Starts the snapshot of how the task found the workspace, and resolves when it is safe to change anything. */
   ready(): Promise<void>;
   /** Stores a file as it is now. */
@@ -224,14 +228,26 @@ export interface Outputs {
 
 // The user
 
-export interface Question {
-  title: string;
-  detail: string;
-  /** What Always Allow would cover. Without it, that button is not offered. */
-  always?: string;
+/** Why a call needs more thought than usual. */
+export type Caution = { is: "protectedPath"; path: string } | { is: "complexSyntax" | "repositoryCheck" };
+
+/** What an Always Allow records. */
+export interface Grant {
+  kind: "commands" | "tools";
+  values: string[];
 }
 
-export type Answer = "allow" | "alwaysAllow" | "alwaysSkip" | "cancel";
+/** A call that waits for the user. Each host words it in its own way. */
+export interface Question {
+  call: Call;
+  action: Action;
+  cautions: Caution[];
+  /** Without it, Always Allow is not offered. */
+  grant?: Grant;
+}
+
+/** `nobodyThere` is for a host that has no way to ask. */
+export type Answer = "allow" | "alwaysAllow" | "alwaysSkip" | "cancel" | "nobodyThere";
 
 export interface Approver {
   ask(question: Question, signal: AbortSignal): Promise<Answer>;
@@ -260,8 +276,16 @@ export interface Grants {
   add(kind: "commands" | "tools" | "checks" | "skipped", values: string[]): void;
 }
 
+/** What a task is doing right now. */
+export type Activity =
+  | { is: "starting" | "gathering" | "summarising" | "working" | "waitingForFolder" }
+  /** `read` is how much of the request the server has read, from 0 to 1. */
+  | { is: "waitingForModel"; read?: number }
+  | { is: "retrying"; seconds: number; reason: string }
+  | { is: "asking" | "reviewing" | "running"; call: Call; action: Action };
+
 /** What is shown while it happens, and never stored. */
 export interface Progress {
-  waiting(what: string, forUser?: boolean): void;
+  show(activity: Activity): void;
   delta(delta: Delta): void;
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { t } from "./l10n";
 
 export const levelSchema = z.enum(["auto", "ask", "deny"]);
 export type Level = z.infer<typeof levelSchema>;
@@ -12,26 +13,51 @@ const mcpServerSchema = z.union([
 ]);
 export type McpServerConfig = z.infer<typeof mcpServerSchema>;
 
-/** The `myagent.*` settings. Their defaults stand in package.json. */
+/** A cloned repository must not choose where the key goes, or what runs unasked. */
+const USER_ONLY = { scope: "user" };
+
+const PROTECTED_PATHS = [
+  "**/.env",
+  "**/.env.!(example|sample|template)",
+  "**/*.{pem,key,p12,pfx}",
+  "**/id_{rsa,dsa,ecdsa,ed25519}",
+  "**/{.ssh,.aws,.npmrc,.netrc}",
+  "**/.git",
+  "**/.vscode",
+  "**/*.code-workspace",
+];
+
+/** The `myagent.*` settings. VS Code reads their defaults and scopes from package.json, which a test holds to these. */
 export const settingsSchema = z.object({
-  baseUrl: z.string().trim(),
-  model: z.string().trim(),
-  timeout: z.number().positive(),
-  maxTurns: z.int().positive(),
-  contextWindow: z.int().nonnegative(),
-  dryRun: z.boolean(),
-  permissions: z.record(z.string(), levelSchema),
-  allowedCommands: strings,
-  deniedCommands: strings,
-  protectedPaths: strings,
-  editApproval: z.enum(["inline", "modal"]),
-  verifyCommand: z.string().trim(),
-  promptsDirectory: z.string().trim(),
-  monthlyRequestLimit: z.int().nonnegative(),
-  actions: z.enum(["auto", "tools", "text", "code"]),
-  mcpServers: z.record(z.string(), mcpServerSchema),
+  baseUrl: z.string().trim().default("").meta(USER_ONLY),
+  model: z.string().trim().default(""),
+  timeout: z.number().positive().default(600),
+  maxTurns: z.int().positive().default(50),
+  contextWindow: z.int().nonnegative().default(0),
+  dryRun: z.boolean().default(false),
+  permissions: z.record(z.string(), levelSchema).default({}).meta(USER_ONLY),
+  allowedCommands: strings.default([]).meta(USER_ONLY),
+  deniedCommands: strings.default([]).meta(USER_ONLY),
+  protectedPaths: strings.default(PROTECTED_PATHS).meta(USER_ONLY),
+  editApproval: z.enum(["inline", "modal"]).default("inline"),
+  verifyCommand: z.string().trim().default(""),
+  promptsDirectory: z.string().trim().default(""),
+  monthlyRequestLimit: z.int().nonnegative().default(0).meta(USER_ONLY),
+  actions: z.enum(["auto", "tools", "text", "code"]).default("auto"),
+  mcpServers: z.record(z.string(), mcpServerSchema).default({}).meta(USER_ONLY),
 });
 export type Settings = z.infer<typeof settingsSchema>;
+
+export function isUserOnly(name: keyof Settings): boolean {
+  return settingsSchema.shape[name].meta()?.scope === USER_ONLY.scope;
+}
+
+/** Fills in the defaults. Throws, naming the setting, rather than run a task under a rule that it could not read. */
+export function parseSettings(values: Record<string, unknown>): Settings {
+  const parsed = settingsSchema.safeParse(values);
+  if (!parsed.success) throw new Error(t("A setting is not valid. {0}", describeIssues(parsed.error, "myagent.")));
+  return parsed.data;
+}
 
 /** Names each field that is wrong, and why. */
 export function describeIssues(error: z.ZodError, prefix = ""): string {

@@ -20,7 +20,7 @@ import type {
 import type { Settings } from "./settings";
 import type { Tool } from "./tools/tool";
 
-/** What one task runs with. It is fixed at the start; all that changes is in the chat. */
+/** What one task runs with. It is fixed at the start, and what happens is recorded in the chat. */
 export interface Task {
   readonly chat: Log;
   readonly mode: Mode;
@@ -42,9 +42,12 @@ export interface Task {
   readonly checkpoint: Checkpoint;
   readonly problems: Problems;
   readonly approver: Approver;
-  readonly reviewer: Reviewer;
+  /** Without one, an edit is approved whole, like any other call. */
+  readonly reviewer?: Reviewer;
   readonly grants: Grants;
   readonly progress: Progress;
+  /** The estimated tokens of texts, since each turn measures the whole chat again. */
+  readonly tokenCounts: Map<string, number>;
   /** Hands over the messages that the user has sent since the last call. */
   takeSteering(): Promise<UserMessage[]>;
 }

@@ -77,7 +77,12 @@ export async function within<Value>(ms: number, promise: PromiseLike<Value>): Pr
 
 /** Ends early, without an error, when the signal aborts. */
 export async function sleep(ms: number, signal: AbortSignal): Promise<void> {
-  await within(ms, unlessAborted(new Promise<never>(() => {}), signal));
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const elapsed = new Promise((resolve) => {
+    timer = setTimeout(resolve, ms);
+  });
+  await unlessAborted(elapsed, signal);
+  clearTimeout(timer);
 }
 
 /** Both are workspace paths. A folder is under itself. */

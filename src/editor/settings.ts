@@ -1,19 +1,14 @@
 import * as vscode from "vscode";
-import { t } from "../core/l10n";
-import { describeIssues, type Settings, settingsSchema } from "../core/settings";
+import { type Settings, settingsSchema } from "../core/settings";
 
 /** For display: the value as it stands, unchecked. */
 export function setting<Name extends keyof Settings>(name: Name): Settings[Name] {
   return vscode.workspace.getConfiguration("myagent").get(name) as Settings[Name];
 }
 
-/** Throws, naming the setting, rather than run a task under a rule that it could not read. */
-export function readSettings(): Settings {
+export function settingValues(): Record<string, unknown> {
   const configuration = vscode.workspace.getConfiguration("myagent");
-  const values = Object.keys(settingsSchema.shape).map((name) => [name, configuration.get(name)]);
-  const parsed = settingsSchema.safeParse(Object.fromEntries(values));
-  if (!parsed.success) throw new Error(t("A setting is not valid. {0}", describeIssues(parsed.error, "myagent.")));
-  return parsed.data;
+  return Object.fromEntries(Object.keys(settingsSchema.shape).map((name) => [name, configuration.get(name)]));
 }
 
 /** Whether the value in force comes from the workspace's settings, which a cloned repository may own. */

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import { describeState } from "../core/tools/run-command";
 import { oneLine } from "../core/util";
+import { describeState } from "../core/views/command-state";
 import type { Display } from "../system/shell/commands";
 
 const FLUSH_MS = 150;
@@ -8,7 +8,7 @@ const FLUSH_MS = 150;
 const MOST_PENDING = 64 * 1024;
 
 /** A terminal that shows output. It takes no input but Ctrl+C. */
-class Screen {
+class OutputTerminal {
   private readonly written = new vscode.EventEmitter<string>();
   private pending = "";
   private timer?: NodeJS.Timeout;
@@ -53,24 +53,28 @@ class Screen {
   }
 }
 
-/** Commands share the terminal named MyAgent; each background command has its own. */
-export function terminalDisplay(onOutput: (text: string) => void): Display {
-  let shared: Screen | undefined;
+/** Commands share the terminal named MyAgent. A background command, or a second chat's, has one of its own. */
+export function terminalDisplay(): Display {
+  let shared: OutputTerminal[] = [];
+  const freeTerminal = (): OutputTerminal => {
+    shared = shared.filter(({ isClosed }) => !isClosed);
+    const terminal = shared.find(({ interrupt }) => !interrupt) ?? new OutputTerminal("MyAgent");
+    if (!shared.includes(terminal)) shared.push(terminal);
+    return terminal;
+  };
   return ({ command, background }, interrupt) => {
-    if (!background && (!shared || shared.isClosed)) shared = new Screen("MyAgent");
-    const screen = (!background && shared) || new Screen(`MyAgent: ${oneLine(command, 30)}`);
+    const terminal = background ? new OutputTerminal(`MyAgent: ${oneLine(command, 30)}`) : freeTerminal();
     let endsLine = true;
-    screen.interrupt = interrupt;
-    screen.write(`\x1b[1m$ ${command.replace(/(?!\n)\p{Cc}/gu, " ")}\x1b[0m\n`);
+    terminal.interrupt = interrupt;
+    terminal.write(`\x1b[1m$ ${command.replace(/(?!\n)\p{Cc}/gu, " ")}\x1b[0m\n`);
     return {
       write(text) {
         endsLine = text.endsWith("\n");
-        screen.write(text);
-        if (!background) onOutput(text);
+        terminal.write(text);
       },
       end(state) {
-        screen.interrupt = undefined;
-        screen.write(`${endsLine ? "" : "\n"}\x1b[0;2m${describeState(state)}\x1b[0m\n\n`);
+        terminal.interrupt = undefined;
+        terminal.write(`${endsLine ? "" : "\n"}\x1b[0;2m${describeState(state)}\x1b[0m\n\n`);
       },
     };
   };

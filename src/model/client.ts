@@ -1,8 +1,23 @@
-import OpenAI from "openai";
+/** Loaded with the first request, since `openai` is large. */
+import OpenAI, { APIConnectionError, APIError } from "openai";
+import { messageOf } from "../core/util";
+import type { RawFailure } from "./failures";
 import { httpFetch } from "./transport";
 
+/** Servers word their errors in many shapes. The client itself would keep only a body's top-level `error`. */
+class Client extends OpenAI {
+  protected override makeStatusError(
+    status: number,
+    json: object,
+    text: string | undefined,
+    headers: Headers,
+  ): APIError {
+    return new APIError(status, { body: text ?? JSON.stringify(json) }, undefined, headers);
+  }
+}
+
 export function createClient(baseUrl: string, apiKey: string | undefined, timeoutMs: number): OpenAI {
-  return new OpenAI({
+  return new Client({
     baseURL: baseUrl,
     apiKey: apiKey || "none",
     defaultHeaders: { Authorization: apiKey ? `Bearer ${apiKey}` : null },
@@ -11,4 +26,11 @@ export function createClient(baseUrl: string, apiKey: string | undefined, timeou
     timeout: timeoutMs,
     logLevel: "off",
   });
+}
+
+export function rawFailureOf(error: unknown): RawFailure {
+  if (error instanceof APIError && error.status)
+    return { kind: "reported", status: error.status, body: String(error.error?.body), headers: error.headers };
+  const cause = error instanceof APIConnectionError && error.cause ? error.cause : error;
+  return { kind: "unreachable", body: messageOf(cause instanceof AggregateError ? cause.errors[0] : cause) };
 }

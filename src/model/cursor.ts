@@ -1,8 +1,8 @@
-/** By source, since a regex literal is a new object each time that its line runs. */
-const sticky = new Map<string, RegExp>();
-
 /** A position in a text that readers share, so that one which gives up shows how far it got. */
 export class Cursor {
+  /** By source, since a regex literal is a new object each time that its line runs. */
+  private readonly sticky = new Map<string, RegExp>();
+
   constructor(
     readonly text: string,
     public at = 0,
@@ -14,8 +14,8 @@ export class Cursor {
 
   /** Steps over `pattern` if it is right here. */
   take(pattern: RegExp): RegExpExecArray | undefined {
-    const regex = sticky.get(pattern.source) ?? new RegExp(pattern.source, "y");
-    sticky.set(pattern.source, regex);
+    const regex = this.sticky.get(pattern.source) ?? new RegExp(pattern.source, "y");
+    this.sticky.set(pattern.source, regex);
     return this.match(regex);
   }
 

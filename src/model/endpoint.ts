@@ -1,9 +1,9 @@
-import type { APIError, OpenAI } from "openai";
+import type { APIPromise, OpenAI } from "openai";
 import type { RequestBody } from "../core/context/request";
 import { t } from "../core/l10n";
 import type { Completion, Delta, Failure } from "../core/ports";
-import { HIDDEN_KEY, isRecord, messageOf, parseJson, SHORTEST_SECRET, within } from "../core/util";
-import { classify, type Trouble } from "./failures";
+import { HIDDEN_KEY, isRecord, parseJson, SHORTEST_SECRET, within } from "../core/util";
+import { classify, type RawFailure } from "./failures";
 import { StreamAssembler } from "./stream";
 import { recoverFromText } from "./text-calls";
 
@@ -45,6 +45,10 @@ export function normaliseBaseUrl(text: string): string {
   return url.origin + url.pathname.replace(/\/+$/, "").replace(/\/chat\/completions$/, "");
 }
 
+export function isSameServer(a: string, b: string): boolean {
+  return URL.canParse(a) && URL.canParse(b) && normaliseBaseUrl(a) === normaliseBaseUrl(b);
+}
+
 /** One OpenAI-compatible server. Each method makes single requests: whether to try again is the loop's decision. */
 export class Endpoint {
   private loaded?: Promise<OpenAI>;
@@ -75,24 +79,26 @@ export class Endpoint {
   }
 
   /** Some servers quote the key that they refuse, and their words go into the chat's file. */
-  private failureOf(trouble: Trouble, optional?: string[]): Failure {
+  private failureOf(failure: RawFailure, optional?: string[]): Failure {
     const { apiKey = "" } = this.connection;
-    const body = apiKey.length < SHORTEST_SECRET ? trouble.body : trouble.body.replaceAll(apiKey, HIDDEN_KEY);
-    return classify({ ...trouble, body }, optional);
+    const body = apiKey.length < SHORTEST_SECRET ? failure.body : failure.body.replaceAll(apiKey, HIDDEN_KEY);
+    return classify({ ...failure, body }, optional);
   }
 
   private async stream(
     body: RequestBody,
     onDelta: (delta: Delta) => void,
     signal: AbortSignal,
-  ): Promise<Completion | Trouble> {
+  ): Promise<Completion | RawFailure> {
     const silence = new AbortController();
     const timer = setTimeout(() => silence.abort(), Math.min(NEVER_MS, this.connection.timeout * 1000));
     const assembler = new StreamAssembler(onDelta);
     let response: Response | undefined;
     try {
-      const options = { body, signal: AbortSignal.any([signal, silence.signal]) };
-      response = await (await this.client()).post("/chat/completions", options).asResponse();
+      const { completions } = (await this.client()).chat;
+      // Our messages also carry what other servers add to OpenAI's, such as their reasoning.
+      const request = body as OpenAI.ChatCompletionCreateParamsStreaming;
+      response = await completions.create(request, { signal: AbortSignal.any([signal, silence.signal]) }).asResponse();
       const reader = response.body?.getReader();
       while (reader && !assembler.isOver) {
         const { value } = await reader.read();
@@ -100,10 +106,10 @@ export class Endpoint {
         timer.refresh();
         assembler.write(value);
       }
-      if (reader) void letGo(reader);
+      if (reader) void closeWhenDone(reader);
     } catch (error) {
       if (silence.signal.aborted) return { kind: "silent", body: String(this.connection.timeout) };
-      if (!response) return troubleOf(error);
+      if (!response) return rawFailureOf(error);
     } finally {
       clearTimeout(timer);
     }
@@ -111,7 +117,7 @@ export class Endpoint {
   }
 
   async listModels(): Promise<ListedModel[] | Failure> {
-    const answer = await this.get("/models");
+    const answer = await this.lookUp((client, options) => client.models.list(options));
     if (!("json" in answer)) return this.failureOf(answer);
     const list = isRecord(answer.json) ? (answer.json.data ?? answer.json.models) : answer.json;
     const models = Array.isArray(list) ? list.filter(isRecord) : [];
@@ -130,17 +136,21 @@ export class Endpoint {
     // llama.cpp serves its one model under whatever name a request gives.
     const parameters = (named ?? (all.length === 1 ? all[0] : undefined))?.parameters;
     if (named?.window || !wantsWindow) return { window: named?.window, parameters };
-    const props = await this.get(`${this.connection.baseUrl.replace(/\/v1$/, "")}/props`);
+    const root = this.connection.baseUrl.replace(/\/v1$/, "");
+    const props = await this.lookUp((client, options) => client.get(`${root}/props`, options));
     return {
       window: "json" in props && isRecord(props.json) ? windowIn(props.json.default_generation_settings) : undefined,
       parameters,
     };
   }
 
-  private async get(path: string): Promise<{ json: unknown } | Trouble> {
+  /** The body is read here, since servers list their models in other shapes than OpenAI's. */
+  private async lookUp(
+    send: (client: OpenAI, options: { signal: AbortSignal }) => APIPromise<unknown>,
+  ): Promise<{ json: unknown } | RawFailure> {
     const abandon = new AbortController();
     try {
-      const response = (await this.client()).get(path, { signal: abandon.signal }).asResponse();
+      const response = send(await this.client(), { signal: abandon.signal }).asResponse();
       const body = await within(
         LOOKUP_MS,
         response.then((each) => each.text()),
@@ -149,7 +159,7 @@ export class Endpoint {
       const json = parseJson(body);
       return json === undefined ? { kind: "notAnApi", body } : { json };
     } catch (error) {
-      return troubleOf(error);
+      return rawFailureOf(error);
     } finally {
       abandon.abort();
     }
@@ -175,24 +185,12 @@ function optionalFieldsOf(body: RequestBody): string[] {
   return OPTIONAL_FIELDS.filter((field) => json.includes(`"${field}":`));
 }
 
-/** Told by its shape, since the class loads with the client. */
-const isApiError = (error: unknown): error is APIError => error instanceof Error && "headers" in error;
-
-function troubleOf(error: unknown): Trouble {
-  if (isApiError(error) && isRecord(error.error)) {
-    return {
-      kind: "reported",
-      status: Number(error.error.status),
-      body: String(error.error.body),
-      headers: error.headers,
-    };
-  }
-  const cause = error instanceof Error && error.cause ? error.cause : error;
-  return { kind: "unreachable", body: messageOf(cause instanceof AggregateError ? cause.errors[0] : cause) };
+async function rawFailureOf(error: unknown): Promise<RawFailure> {
+  return (await import("./client")).rawFailureOf(error);
 }
 
 /** Gives the server a moment to end its response, since hanging up would cost the next request a new connection. */
-async function letGo(reader: ReadableStreamDefaultReader): Promise<void> {
+async function closeWhenDone(reader: ReadableStreamDefaultReader): Promise<void> {
   await within(1000, reader.read()).catch(() => {});
   await reader.cancel().catch(() => {});
 }

@@ -4,7 +4,7 @@ import { t } from "../core/l10n";
 import type { Failure } from "../core/ports";
 import { isRecord, oneLine, parseJson } from "../core/util";
 
-export interface Trouble {
+export interface RawFailure {
   /** `reported`: the server said what is wrong, in an error response or inside a 200. */
   kind: "reported" | "unreachable" | "cut" | "silent" | "empty" | "garbled" | "notAnApi" | "filtered";
   body: string;
@@ -12,7 +12,7 @@ export interface Trouble {
   headers?: Headers;
 }
 
-interface Facts extends Trouble {
+interface Facts extends RawFailure {
   status: number;
   /** The optional field of our request that the body complains of. */
   parameter?: string;
@@ -166,21 +166,21 @@ const OTHERWISE = stop(
 );
 
 /** `optional` names the fields of the request that it could do without. */
-export function classify(trouble: Trouble, optional: readonly string[] = []): Failure {
-  const json = parseJson(trouble.body);
+export function classify(failure: RawFailure, optional: readonly string[] = []): Failure {
+  const json = parseJson(failure.body);
   const names = (field: string): boolean =>
-    (field === "image_url" ? NO_IMAGES : new RegExp(`\\b${field}\\b`)).test(trouble.body);
+    (field === "image_url" ? NO_IMAGES : new RegExp(`\\b${field}\\b`)).test(failure.body);
   const parameter =
     optional.find(names) ??
-    (/include_usage/.test(trouble.body) ? optional.find((field) => field === "stream_options") : undefined);
-  const facts: Facts = { ...trouble, status: trouble.status ?? statusIn(json), parameter, waitMs: waitOf(trouble) };
+    (/include_usage/.test(failure.body) ? optional.find((field) => field === "stream_options") : undefined);
+  const facts: Facts = { ...failure, status: failure.status ?? statusIn(json), parameter, waitMs: waitOf(failure) };
   const { cure, retries, remedy, advice } = TABLE.find((row) => row.when(facts)) ?? OTHERWISE;
-  const size = WINDOW_SIZES.map((pattern) => pattern.exec(trouble.body)?.slice(1).find(Boolean)).find(Boolean);
+  const size = WINDOW_SIZES.map((pattern) => pattern.exec(failure.body)?.slice(1).find(Boolean)).find(Boolean);
   return {
     cure,
     retries,
     remedy,
-    message: describe(trouble, json),
+    message: describe(failure, json),
     advice: advice(),
     lacksTools: remedy === "useTextActions" || undefined,
     waitMs: facts.waitMs,
@@ -196,7 +196,7 @@ function statusIn(json: unknown): number {
   return Number(json.code) || statusIn(json.error);
 }
 
-function waitOf({ headers, body }: Trouble): number | undefined {
+function waitOf({ headers, body }: RawFailure): number | undefined {
   const after = headers?.get("retry-after") ?? "";
   const [, hours = 0, minutes = 0, amount, unit] =
     /(?:"retryDelay":\s*"|(?:try again|retry) in )(?:(\d+)h)?(?:(\d+)m(?!s))?([\d.]+) ?(ms|s)/i.exec(body) ?? [];
@@ -209,7 +209,7 @@ function waitOf({ headers, body }: Trouble): number | undefined {
   return ms === undefined ? undefined : Math.max(0, ms);
 }
 
-function describe({ kind, status, body }: Trouble, json: unknown): string {
+function describe({ kind, status, body }: RawFailure, json: unknown): string {
   const page = /<title>([^<]*)/i.exec(body)?.[1];
   const words = oneLine(wordsIn(json) ?? page ?? body, 600);
   if (kind === "silent") return t("The request timed out: the server was silent for {0} s.", body);

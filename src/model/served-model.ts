@@ -23,7 +23,7 @@ export function servedModel(
   memory: Memory,
 ): Model {
   const origin = `${endpoint.connection.baseUrl} ${model}`;
-  // A changed setting is news about the server, so it starts afresh.
+  // When the user changes one of these settings, the server is asked again.
   const key = `${origin} ${contextWindow} ${actions}`;
   let refused = memory.refused(origin);
   return {
@@ -31,8 +31,8 @@ export function servedModel(
     async complete(body, onDelta, signal) {
       const answer = await endpoint.complete(body, onDelta, signal);
       // A server that was down, or refused the key, could not state its window either. The next task asks again.
-      const wasShut = "cure" in answer && (answer.remedy === "setUp" || answer.remedy === "setApiKey");
-      if (wasShut && !signal.aborted && !memory.described.get(key)?.window) memory.described.delete(key);
+      const wasUnavailable = "cure" in answer && (answer.remedy === "setUp" || answer.remedy === "setApiKey");
+      if (wasUnavailable && !signal.aborted && !memory.described.get(key)?.window) memory.described.delete(key);
       return answer;
     },
     async traits(): Promise<Traits> {

@@ -1,8 +1,9 @@
 /** Assembles a completion from a response's bytes. The client's own reader hides cut streams and errors inside a 200. */
+import { createParser } from "eventsource-parser";
 import type { Call, Usage } from "../core/events";
 import type { Completion, Delta } from "../core/ports";
 import { isRecord, parseJson } from "../core/util";
-import type { Trouble } from "./failures";
+import type { RawFailure } from "./failures";
 
 const MOST_CHARACTERS = 64 * 1024 * 1024;
 const REASONING_FIELDS = ["reasoning_content", "reasoning"] as const;
@@ -17,14 +18,17 @@ const asCall = ({ index, isEcho, ...call }: GrowingCall): Call => call;
 
 export class StreamAssembler {
   private readonly decoder = new TextDecoder();
-  private unfinishedLine = "";
+  private readonly parser = createParser({
+    onEvent: ({ event, data }) => this.readEvent(data, event === "error"),
+    // llama.cpp reports a failure in an `error:` field, which the standard does not have.
+    onError: ({ field, value = "" }) => field === "error" && this.readEvent(value, true),
+  });
   private received = 0;
   /** `data:` lines that are not yet a whole JSON value. */
   private data = "";
-  /** Everything that was not server-sent events: a whole completion, or a web page. */
+  /** The body, as long as it has shown no event: it may be a whole completion, or a web page. */
   private other = "";
-  private isErrorEvent = false;
-  private trouble?: Trouble;
+  private failure?: RawFailure;
   private sawEvents = false;
   private sawDone = false;
   private finishReason = "";
@@ -39,29 +43,30 @@ export class StreamAssembler {
 
   /** Nothing more is worth waiting for, even if the server keeps the connection open. */
   get isOver(): boolean {
-    return this.sawDone || this.trouble !== undefined;
+    return this.sawDone || this.failure !== undefined;
   }
 
   write(bytes: Uint8Array): void {
     const text = this.decoder.decode(bytes, { stream: true });
     this.received += text.length;
-    if (this.received > MOST_CHARACTERS) this.trouble = { kind: "garbled", body: "The reply is larger than 64 MB." };
-    const lines = text.split(/[\r\n]/);
-    lines[0] = this.unfinishedLine + lines[0];
-    this.unfinishedLine = lines.pop() ?? "";
-    for (const line of lines) this.readLine(line);
+    if (this.received > MOST_CHARACTERS) this.failure = { kind: "garbled", body: "The reply is larger than 64 MB." };
+    if (!this.sawEvents) this.other += text;
+    // Some servers leave out the blank line that ends an event.
+    this.parser.feed(/[}\]]\r?\n$/.test(text) ? `${text}\n` : text);
   }
 
-  end(): Completion | Trouble {
-    this.readLine(this.unfinishedLine + this.decoder.decode());
-    if (!this.sawEvents && this.other.trim()) {
-      const whole = parseJson(this.other);
+  end(): Completion | RawFailure {
+    this.parser.feed(`${this.decoder.decode()}\n\n`);
+    // Comments keep a connection open, also ahead of a whole completion.
+    const body = this.other.replace(/^(:|event:|id:|retry:).*/gm, "").trim();
+    if (!this.sawEvents && body) {
+      const whole = parseJson(body);
       if (!isRecord(whole) || !Array.isArray(whole.choices))
-        return { kind: isRecord(whole) ? "reported" : "notAnApi", body: this.other };
+        return { kind: isRecord(whole) ? "reported" : "notAnApi", body };
       this.readChunk(whole);
       this.sawDone = true;
     }
-    if (this.trouble) return this.trouble;
+    if (this.failure) return this.failure;
     if (!this.sawDone && !this.finishReason) return { kind: this.sawEvents ? "cut" : "empty", body: "" };
     if (this.data) return { kind: "garbled", body: this.data };
 
@@ -81,17 +86,13 @@ export class StreamAssembler {
     return filled.length ? Object.fromEntries(filled) : undefined;
   }
 
-  private readLine(line: string): void {
-    if (this.isOver || !line) return;
-    const [, field, value = ""] = /^(data|error|event|id|retry|): ?(.*)$/s.exec(line) ?? [];
-    if (field === undefined) this.other += `${line}\n`;
-    if (field === "event") this.isErrorEvent = value === "error";
-    if (field !== "data" && field !== "error") return;
+  private readEvent(data: string, isError: boolean): void {
     this.sawEvents = true;
-    if (field === "error" || this.isErrorEvent) this.trouble = { kind: "reported", body: value };
-    else if (value.trim() === "[DONE]") this.sawDone = true;
-    else {
-      this.data += value.trim() && value;
+    if (isError && !this.isOver) this.failure = { kind: "reported", body: data };
+    for (const line of data.split("\n")) {
+      if (this.isOver) return;
+      if (line.trim() === "[DONE]") this.sawDone = true;
+      else this.data += line.trim() && line;
       const chunk = parseJson(this.data);
       if (chunk !== undefined) this.data = "";
       if (isRecord(chunk)) this.readChunk(chunk);
@@ -101,7 +102,7 @@ export class StreamAssembler {
   private readChunk(chunk: Record<string, unknown>): void {
     const [choice = {}] = asList(chunk.choices);
     if (chunk.error || chunk.object === "error" || choice.error || choice.finish_reason === "error") {
-      this.trouble = { kind: "reported", body: JSON.stringify(choice.error ? choice : chunk) };
+      this.failure = { kind: "reported", body: JSON.stringify(choice.error ? choice : chunk) };
     }
     if (isRecord(chunk.usage)) {
       this.usage = {
@@ -115,7 +116,7 @@ export class StreamAssembler {
       this.onDelta({ read: Number(progress.processed) / Number(progress.total) });
     this.finishReason = asText(choice.finish_reason) || this.finishReason;
     if (this.finishReason === "content_filter")
-      this.trouble = { kind: "filtered", body: "finish_reason: content_filter" };
+      this.failure = { kind: "filtered", body: "finish_reason: content_filter" };
     const delta = choice.delta ?? choice.message;
     if (!isRecord(delta)) return;
 

@@ -15,9 +15,11 @@ export async function httpFetch(url: string | URL | Request, init: RequestInit =
   const status = incoming.statusCode ?? 502;
   const headers = Object.entries(incoming.headers).map(([name, value]): [string, string] => [name, String(value)]);
   if (status === 200) return new Response(Readable.toWeb(incoming) as ReadableStream, { headers });
-  // The client drops an error body that has no top-level `error`, so the whole of it is passed on under that key.
-  const error = { status, body: await readText(incoming) };
-  return new Response(JSON.stringify({ error }), { status: 400, headers });
+  // A Response with one of these statuses may have no body, and no other success is a completion.
+  return new Response(await readText(incoming), {
+    status: status < 300 || status === 304 || status > 599 ? 502 : status,
+    headers,
+  });
 }
 
 function request(url: URL, init: RequestInit): Promise<http.IncomingMessage> {

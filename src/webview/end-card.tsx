@@ -1,7 +1,8 @@
 /** How a task ended: what to do next, the files that changed, and the three verdicts. */
 import type { ComponentChildren, JSX } from "preact";
-import type { EndEvent, Remedy, Report } from "../core/events";
+import type { EndEvent, Remedy } from "../core/events";
 import { t } from "../core/l10n";
+import { verdictsOf } from "../core/views/verdicts";
 import { Button, Icon, IconButton, LineCounts, PathLabel } from "./controls";
 import { host, run } from "./host";
 
@@ -12,7 +13,7 @@ export interface Offers {
 
 /** `offers` is set on the chat's last card, whose buttons are the only ones that still make sense. */
 export function EndCard({ end, index, offers }: { end: EndEvent; index: number; offers?: Offers }): JSX.Element {
-  const { status, answer, remedy, files, report, turns, requests } = end;
+  const { status, answer, remedy, files, report, turns } = end;
   return (
     <>
       {(status !== "done" || !turns) && (
@@ -29,7 +30,7 @@ export function EndCard({ end, index, offers }: { end: EndEvent; index: number; 
       {(turns > 0 || files.length > 0 || report.task !== "unverified") && (
         <div class={files.length ? "card" : "quiet"}>
           {files.length > 0 && <ChangedFiles end={end} index={index} canRevert={Boolean(offers)} />}
-          <Verdicts report={report} cost={t("Turns: {0} · Requests: {1}", turns, requests)} />
+          <Verdicts end={end} />
           {offers?.suggestedCheck && files.length > 0 && report.task === "unverified" && (
             <p class="offer">
               <Button look="link" onClick={() => host.postMessage({ type: "runSuggestedCheck" })}>
@@ -106,43 +107,23 @@ function ChangedFiles({ end, index, canRevert }: { end: EndEvent; index: number;
   );
 }
 
-function Verdicts({ report, cost }: { report: Report; cost: string }): JSX.Element {
-  const { task, blocked, edited, sideEffects, editedTests, unconfined, unchecked } = report;
-  const words = { verified: t("Verified"), failed: t("Check failed"), unverified: t("Unverified") }[task];
-  const explanation = {
-    verified: t("The verify command passed."),
-    failed: t("The verify command failed."),
-    unverified: t("No verify command confirmed this."),
-  }[task];
-  const list = (label: string, paths: string[]): string | false =>
-    paths.length > 0 && `${label} ${paths.slice(0, 30).join(", ")}${paths.length > 30 ? ", …" : ""}`;
+function Verdicts({ end }: { end: EndEvent }): JSX.Element {
+  const { task, blocked, sideEffects } = end.report;
+  const { word, verdicts } = verdictsOf(end.report, end);
   return (
     <details class="verdicts">
       <summary>
         <Badge icon={{ verified: "pass", failed: "error", unverified: "circle-large" }[task]} tone={task}>
-          {editedTests.length ? t("{0}, tests edited", words) : words}
+          {word}
         </Badge>
         <Count icon="shield" count={blocked.length} words={t("{0} refused", blocked.length)} />
         <Count icon="files" count={sideEffects.length} words={t("Side effects: {0}", sideEffects.length)} />
         <Icon name="chevron-right" />
       </summary>
       <dl>
-        <Verdict name={t("Task")} lines={[explanation, list(t("Test files changed:"), editedTests), cost]} />
-        <Verdict
-          name={t("Safety")}
-          lines={[...blocked.slice(0, 30), t("Commands that ran unconfined: {0}", unconfined)]}
-        />
-        <Verdict
-          name={t("Integrity")}
-          lines={[
-            !edited.length && !sideEffects.length && t("No checked file changed."),
-            list(t("Edited:"), edited),
-            list(t("Changed otherwise:"), sideEffects),
-            list(t("Ignored, so not checked:"), unchecked.ignored),
-            list(t("Too large to check:"), unchecked.tooLarge),
-            Boolean(unchecked.incomplete) && t("The workspace could not be checked in full."),
-          ]}
-        />
+        {verdicts.map((verdict) => (
+          <Verdict key={verdict.name} {...verdict} />
+        ))}
       </dl>
     </details>
   );
@@ -169,11 +150,13 @@ function Count({ icon, count, words }: { icon: string; count: number; words: str
   );
 }
 
-function Verdict({ name, lines }: { name: string; lines: (string | false)[] }): JSX.Element {
+function Verdict({ name, lines }: { name: string; lines: string[] }): JSX.Element {
   return (
     <>
       <dt>{name}</dt>
-      {lines.map((line, index) => line && <dd key={index}>{line}</dd>)}
+      {lines.map((line, index) => (
+        <dd key={index}>{line}</dd>
+      ))}
     </>
   );
 }

@@ -4,7 +4,7 @@ import { test } from "../rig/host.mjs";
 
 const placesIn = (result) => (result.match(/^.+?:\d+(?=: )/gm) ?? []).sort();
 
-test("ripgrep finds what the fallback finds", async ({ files, useTool }) => {
+test("VS Code's ripgrep finds what it should", async ({ files, useTool }) => {
   files.write(SEARCHED_FILES);
   for (const [name, query, expected] of SEARCH_CASES) {
     const result = await useTool("search_files", query);

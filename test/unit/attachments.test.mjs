@@ -24,13 +24,13 @@ function sourcesOf(contents) {
     read: async ({ path }) => (files.exists(path) ? { text: files.read(path) } : undefined),
     list: (place, depth) => walk(folders, place, depth),
   };
-  const guards = ({ path }) => protectedBy([".env"])(path);
+  const isProtected = protectedBy([".env"]);
   const warn = (text) => warnings.push(text);
   return {
     files,
     warnings,
     workspace,
-    guards,
+    isProtected,
     warn,
     outputs: outputsOf([]),
     events: [],

@@ -18,11 +18,12 @@ const textsOf = (chat) => chat.events.map(({ text }) => text);
 /** A folder of chats. With `content`, it holds the chat "old". */
 function storage(content) {
   const files = scratch(content === undefined ? {} : { "old/chat.jsonl": content });
-  const troubles = [];
-  const hooks = { redact: (text) => text, onEvent() {}, onCreated() {}, onTrouble: (text) => troubles.push(text) };
+  const warnings = [];
+  const hooks = { redact: (text) => text, onEvent() {}, onCreated() {}, onWarning: (text) => warnings.push(text) };
   return {
     ...files,
-    troubles,
+    warnings,
+    hooks,
     create: () => new ChatFile(files.root, hooks),
     load: (id = "old") => ChatFile.load(files.root, id, hooks),
   };
@@ -70,7 +71,7 @@ test.each([
   ["still has it open", () => {}],
   ["has written and closed it", (first) => first.close()],
 ])("a second writer goes on in a copy when the first %s", (_, then) => {
-  const { load, troubles, write, read } = storage(HEADER + line("one"));
+  const { load, warnings, write, read } = storage(HEADER + line("one"));
   write({ "old/outputs/1.txt": "whole output" });
   const [first, second] = [load(), load()];
   first.add(task("first"));
@@ -79,21 +80,27 @@ test.each([
   expect(textsOf(load())).toEqual(["one", "first"]);
   expect(textsOf(load(second.id))).toEqual(["one", "second"]);
   expect(read(`${second.id}/outputs/1.txt`)).toBe("whole output");
-  expect(troubles).toEqual([expect.stringContaining("Another window")]);
+  expect(warnings).toEqual([expect.stringContaining("Another window")]);
 });
 
-test("a lock left by a process that has ended is taken over", () => {
-  const { pid } = spawnSync(process.execPath, ["-e", "0"]);
-  const { root } = scratch({ [`${pid}.crashed.lock`]: "" });
-  expect(Lock.take(root)).toBeDefined();
-  expect(Lock.take(root)).toBeUndefined();
+test.each([
+  ["that has ended", () => spawnSync(process.execPath, ["-e", "0"]).pid, 0],
+  ["whose id is in use again, once it is stale", () => process.pid, 60_000],
+])("a lock left by a process %s is taken over", (_, pidOf, age) => {
+  const files = scratch({ "chat.pid": String(pidOf()) });
+  fs.mkdirSync(files.path("chat.lock"));
+  const then = new Date(Date.now() - age);
+  fs.utimesSync(files.path("chat.lock"), then, then);
+  const lock = Lock.take(files.path("chat"));
+  expect([lock?.isHeld, Lock.take(files.path("chat"))]).toEqual([true, undefined]);
+  lock.release();
 });
 
 test.each([
   ["the next event", (chat) => chat.add(task("four")), ["one", "two", "three", "four"]],
   ["closing", (chat) => chat.close(), ["one", "two", "three"]],
 ])("a full disk is reported once, and %s saves what waited", (_, then, expected) => {
-  const { create, load, troubles } = storage();
+  const { create, load, warnings } = storage();
   const chat = create();
   chat.add(task("one"));
   const append = fs.appendFileSync;
@@ -103,15 +110,15 @@ test.each([
   });
   chat.add(task("two"));
   chat.add(task("three"));
-  expect(troubles).toEqual([expect.stringContaining("no space left")]);
+  expect(warnings).toEqual([expect.stringContaining("no space left")]);
   full.mockRestore();
   then(chat);
   expect(textsOf(load(chat.id))).toEqual(expected);
 });
 
 test("a branch leaves the chat that it came from whole", () => {
-  const { load } = storage(HEADER + line("one") + line("two"));
-  const branch = load().branch(1);
+  const { load, hooks } = storage(HEADER + line("one") + line("two"));
+  const branch = load().branch(1, hooks);
   branch.add(task("other"));
   expect([textsOf(load()), textsOf(load(branch.id))]).toEqual([
     ["one", "two"],

@@ -24,7 +24,7 @@ function project(contents) {
     snapshots,
     /** The changes of a task in which a command does what `act` does. */
     async task(act) {
-      const checkpoint = new TaskCheckpoint(snapshots, folders, { typedIn: () => [] });
+      const checkpoint = new TaskCheckpoint(snapshots, folders, { typedIn: () => [] }, { isHeld: true });
       await checkpoint.ready();
       act();
       const events = [{ type: "task" }, { type: "result", ran: true }];

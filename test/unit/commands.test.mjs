@@ -94,12 +94,13 @@ describe.skipIf(process.platform === "win32")("commands", PATIENT, () => {
     const files = scratch({ "sub/file": "" });
     const [folders, outputs] = [files.open("."), outputsIn(files)];
     const terminal = { text: "" };
-    const commands = new Commands((_, interrupt) => {
+    const commands = new Commands();
+    const display = (_, interrupt) => {
       terminal.interrupt = interrupt;
       return { write: (text) => (terminal.text += text), end() {} };
-    });
+    };
     onTestFinished(() => commands.dispose());
-    const shell = commands.portFor(folders, outputs);
+    const shell = commands.portFor(folders, outputs, display);
     const stop = new AbortController();
     const run = (command, { cwd = ".", timeoutMs = 60_000, background = false } = {}) =>
       shell.run({ command, cwd: folders.resolve(cwd), timeoutMs, background }, stop.signal);

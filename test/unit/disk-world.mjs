@@ -1,10 +1,8 @@
 // A world whose files, searches, commands and snapshots are real. Only the model and the user are scripted.
-import fs from "node:fs";
-import path from "node:path";
+import { rgPath } from "@vscode/ripgrep";
 import { TaskCheckpoint } from "../../src/system/checkpoints/checkpoint";
 import { Snapshots } from "../../src/system/checkpoints/snapshots";
-import { search } from "../../src/system/files/search";
-import { walk } from "../../src/system/files/tree";
+import { DiskWorkspace } from "../../src/system/files/workspace";
 import { Commands } from "../../src/system/shell/commands";
 import { OutputFiles } from "../../src/system/store/outputs";
 import { scratch } from "./scratch.mjs";
@@ -14,34 +12,22 @@ import { world } from "./world.mjs";
 export function diskWorld({ files = {}, ...options } = {}) {
   const [disk, storage] = [scratch(files), scratch()];
   const folders = disk.open(".");
-  const stat = (name) => fs.statSync(disk.path(name), { throwIfNoEntry: false });
-  const textOf = async (name) => (stat(name)?.isFile() ? disk.read(name) : undefined);
-  const workspace = {
-    resolve: (name) => folders.resolve(name),
-    kindOf: (place) => stat(place.path) && (stat(place.path).isDirectory() ? "folder" : "file"),
-    read: async (place) => stat(place.path) && { text: disk.read(place.path), checkWritable() {} },
-    write: async (place, _, after) => void disk.write({ [place.path]: after }),
-    remove: async (place) => fs.rmSync(disk.path(place.path)),
-    list: (place, depth) => walk(folders, place, depth),
-    search(query, signal) {
-      w.searches++;
-      return search(query, { folders, unsaved: [], textOf }, signal);
-    },
+  const workspace = new DiskWorkspace(folders, rgPath);
+  workspace.search = (query, signal) => {
+    w.searches++;
+    return DiskWorkspace.prototype.search.call(workspace, query, signal);
   };
   const outputs = new OutputFiles(storage.path("outputs"), (text) => text);
-  const real = new Commands(() => ({ write() {}, end() {} })).portFor(folders, outputs);
+  const real = new Commands().portFor(folders, outputs, () => ({ write() {}, end() {} }));
   const shell = { ...real, run: (request, signal) => w.commands.push(request.command) && real.run(request, signal) };
   const snapshots = new Snapshots(storage.path("snapshots"));
-  const user = {
-    bytesOf: async (place) => stat(place.path) && fs.readFileSync(path.join(disk.root, place.path)),
-    typedIn: () => [],
-  };
+  const user = { bytesOf: (place) => workspace.bytesOf(place), typedIn: () => [] };
   const ports = {
     workspace,
     outputs,
     shell,
     get checkpoint() {
-      return new TaskCheckpoint(snapshots, folders, user);
+      return new TaskCheckpoint(snapshots, folders, user, { isHeld: true });
     },
   };
   const w = world({ ...options, disk, ports, searches: 0, context: { folders: [""], warn() {} } });

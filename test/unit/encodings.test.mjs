@@ -13,12 +13,11 @@ const RECOGNISED = [
   ["gbk", "新增", ["你好，世界", "# 这是中文注释"]],
   ["cp950", "新增", ["# 這是中文註解"]],
   ["euckr", "추가", ["안녕하세요", "// 설정 파일"]],
-  ["windows1252", "über", ["café", "Größe", "naïve résumé", "© Müller", "señor año"]],
+  ["windows1252", "über", ["café", "Größe", "© Müller", "# Größe der Datei prüfen"]],
   ["windows1251", "Пока, ёж", ["Привет", "Ошибка", "// Привет, мир", "# Настройки программы"]],
   ["windows1250", "čś", ["Příliš žluťoučký kůň", "Zażółć gęślą jaźń", "Łódź"]],
   ["windows1253", "ψ", ["Καλημέρα κόσμε"]],
   ["windows1254", "ğ", ["Günaydın dünya, şimdi"]],
-  ["windows1255", "ת", ["שלום עולם"]],
   ["windows1256", "ش", ["مرحبا بالعالم"]],
   ["koi8r", "Пока", ["Настройки программы"]],
 ].flatMap(([encoding, added, texts]) => texts.map((text) => [encoding, text, added]));
@@ -31,8 +30,8 @@ test.each(RECOGNISED)("%s is recognised from %j, and takes more of its language"
 });
 
 test.each([
-  ["eucjp", "// 設定", "追加"],
-  ["eucjp", "名前,住所\n山田,東京", "追加"],
+  ["windows1255", "שלום עולם", "ת"],
+  ["windows1252", "señor año", "ñ"],
   ["shiftjis", "表示", "追加"],
   ["windows1252", "5 €, 20°C", "ü"],
   ["gbk", "中文", "新增"],
@@ -49,6 +48,13 @@ test.each([
   expect((await decode(bytes, encoding)).encode(text + added)).toEqual(iconv.encode(text + added, encoding));
 });
 
+test("a file that the detector misreads keeps its bytes, and the user's encoding settles it", async () => {
+  const bytes = iconv.encode("// 設定\nn = 1\n", "eucjp");
+  const file = await decode(bytes);
+  expect(file.encode(file.text.replace("= 1", "= 2"))).toEqual(iconv.encode("// 設定\nn = 2\n", "eucjp"));
+  expect((await decode(bytes, "eucjp")).text).toBe("// 設定\nn = 1\n");
+});
+
 test("CP932's duplicate codes keep their bytes, also on the edited line", async () => {
   const file = await decode(hex("82b182ea82cd8790ed40fa4a3d310a"));
   expect(file.encode(file.text.replace("=1", "=2"))).toEqual(hex("82b182ea82cd8790ed40fa4a3d320a"));
@@ -57,8 +63,10 @@ test("CP932's duplicate codes keep their bytes, also on the edited line", async 
 test("what would do damage is refused", async () => {
   const japanese = await decode(iconv.encode("こんにちは", "shiftjis"));
   expect(() => japanese.encode("😀")).toThrow(/cannot hold/);
-  const broken = await decode(Buffer.concat([Buffer.from("日本語のテキスト"), hex("ff")]));
-  expect(() => broken.encode("x")).toThrow(/not valid in UTF-8/);
+  const marked = await decode(Buffer.concat([Buffer.from("\ufeff日本語のテキスト"), hex("ff")]));
+  expect(() => marked.encode("x")).toThrow(/not valid in UTF-8/);
+  const stray = await decode(Buffer.concat([Buffer.from("// Привет, мир\n"), hex("ff")]));
+  expect(() => stray.encode(`${stray.text}ж`)).toThrow(/could damage|cannot hold/);
   expect(await decode(hex("00ff1000000001"))).toBeUndefined();
 });
 

@@ -1,7 +1,8 @@
 import fs from "node:fs";
+import { rgPath } from "@vscode/ripgrep";
 import { describe, expect, test } from "vitest";
 import { OutsideWorkspace } from "../../src/core/errors";
-import { findRipgrep } from "../../src/system/files/ripgrep";
+import { editorRipgrepFolders, findRipgrep } from "../../src/system/files/ripgrep";
 import { search } from "../../src/system/files/search";
 import { walk } from "../../src/system/files/tree";
 import { SEARCH_CASES, SEARCHED_FILES } from "../fixtures/searches.mjs";
@@ -91,13 +92,13 @@ describe("the tree", () => {
   });
 });
 
-describe("search without ripgrep", () => {
+describe("search", () => {
   function find(contents, { pattern, regex = false, path = ".", accepts = () => true }) {
     const files = scratch(contents);
     const folders = files.open(".");
     const textOf = async (name) => (fs.statSync(files.path(name)).isFile() ? files.read(name) : undefined);
     const query = { pattern, regex, place: folders.resolve(path), accepts };
-    return search(query, { folders, ripgrep: undefined, unsaved: [], textOf }, new AbortController().signal);
+    return search(query, { folders, ripgrep: rgPath, unsaved: [], textOf }, new AbortController().signal);
   }
 
   test.each(SEARCH_CASES)("%s", async (_, query, expected) => {
@@ -120,11 +121,8 @@ describe("search without ripgrep", () => {
     expect((await find({ a: "x\n".repeat(6000) }, { pattern: "x" })).complete).toBe(false);
   });
 
-  test.each([
-    ["(", /not valid/],
-    ["^(a+)+$", /too long/],
-  ])("the regex %s ends in an error", { timeout: 30_000 }, async (pattern, message) => {
-    await expect(find({ a: `${"a".repeat(60)}!` }, { pattern, regex: true })).rejects.toThrow(message);
+  test("a bad regex ends in an error", async () => {
+    await expect(find({ a: "x" }, { pattern: "(", regex: true })).rejects.toThrow(/not valid/);
   });
 });
 
@@ -134,5 +132,5 @@ test.each([
 ])("VS Code's ripgrep is found in %s", (folder) => {
   const program = `${folder}/${process.platform === "win32" ? "rg.exe" : "rg"}`;
   const files = scratch({ [program]: "" });
-  expect(findRipgrep(files.root)).toBe(files.path(program));
+  expect(findRipgrep(editorRipgrepFolders(files.root))).toBe(files.path(program));
 });

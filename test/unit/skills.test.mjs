@@ -3,14 +3,14 @@ import { findSkills, invokedSkill, skillList } from "../../src/core/context/skil
 import { withContext } from "../../src/core/loop/begin";
 import { world } from "./world.mjs";
 
-function skillsIn(files, guards = () => false) {
+function skillsIn(files, isProtected = () => false) {
   const folders = Object.keys(files);
   const workspace = {
     resolve: (path) => ({ path, named: path }),
     list: async (home) => ({ items: folders.filter((path) => path.startsWith(home.path)).map((path) => ({ path })) }),
     read: async ({ path }) => ({ text: files[path.replace("/SKILL.md", "")] }),
   };
-  return findSkills([""], { workspace, guards });
+  return findSkills([""], { workspace, isProtected });
 }
 
 test.each([

@@ -1,6 +1,7 @@
 // Mistakes that a real model made in the eval, and how the runtime saves the turn.
 import { expect, test } from "vitest";
 import { codeActions } from "../../src/core/actions/code";
+import { protectedBy } from "../../src/core/harness/protected-paths";
 import { replaceIn } from "../../src/core/text/matching";
 import { editFile } from "../../src/core/tools/edit-file";
 import { notFound } from "../../src/core/tools/files";
@@ -15,7 +16,7 @@ function contextOf(files) {
     read: async ({ path }) => ({ text: files[path], checkWritable() {} }),
     search: async ({ accepts }) => ({ items: hits.filter(({ path }) => accepts(path)), complete: true }),
   };
-  return { workspace, isProtected: (path) => path === ".env" };
+  return { workspace, isProtected: protectedBy([".env"]) };
 }
 
 const missIn = (files) =>

@@ -138,7 +138,8 @@ function taskOf(w, mode, signal) {
         return typeof answer === "function" ? answer() : answer;
       },
     },
-    progress: { waiting() {}, delta() {} },
+    progress: { show() {}, delta() {} },
+    tokenCounts: new Map(),
     takeSteering: async () => w.steering.splice(0).map(message),
     ...w.ports,
   };
@@ -184,6 +185,7 @@ function workspaceOf({ files }) {
 function checkpointOf({ files }) {
   const start = { ...files };
   return {
+    isClaimed: true,
     async ready() {},
     keep: async ({ path }) => ({ hash: files[path] ?? null }),
     fingerprint: async () => JSON.stringify(files),

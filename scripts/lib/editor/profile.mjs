@@ -32,7 +32,11 @@ export function createProfile({ settings, env } = {}) {
   fs.writeFileSync(path.join(userData, "User/settings.json"), JSON.stringify({ ...SETTINGS, ...settings }, null, 2));
 
   const inherited = Object.entries(process.env).filter(([name]) => !OUTER_EDITOR.test(name));
-  const variables = Object.entries({ ...Object.fromEntries(inherited), ...env });
+  const variables = Object.entries({
+    ...Object.fromEntries(inherited),
+    MYAGENT_HOME: path.join(folder, "myagent"),
+    ...env,
+  });
   return {
     folder,
     userData,

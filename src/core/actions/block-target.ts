@@ -49,7 +49,7 @@ export async function targetOf(block: Block, intent: Intent, context: Context): 
   const { workspace, events } = context;
   const named = namedFiles(intent);
   const written = block.path ?? block.lead.replace(/[:：]$/, "").trim();
-  // A name with spaces is known for one only because the file is there.
+  // A name with spaces counts as a path only if that file exists, or the task names it.
   if (written && (existingFile(workspace, written) || named.includes(written))) return written;
   // `math.pi` above a block of Python is a heading.
   const path =

@@ -1,5 +1,5 @@
 /** Text actions: files are shown as a path and a fenced block, and the model answers in kind. */
-import { existingFile } from "../briefing/references";
+import { existingFile } from "../context/briefing/references";
 import { intentOf } from "../context/intent";
 import type { Call } from "../events";
 import type { Workspace } from "../ports";
@@ -21,7 +21,7 @@ export const textActions: Actions = {
   numbersLines: false,
   reminder:
     "Write the file's path on a line, then a fenced block with the complete new version of each function that you change.",
-  // In the prompt, this would also make a model that has its files ask for more.
+  // Kept out of the system prompt, where it makes a model ask for files and test runs that it does not need.
   hintWithoutFiles:
     "No file is shown yet. Never guess what a file holds: if you need one, your whole reply is one tag.",
 

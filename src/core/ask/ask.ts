@@ -7,13 +7,15 @@ import { assertObserved, bodyOf, sizeOf } from "../context/request";
 import { estimateTokens, usable } from "../context/tokens";
 import { currentTask, ofType, type ReplyEvent, type RequestEvent } from "../events";
 import { t } from "../l10n";
-import type { Failure } from "../ports";
+import type { Activity, Failure } from "../ports";
 import { type Ending, stopped, type Task } from "../task";
 import { withLf } from "../text/line-ends";
 import { sleep, unlessAborted } from "../util";
-import { overBudget, warnNearLimit } from "./budget";
-import { RepetitionWatch, type Sent, withoutRunaway } from "./repetition";
+import { describeActivity } from "../views/activity";
+import { warnNearLimit } from "./budget";
+import { type Received, RepetitionWatch, withoutRunaway } from "./repetition";
 import { replyOf } from "./reply";
+import { sendRequest } from "./send";
 import { type Window, windowOf } from "./window";
 
 const FIRST_WAIT_MS = 1000;
@@ -25,7 +27,7 @@ export async function ask(task: Task): Promise<ReplyEvent | Ending> {
   while (!task.signal.aborted) {
     const window = await unlessAborted(windowOf(task), task.signal);
     if (!window) break;
-    const estimate = sizeOf(task.chat.events, window.reader);
+    const estimate = sizeOf(task.chat.events, window);
     if (estimate > window.limit) {
       const ending = await makeRoom(task, window);
       if (ending) return ending;
@@ -42,7 +44,7 @@ export async function ask(task: Task): Promise<ReplyEvent | Ending> {
     if (!("cure" in answer)) {
       const reply = await replyOf(answer, task, Date.now() - started);
       task.chat.add(reply);
-      task.progress.waiting(t("Working"));
+      task.progress.show({ is: "working" });
       warnOfDroppedContext(task, request, reply);
       return reply;
     }
@@ -53,53 +55,46 @@ export async function ask(task: Task): Promise<ReplyEvent | Ending> {
   return stopped();
 }
 
-function requestOf(task: Task, { reader, tokens }: Window, estimate: number): RequestEvent {
+function requestOf(task: Task, { recipient, tokens }: Window, estimate: number): RequestEvent {
   return {
     type: "request",
     model: task.settings.model,
-    origin: reader.origin,
-    omit: [...reader.omit],
+    origin: recipient.origin,
+    omit: [...recipient.omit],
     estimate,
     window: tokens,
   };
 }
 
-/** Every request leaves through here, so none escapes the count. */
-async function send(task: Task, request: RequestEvent): Promise<Sent | Failure> {
-  const { chat, model, progress } = task;
+async function send(task: Task, request: RequestEvent): Promise<Received | Failure> {
+  const { chat, progress } = task;
   const body = bodyOf(chat.events, request);
   if (!request.summaryPrompt) assertObserved(chat.events, body);
-  const used = task.budget.take();
-  if (used === undefined) return overBudget(task);
-  warnNearLimit(task, used);
-  chat.add(request);
-  progress.waiting(request.summaryPrompt ? t("Summarising earlier steps") : t("Waiting for the model"));
-
   const { endOf } = actionsOf(chat.events);
   const watch = new RepetitionWatch(
     endOf && !request.summaryPrompt ? (text) => endOf(withLf(text), chat.events) !== undefined : undefined,
   );
-  const answer = await model.complete(
-    body,
-    (delta) => {
+  const answer = await sendRequest(task, body, {
+    signal: AbortSignal.any([task.signal, watch.signal]),
+    onCounted(used) {
+      warnNearLimit(task, used);
+      chat.add(request);
+      progress.show({ is: request.summaryPrompt ? "summarising" : "waitingForModel" });
+    },
+    onDelta(delta) {
       watch.add(delta);
       if (request.summaryPrompt) return;
-      if (delta.read !== undefined)
-        progress.waiting(
-          delta.read < 1 ? t("The model is reading: {0}%", Math.floor(delta.read * 100)) : t("Waiting for the model"),
-        );
+      if (delta.read !== undefined) progress.show({ is: "waitingForModel", read: delta.read });
       progress.delta(delta);
     },
-    AbortSignal.any([task.signal, watch.signal]),
-  );
-  if ("usage" in answer && answer.usage) task.budget.record(answer.usage);
+  });
   if (watch.signal.aborted) return watch.opening();
   return "cure" in answer ? answer : withoutRunaway(answer);
 }
 
 /** An Ending when the task cannot go on. `force` is the user's /compact. */
 export async function makeRoom(task: Task, window: Window, force = false): Promise<Ending | undefined> {
-  let answer: Sent | Failure | undefined;
+  let answer: Received | Failure | undefined;
   const summarise = async (summaryPrompt: string): Promise<string> => {
     if (task.settings.dryRun) return "";
     const request = { ...requestOf(task, window, estimateTokens(summaryPrompt)), summaryPrompt };
@@ -126,9 +121,9 @@ export async function makeRoom(task: Task, window: Window, force = false): Promi
 async function cure(task: Task, failure: Failure, request: RequestEvent, waits: number): Promise<void> {
   if (failure.cure === "wait") {
     const ms = failure.waitMs ?? FIRST_WAIT_MS * 2 ** (waits - 1);
-    const text = t("Trying again in {0} s: {1}", Math.ceil(ms / 1000), failure.message);
-    task.chat.add({ type: "notice", level: "info", text });
-    task.progress.waiting(text);
+    const retrying: Activity = { is: "retrying", seconds: Math.ceil(ms / 1000), reason: failure.message };
+    task.chat.add({ type: "notice", level: "info", text: describeActivity(retrying) });
+    task.progress.show(retrying);
     await sleep(ms, task.signal);
   } else if (failure.parameter) {
     task.model.learn({ refused: [failure.parameter] });
@@ -159,16 +154,13 @@ function warnOfDroppedContext(task: Task, { estimate }: RequestEvent, { usage }:
   if (!usage?.prompt || estimate < 2000) return;
   const isPowerOfTwo = Math.abs(usage.prompt - 2 ** Math.round(Math.log2(usage.prompt))) <= 4;
   if (usage.prompt > estimate * (isPowerOfTwo ? 0.6 : 0.35)) return;
-  if (ofType(currentTask(task.chat.events), "notice").some(({ text }) => text.includes("OLLAMA_CONTEXT_LENGTH")))
-    return;
-  warn(
-    task,
-    t(
-      "The server counted {0} tokens in a request of about {1}, so it probably dropped the rest. With Ollama, raise OLLAMA_CONTEXT_LENGTH; or set myagent.contextWindow to the real size.",
-      usage.prompt,
-      estimate,
-    ),
+  if (ofType(currentTask(task.chat.events), "notice").some(({ code }) => code === "promptCut")) return;
+  const text = t(
+    "The server counted {0} tokens in a request of about {1}, so it probably dropped the rest. With Ollama, raise OLLAMA_CONTEXT_LENGTH; or set myagent.contextWindow to the real size.",
+    usage.prompt,
+    estimate,
   );
+  task.chat.add({ type: "notice", level: "warning", code: "promptCut", text });
 }
 
 function warn(task: Task, text: string): void {

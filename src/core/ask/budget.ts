@@ -1,19 +1,7 @@
 import { currentTask, ofType } from "../events";
 import { t } from "../l10n";
-import type { Failure } from "../ports";
 import type { Task } from "../task";
 import { WARNING_SHARE } from "../views/usage";
-
-export function overBudget({ settings }: Task): Failure {
-  return {
-    cure: "stop",
-    retries: 0,
-    overBudget: true,
-    remedy: "openSettings",
-    message: t("This month's limit of {0} requests to this endpoint has been reached.", settings.monthlyRequestLimit),
-    advice: t("Raise myagent.monthlyRequestLimit, or choose another endpoint."),
-  };
-}
 
 /** On crossing 80%, and after that at each task's first request. */
 export function warnNearLimit({ chat, settings }: Task, used: number): void {

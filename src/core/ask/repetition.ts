@@ -10,7 +10,7 @@ const PROBE_LENGTH = 200;
 const CALL_COPIES = { streaming: 12, atLimit: 3 };
 
 /** A completion, or what is kept of one that ran away. */
-export type Sent = Completion & { ranAway?: "repetition" | "repeatedCalls" };
+export type Received = Completion & { ranAway?: "repetition" | "repeatedCalls" };
 
 /** Watches a streaming reply, and aborts its signal when the reply has come to repeat itself or to invent results. */
 export class RepetitionWatch {
@@ -43,7 +43,7 @@ export class RepetitionWatch {
   }
 
   /** Enough of the stopped reply to show what happened, and too little to teach the model to go on with it. */
-  opening(): Sent {
+  opening(): Received {
     const { streams, calls, echo } = this;
     if (this.hasInvented)
       return { text: this.answer().trimStart(), reasoning: streams.reasoning, calls: [], hitLimit: false };
@@ -61,7 +61,7 @@ export class RepetitionWatch {
 }
 
 /** The same for a reply that the server's output limit ended before the watch could. */
-export function withoutRunaway(completion: Completion): Sent {
+export function withoutRunaway(completion: Completion): Received {
   const { hitLimit, calls } = completion;
   if (!hitLimit || !hasCopies(calls, CALL_COPIES.atLimit)) return completion;
   return { ...completion, calls: calls.slice(0, 1), ranAway: "repeatedCalls" };

@@ -1,7 +1,6 @@
 /** How much the model's window holds, and how it is shared out. */
 import type { Room } from "../context/bound";
-import type { Reader } from "../context/messages";
-import { sizeOfTools } from "../context/request";
+import { type Measure, sizeOfTools } from "../context/request";
 import { calibration, estimateTokens, usable } from "../context/tokens";
 import { lastOfType } from "../events";
 import type { Task } from "../task";
@@ -12,18 +11,17 @@ const UNKNOWN_WINDOW = 128_000;
 const STEP_SHARE = 0.55;
 const MOST_RESULT_TOKENS = 10_000;
 
-export interface Window {
+export interface Window extends Measure {
   tokens: number;
   /** The most that a request may hold, in estimated tokens. */
   limit: number;
-  reader: Reader;
 }
 
-export async function windowOf({ model, settings, chat }: Pick<Task, "model" | "settings" | "chat">): Promise<Window> {
+export async function windowOf({ model, settings, chat, tokenCounts }: Task): Promise<Window> {
   const traits = await model.traits();
   const tokens = traits.window ?? (settings.contextWindow || UNKNOWN_WINDOW);
   const limit = Math.floor(usable(tokens) / calibration(chat.events, model.origin));
-  return { tokens, limit, reader: { origin: model.origin, omit: traits.refused } };
+  return { tokens, limit, tokenCounts, recipient: { origin: model.origin, omit: traits.refused } };
 }
 
 /** An equal share, for the next of `callsLeft` calls, of what this reply's earlier results have left. */

@@ -1,84 +1,46 @@
 /** Rules on an action and, where the ruling says so, asks the user. */
-
-import type { Ruling } from "../harness/permission-manager";
-import { t } from "../l10n";
-import type { Question } from "../ports";
+import type { Call } from "../events";
+import type { Caution, Question } from "../ports";
 import type { Task } from "../task";
-import { formatHunks, hunksBetween } from "../text/hunks";
 import type { Action, Tool } from "../tools/tool";
 import type { Approval } from "./effect";
 import { rebased, review } from "./review";
 
-/** A modal cannot scroll on every system, so a longer diff is cut, and says so. */
-const DIFF_LINES = 40;
-
+/** With a `caution`, the user is asked even where the rules would allow the call. */
 export async function approve(
   task: Task,
   tool: Tool,
+  call: Call,
   action: Action,
-  args: object,
-  caution?: string,
+  caution?: Caution,
 ): Promise<Approval> {
-  const ruled = await task.permissions.rule(tool, action);
-  const ruling: Ruling =
-    caution && ruled.verdict !== "deny"
-      ? { ...ruled, verdict: "ask", caution: [caution, ruled.caution].join("\n").trim() }
-      : ruled;
+  const ruling = await task.permissions.rule(tool, action);
   if (ruling.verdict === "deny") return { refusal: ruling.rule };
   const changesNothing =
     action.kind === "edit" && action.before === action.after && !action.deletes && !ruling.needsDialog;
-  if (ruling.verdict === "allow" || changesNothing) return { decision: ruling.rule, action };
+  if ((ruling.verdict === "allow" && !caution) || changesNothing) return { decision: ruling.rule, action };
 
   // A diff would show a deleted file as an emptied one.
   const isInline =
     action.kind === "edit" && !action.deletes && task.settings.editApproval === "inline" && !ruling.needsDialog;
-  const approval = await (isInline ? review(task, action) : askInDialog(task, ruling, tool, action, args));
+  const reviewer = isInline && task.reviewer;
+  task.progress.show({ is: reviewer ? "reviewing" : "asking", call, action });
+  const cautions = [caution, ruling.caution].filter((each) => each !== undefined);
+  const approval = reviewer
+    ? await review(reviewer, action, task.signal)
+    : await ask(task, tool, { call, action, cautions, grant: ruling.grant });
   if ("refusal" in approval || approval.action.kind !== "edit" || approval.action.deletes) return approval;
   return { ...approval, action: await rebased(task, approval.action) };
 }
 
-async function askInDialog(task: Task, ruling: Ruling, tool: Tool, action: Action, args: object): Promise<Approval> {
-  task.progress.waiting(t("Waiting for your approval"), true);
-  const { title, detail } = questionOf(tool, action, args);
-  const answer = await task.approver.ask(
-    { title, detail: [detail, ruling.caution].filter(Boolean).join("\n\n"), always: describeGrant(ruling) },
-    task.signal,
-  );
-  if (answer === "alwaysAllow" && ruling.grant) task.grants.add(ruling.grant.kind, ruling.grant.values);
+async function ask(task: Task, tool: Tool, question: Question): Promise<Approval> {
+  const { action, cautions, grant } = question;
+  const answer = await task.approver.ask(question, task.signal);
+  if (answer === "alwaysAllow" && grant) task.grants.add(grant.kind, grant.values);
   if (answer === "alwaysSkip") task.grants.add("skipped", [task.permissions.nameOf(tool)]);
-  return answer === "allow" || answer === "alwaysAllow"
-    ? { decision: "allowed by the user", action }
-    : { refusal: ruling.needsDialog ? "it names a protected path, and the user declined" : "the user declined" };
-}
-
-function questionOf(tool: Tool, action: Action, args: object): Question {
-  switch (action.kind) {
-    case "command": {
-      const title = action.background ? t("Run this command in the background?") : t("Run this command?");
-      const folder = action.cwd.path === "." ? t("the workspace root") : action.cwd.path;
-      return { title, detail: `${action.command}\n\n${t("Folder: {0}", folder)}` };
-    }
-    case "edit": {
-      const lines = formatHunks(hunksBetween(action.before ?? "", action.after)).split("\n");
-      const more = lines.length > DIFF_LINES ? [t("… and {0} more lines", lines.length - DIFF_LINES)] : [];
-      const title = action.deletes
-        ? t("Delete {0}?", action.place.path)
-        : action.before === undefined
-          ? t("Create {0}?", action.place.path)
-          : t("Change {0}?", action.place.path);
-      return { title, detail: [...lines.slice(0, DIFF_LINES), ...more].join("\n") };
-    }
-    default:
-      return { title: t("Allow {0}?", tool.spec.name), detail: JSON.stringify(args, null, 2) };
-  }
-}
-
-function describeGrant({ grant }: Ruling): string | undefined {
-  if (!grant) return undefined;
-  return grant.kind === "commands"
-    ? t(
-        "Always Allow covers commands that start with {0}, in this workspace.",
-        grant.values.map((value) => `“${value}”`).join(", "),
-      )
-    : t("Always Allow covers {0} in this workspace.", grant.values.join(", "));
+  if (answer === "allow" || answer === "alwaysAllow") return { decision: "allowed by the user", action };
+  const outcome = answer === "nobodyThere" ? "it needs approval, and nobody is there to ask" : "the user declined";
+  return {
+    refusal: cautions.some(({ is }) => is === "protectedPath") ? `it names a protected path, and ${outcome}` : outcome,
+  };
 }

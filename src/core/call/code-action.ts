@@ -3,7 +3,6 @@ import { needsAttention } from "../actions/actions";
 import { VARIABLES_GONE } from "../actions/code";
 import { newCallId } from "../ask/reply";
 import type { Call, ResultEvent } from "../events";
-import { t } from "../l10n";
 import type { Evaluation } from "../ports";
 import type { Task } from "../task";
 import { functionName } from "../tools/code";
@@ -26,10 +25,8 @@ export async function runCode(task: Task, source: string, perform: PerformNested
     chat.add({ type: "call", call, by: "code" });
     const result = await perform(call);
     results.push(result);
-    task.progress.waiting(t("Running code"));
     return result.text;
   };
-  task.progress.waiting(t("Running code"));
   const evaluation = await interpreter.run(source, [...tools.keys()], callTool, signal);
 
   // An answer that was written before its own edit failed is not an answer yet.
@@ -67,7 +64,7 @@ function argumentsOf(json: string, tool: Tool | undefined): Pick<Call, "argument
   return { arguments: json, malformed: isRecord(value) ? undefined : true };
 }
 
-/** What came out, and every result that would otherwise pass unseen: all of them if nothing came out, and failures always. */
+/** The code's output and its failed calls. If it gave no output, every call's result. */
 function observe({ printed, value, finalAnswer }: Evaluation, results: ResultEvent[]): string {
   const out = [printed.trimEnd(), value && `[Last expression]\n${value}`].filter(Boolean).join("\n");
   const isSilent = !out.trim() && finalAnswer === undefined;

@@ -1,10 +1,9 @@
 /** Carries out an action that has been approved. */
 
-import { t } from "../l10n";
 import type { Task } from "../task";
-import { describeState } from "../tools/run-command";
 import type { Action, CommandAction } from "../tools/tool";
 import { messageOf } from "../util";
+import { describeState } from "../views/command-state";
 import { type PerformNested, runCode } from "./code-action";
 import { applyEdit } from "./edit";
 import type { Effect } from "./effect";
@@ -30,7 +29,6 @@ export async function execute(task: Task, action: Action, performNested: Perform
 }
 
 async function runCommand(task: Task, action: CommandAction): Promise<Effect> {
-  task.progress.waiting(t("Running a command"));
   const { output, state } = await task.shell.run(action, task.signal);
   return {
     outcome: state.is === "stopped" ? "interrupted" : state.is === "timedOut" ? "error" : "ok",

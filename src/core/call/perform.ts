@@ -4,12 +4,13 @@ import { actionsOf, toolsOf } from "../actions/index";
 import { bound, type Room } from "../context/bound";
 import { OutsideWorkspace } from "../errors";
 import type { Call, Outcome, ResultEvent } from "../events";
-import { t } from "../l10n";
+import type { Activity, Caution } from "../ports";
 import type { Task } from "../task";
 import { signatureOf, type Tool } from "../tools/tool";
 import { messageOf, oneLine, unlessAborted } from "../util";
 import { targetOf } from "../views/calls";
 import { approve } from "./approve";
+import { claimWorkspace } from "./claim";
 import { type Effect, notRun } from "./effect";
 import { execute } from "./execute";
 
@@ -19,7 +20,7 @@ export interface CallOptions {
   /** Language servers are waited for once, after the last of a run of edits. */
   editFollows?: boolean;
   /** Why the user is asked, even where the rules would allow the call. */
-  caution?: string;
+  caution?: Caution;
   /** A tool of the runtime's own, which no model can call. */
   tool?: Tool;
 }
@@ -89,17 +90,22 @@ async function attempt(task: Task, call: Call, options: CallOptions): Promise<Ef
     isProtected: task.permissions.isProtected,
   };
   const args = argumentsOf(call, tool);
+  // An edit is worked out only once no other task can change its file.
+  if (tool.kind === "edit" || tool.kind === "external") await claimWorkspace(task);
   const action = await tool.prepare(args, context);
-  const approval = await approve(task, tool, action, args, options.caution);
+  if (action.kind === "command") await claimWorkspace(task, action);
+  if (task.signal.aborted) return notRun();
+  const approval = await approve(task, tool, call, action, options.caution);
   if (task.signal.aborted) return notRun();
   if ("refusal" in approval) return refused(approval.refusal, approval.detail);
   if (action.kind !== "read") await unlessAborted(task.checkpoint.ready(), task.signal);
   if (task.signal.aborted) return notRun();
 
-  task.progress.waiting(t("Working"));
+  const running: Activity = { is: "running", call, action: approval.action };
+  task.progress.show(running);
   const started = Date.now();
   const effect = await execute(task, approval.action, (inner) =>
-    perform(task, inner, { room: ROOM_IN_CODE, nested: true }),
+    perform(task, inner, { room: ROOM_IN_CODE, nested: true }).finally(() => task.progress.show(running)),
   ).catch(failure);
   return { refusal: approval.refused, ...effect, decision: approval.decision, ms: Date.now() - started };
 }

@@ -1,18 +1,17 @@
 /** Puts an edit before the user hunk by hunk, and words the outcome for the model. */
-import { t } from "../l10n";
+import type { Reviewer } from "../ports";
 import type { Task } from "../task";
 import { applyHunks, formatHunks, hunksBetween, merge } from "../text/hunks";
 import type { EditAction } from "../tools/tool";
 import { ellipsis } from "../util";
 import type { Approval } from "./effect";
 
-export async function review(task: Task, action: EditAction): Promise<Approval> {
+export async function review(reviewer: Reviewer, action: EditAction, signal: AbortSignal): Promise<Approval> {
   const before = action.before ?? "";
   const changed = hunksBetween(before, action.after);
   // An empty new file has no lines, and is still a change.
   const hunks = changed.length ? changed : [{ start: 0, removed: [], added: [] }];
-  task.progress.waiting(t("Waiting for your review"));
-  const verdicts = await task.reviewer.review({ path: action.place.path, before, hunks }, task.signal);
+  const verdicts = await reviewer.review({ path: action.place.path, before, hunks }, signal);
   if (!verdicts) return { refusal: "the user closed the review, so nothing was written" };
 
   const accepted = hunks.filter((_, index) => verdicts[index]?.accepted);

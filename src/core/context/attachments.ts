@@ -1,9 +1,10 @@
 /** What a message brings with it, so that the model need not spend turns asking for it. */
+
 import type { Attachment, ChatEvent } from "../events";
+import type { IsProtected } from "../harness/protected-paths";
 import { t } from "../l10n";
-import type { Outputs, Place, Workspace } from "../ports";
-import { linesOf } from "../tools/files";
-import { entryName } from "../tools/list-files";
+import type { Outputs, Workspace } from "../ports";
+import { entryName, linesOf } from "../tools/files";
 import { fingerprint, messageOf, unique } from "../util";
 import { bound, type Output } from "./bound";
 import { pageOf } from "./file-view";
@@ -16,7 +17,7 @@ export interface Sources {
   /** The most that a request may hold. */
   limit: number;
   numbersLines: boolean;
-  guards(place: Place): boolean;
+  isProtected: IsProtected;
   warn(text: string): void;
 }
 
@@ -35,11 +36,11 @@ function cut(output: Output, share: number, { limit, outputs }: Sources): string
 /** Undefined for a file that is missing, protected or not text. */
 export async function readQuietly(
   path: string,
-  { workspace, guards }: Pick<Sources, "workspace" | "guards">,
+  { workspace, isProtected }: Pick<Sources, "workspace" | "isProtected">,
 ): Promise<string | undefined> {
   try {
     const place = workspace.resolve(path);
-    return guards(place) ? undefined : (await workspace.read(place))?.text;
+    return isProtected(place) ? undefined : (await workspace.read(place))?.text;
   } catch {
     return undefined;
   }
@@ -73,12 +74,12 @@ export async function projectContext(folders: string[], sources: Sources): Promi
 }
 
 /** Two levels for a small workspace, else the top one. */
-async function sketch({ workspace, guards }: Sources): Promise<string> {
+async function sketch({ workspace, isProtected }: Sources): Promise<string> {
   const namesTo = async (depth: number): Promise<string[]> => {
     const { items } = await workspace.list(workspace.resolve("."), depth);
     return items
       .slice(0, 1000)
-      .filter(({ path }) => !guards({ path, named: path }))
+      .filter(({ path }) => !isProtected(path))
       .map(entryName)
       .sort();
   };
@@ -135,16 +136,16 @@ function readingsOf(written: string): string[] {
 }
 
 async function attach(readings: string[], share: number, sources: Sources): Promise<Attachment | undefined> {
-  const { workspace, guards } = sources;
+  const { workspace, isProtected } = sources;
   for (const reading of readings) {
     const [, path = "", from, to] = /^(.*?)(?::(\d+)(?:-(\d+))?)?$/s.exec(reading) ?? [];
     const place = workspace.resolve(path);
     const kind = workspace.kindOf(place);
     if (!kind) continue;
-    if (guards(place)) throw new Error(t("{0} is a protected path.", place.named));
+    if (isProtected(place)) throw new Error(t("{0} is a protected path.", place.named));
     if (kind === "folder") {
       const { items } = await workspace.list(place, 2);
-      const names = items.filter(({ path }) => !guards({ path, named: path })).map(entryName);
+      const names = items.filter(({ path }) => !isProtected(path)).map(entryName);
       return { label: `${place.path}/`, text: cut({ text: names.sort().join("\n") }, share, sources) };
     }
     const text = (await workspace.read(place))?.text ?? "";

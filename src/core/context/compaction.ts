@@ -2,13 +2,12 @@
 import { type ChatEvent, type CompactionEvent, lastOfType, ofType } from "../events";
 import type { Outputs } from "../ports";
 import { bound } from "./bound";
-import { type Layout, type Reader, UNCOMPACTED } from "./messages";
+import { type Layout, UNCOMPACTED } from "./messages";
 import { recapOf, summaryPrompt } from "./recap";
-import { newestStep, sizeOf } from "./request";
+import { type Measure, newestStep, sizeOf } from "./request";
 
-export interface Compactor {
+export interface Compactor extends Measure {
   events: readonly ChatEvent[];
-  reader: Reader;
   /** The most that a request may hold, in estimated tokens. */
   limit: number;
   outputs: Outputs;
@@ -26,8 +25,8 @@ const WORTH_A_REQUEST = 0.15;
 
 /** Undefined when the task alone is more than the window holds. `force` summarises even where there is room. */
 export async function compact(compactor: Compactor, force = false): Promise<CompactionEvent | undefined> {
-  const { events, reader, limit } = compactor;
-  const size = (plan: Plan): number => sizeOf(events, reader, plan);
+  const { events, limit } = compactor;
+  const size = (plan: Plan): number => sizeOf(events, compactor, plan);
   const current: Plan = lastOfType(events, "compaction") ?? { ...UNCOMPACTED, summary: "" };
   const newest = Math.max(newestStep(events), current.dropBefore);
   const dropped = (dropBefore: number, summary: string): Plan => ({
@@ -84,16 +83,17 @@ function shortened(events: readonly ChatEvent[], current: Plan, newest: number, 
  * The last resort: shortens the newest reply too. If that is not enough, as when its results were sized before the real
  * window was known, shares what is left among them.
  */
-function squeezed({ events, reader, limit, outputs }: Compactor, plan: Plan, newest: number): Plan {
+function squeezed(compactor: Compactor, plan: Plan, newest: number): Plan {
+  const { events, limit, outputs } = compactor;
   const results = ofType(events.slice(newest), "result").filter((result) => !result.nested);
   const whole = {
     ...plan,
     shortenBefore: events.length,
     recut: Object.fromEntries(results.map(({ callId, text }) => [callId, text])),
   };
-  if (sizeOf(events, reader, whole) <= limit) return whole;
+  if (sizeOf(events, compactor, whole) <= limit) return whole;
   const empty = { ...whole, recut: Object.fromEntries(results.map(({ callId }) => [callId, ""])) };
-  const tokens = (limit * 0.95 - sizeOf(events, reader, empty)) / results.length;
+  const tokens = (limit * 0.95 - sizeOf(events, compactor, empty)) / results.length;
   const cut = results.map(({ callId, text }) => [
     callId,
     bound({ text }, { tokens, characters: text.length }, outputs).text,

@@ -31,7 +31,7 @@ export interface Message {
 }
 
 /** Who will read the messages, and the optional fields that it has refused. */
-export interface Reader {
+export interface Recipient {
   origin: string;
   omit: readonly string[];
 }
@@ -51,13 +51,13 @@ const BRIDGE: Message = { role: "assistant", content: "(continuing)" };
 
 export function messagesOf(
   events: readonly ChatEvent[],
-  reader: Reader,
+  recipient: Recipient,
   layout: Layout = lastOfType(events, "compaction") ?? UNCOMPACTED,
 ): Message[] {
   const setup = lastOfType(events, "setup");
   const history = new History(setup?.system ?? "");
   const offersTools = Boolean(setup?.tools.length);
-  const showsImages = !reader.omit.includes("image_url");
+  const showsImages = !recipient.omit.includes("image_url");
   let resultsAsText = false;
   if (layout.recap) history.addUser(layout.recap);
 
@@ -85,7 +85,7 @@ export function messagesOf(
         break;
       case "reply":
         resultsAsText = event.inText || !offersTools;
-        history.addReply(resultsAsText ? replyAsText(event, setup?.actions) : replyMessage(event, reader, short));
+        history.addReply(resultsAsText ? replyAsText(event, setup?.actions) : replyMessage(event, recipient, short));
         break;
       case "result": {
         if (event.nested) break;
@@ -180,8 +180,8 @@ function userText(event: TaskEvent | SteerEvent, briefing: Attachment[], short: 
   return [...attached, ...mode, event.text].join("\n\n");
 }
 
-function replyMessage(reply: ReplyEvent, reader: Reader, short: boolean): Message {
-  const mayEcho = (field: string): boolean => reply.origin === reader.origin && !reader.omit.includes(field);
+function replyMessage(reply: ReplyEvent, recipient: Recipient, short: boolean): Message {
+  const mayEcho = (field: string): boolean => reply.origin === recipient.origin && !recipient.omit.includes(field);
   const message: Message = { role: "assistant", content: reply.text };
   if (!reply.calls.length) return message;
   if (short) message.content = ellipsis(reply.text, KEPT_REMARKS);

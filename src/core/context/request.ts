@@ -1,6 +1,6 @@
 import { type ChatEvent, lastOfType, type RequestEvent, type ToolSpec } from "../events";
 import { sum } from "../util";
-import { type Layout, type Message, messagesOf, type Reader, textOf } from "./messages";
+import { type Layout, type Message, messagesOf, type Recipient, textOf } from "./messages";
 import { estimateTokens } from "./tokens";
 
 export interface RequestBody {
@@ -40,20 +40,21 @@ const MESSAGE_TOKENS = 10;
 const CALL_TOKENS = 25;
 const IMAGE_TOKENS = 1200;
 
-/** Every turn measures the same strings again, so a long chat would pay for its whole length each time. */
-const measured = new Map<string, number>();
-
-function tokensIn(text: string): number {
-  let tokens = measured.get(text);
-  if (tokens === undefined) {
-    if (measured.size > 5000) measured.clear();
-    tokens = estimateTokens(text);
-    measured.set(text, tokens);
-  }
-  return tokens;
+/** Who reads a request, and the texts that have been measured before. */
+export interface Measure {
+  recipient: Recipient;
+  tokenCounts: Map<string, number>;
 }
 
-function sizeOfMessage(message: Message & { reasoning_content?: unknown; reasoning?: unknown }): number {
+function sizeOfMessage(
+  message: Message & { reasoning_content?: unknown; reasoning?: unknown },
+  counts: Measure["tokenCounts"],
+): number {
+  const tokensIn = (text: string): number => {
+    const count = counts.get(text) ?? estimateTokens(text);
+    counts.set(text, count);
+    return count;
+  };
   let tokens = MESSAGE_TOKENS + tokensIn(textOf(message));
   for (const call of message.tool_calls ?? []) tokens += CALL_TOKENS + tokensIn(call.function.arguments);
   const reasoning = message.reasoning_content ?? message.reasoning;
@@ -62,20 +63,15 @@ function sizeOfMessage(message: Message & { reasoning_content?: unknown; reasoni
   return tokens + IMAGE_TOKENS * message.content.filter((part) => part.type === "image_url").length;
 }
 
-const toolSizes = new WeakMap<object, number>();
-
 /** JSON punctuation shares tokens far more than code does. */
 export function sizeOfTools(tools: readonly ToolSpec[]): number {
-  const size = toolSizes.get(tools) ?? (tools.length ? Math.ceil(0.75 * estimateTokens(JSON.stringify(tools))) : 0);
-  toolSizes.set(tools, size);
-  return size;
+  return tools.length ? Math.ceil(0.75 * estimateTokens(JSON.stringify(tools))) : 0;
 }
 
 /** The estimated tokens of the next request, before calibration. */
-export function sizeOf(events: readonly ChatEvent[], reader: Reader, layout?: Layout): number {
-  return (
-    sum(messagesOf(events, reader, layout).map(sizeOfMessage)) + sizeOfTools(lastOfType(events, "setup")?.tools ?? [])
-  );
+export function sizeOf(events: readonly ChatEvent[], { recipient, tokenCounts }: Measure, layout?: Layout): number {
+  const sizes = messagesOf(events, recipient, layout).map((message) => sizeOfMessage(message, tokenCounts));
+  return sum(sizes) + sizeOfTools(lastOfType(events, "setup")?.tools ?? []);
 }
 
 /** Where the newest step starts: the last reply if it made calls, else what came after it. */

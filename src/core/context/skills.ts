@@ -14,7 +14,7 @@ const HOMES = [".agents/skills", ".claude/skills"];
 const MOST_SKILLS = 50;
 const LABEL = "skills";
 
-type Files = Pick<Sources, "workspace" | "guards">;
+type Files = Pick<Sources, "workspace" | "isProtected">;
 
 /** `folders` prefix each workspace folder's paths. Of two skills with one name, the first found counts. */
 export async function findSkills(folders: string[], files: Files): Promise<Skill[]> {

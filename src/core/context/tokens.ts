@@ -29,7 +29,7 @@ export function estimateTokens(text: string): number {
   return Math.ceil(tokens);
 }
 
-/** Estimates are trusted to be this much too high at most: the next result may be denser than the last request. */
+/** How far an estimate may be corrected downwards. The next result may have more tokens a character than the last request. */
 const LEAST_SCALE = 0.85;
 
 /** Real tokens for each estimated one, from the latest usage that `origin` reported. */

@@ -1,13 +1,12 @@
 /** Decides whether a call runs, asks or is refused. The strictest rule that applies wins. */
 import type { Mode } from "../events";
-import { t } from "../l10n";
-import type { Grants, Place, Shell } from "../ports";
+import type { Caution, Grant, Grants, Place, Shell } from "../ports";
 import type { Level, Settings } from "../settings";
 import type { Action, CommandAction, Tool } from "../tools/tool";
 import { type Files, fileWords, placesOf } from "./command-paths";
 import { destructionIn } from "./destructive";
 import { deniedPrefix, isAllowed, mayHideDenied, prefixesToGrant } from "./prefixes";
-import { protectedBy } from "./protected-paths";
+import { type IsProtected, protectedBy } from "./protected-paths";
 import { doubtAbout } from "./read-only";
 import { parseScript, programOf, type Script, type Word } from "./shell-syntax";
 import { unwrap } from "./unwrap";
@@ -15,12 +14,11 @@ import { unwrap } from "./unwrap";
 export interface Ruling {
   verdict: "allow" | "ask" | "deny";
   rule: string;
-  /** Why it asks, for the dialog. */
-  caution?: string;
+  caution?: Caution;
   /** Asks in a modal, even where edits are reviewed inline or accepted for the whole task. */
   needsDialog?: boolean;
   /** What Always Allow would record. */
-  grant?: { kind: "commands" | "tools"; values: string[] };
+  grant?: Grant;
 }
 
 export interface Policy {
@@ -49,12 +47,12 @@ const deny = (rule: string): Ruling => ({ verdict: "deny", rule });
 const askAbout = (path: string): Ruling => ({
   verdict: "ask",
   rule: "protected path",
-  caution: t("{0} is a protected path.", path),
+  caution: { is: "protectedPath", path },
   needsDialog: true,
 });
 
 export class PermissionManager {
-  readonly isProtected: (path: string) => boolean;
+  readonly isProtected: IsProtected;
 
   constructor(private readonly policy: Policy) {
     this.isProtected = protectedBy(policy.settings.protectedPaths);
@@ -76,7 +74,7 @@ export class PermissionManager {
     const { settings, grants } = this.policy;
     const isAuto = levelOf(tool, settings.permissions) === "auto";
     if (action.kind === "command") return this.ruleOnCommand(action, isAuto);
-    if ("place" in action && action.place && this.guards(action.place)) return askAbout(action.place.named);
+    if ("place" in action && action.place && this.isProtected(action.place)) return askAbout(action.place.named);
     if (isAuto) return allow("auto");
     if (grants.read().tools.includes(this.nameOf(tool))) return allow("Always Allow");
     return { verdict: "ask", rule: "ask", grant: { kind: "tools", values: [this.nameOf(tool)] } };
@@ -99,10 +97,6 @@ export class PermissionManager {
     return !(await doubtAbout(parseScript(command, dialect), { cwd, files, dialect, isProtected: this.isProtected }));
   }
 
-  guards({ path, named }: Place): boolean {
-    return this.isProtected(path) || (named !== path && this.isProtected(named));
-  }
-
   private async ruleOnCommand({ command, cwd }: CommandAction, isAuto: boolean): Promise<Ruling> {
     const { settings, grants, dialect, mode, files, roots } = this.policy;
     if (command.length > LONGEST_COMMAND) return deny("a command may have at most 100,000 characters");
@@ -123,14 +117,12 @@ export class PermissionManager {
     const allowed = [...settings.allowedCommands, ...grants.read().commands];
     if (isAllowed(script, allowed)) return allow("allowed prefix");
     const values = script.unparsed ? [] : prefixesToGrant(script, allowed);
-    const caution =
-      script.opaque &&
-      t("A command with a redirect, substitution, assignment or other complex syntax asks every time.");
+    const caution: Caution | undefined = script.opaque ? { is: "complexSyntax" } : undefined;
     return { verdict: "ask", rule: "ask", caution, grant: values.length ? { kind: "commands", values } : undefined };
   }
 
   private async protectedIn(script: Script, cwd: Place): Promise<string | undefined> {
-    if (this.guards(cwd)) return cwd.named;
+    if (this.isProtected(cwd)) return cwd.named;
     const { files } = this.policy;
     const feeds = script.commands.some(
       (words) => programOf(words[0]) === "xargs" || words.some(({ value, expands }) => expands && /\$\(|`/.test(value)),
@@ -146,8 +138,8 @@ export class PermissionManager {
     const operands = script.commands.flatMap((words) => fileWords(words, feeds));
     for (const word of [...operands, ...script.redirects.map(({ target }) => target)]) {
       const places = await placesFor(word);
-      const guarded = places.find((place) => this.guards(place));
-      if (guarded) return guarded.named;
+      const hit = places.find(this.isProtected);
+      if (hit) return hit.named;
       // Outside the workspace there is only the spelling to go by.
       if (!places.length && this.isProtected(word.value.replace(/^(\.{0,2}\/)+/, ""))) return word.value;
     }

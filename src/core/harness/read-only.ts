@@ -1,11 +1,13 @@
 /** The commands that are known only to read. A program or a flag that is not listed here is not known. */
+
 import { minimatch } from "minimatch";
 import type { Place, Shell } from "../ports";
 import { messageOf } from "../util";
 import { type Files, placesOf } from "./command-paths";
+import type { IsProtected } from "./protected-paths";
 import type { Script, Word } from "./shell-syntax";
 
-interface Reader {
+interface ReadOnlyUsage {
   flags: RegExp;
   /** The flags that take the next word as a value, which is not a file. */
   valued?: RegExp;
@@ -23,11 +25,11 @@ const none = (): Word[] => [];
 const noOperands = (operands: Word[]): Word[] | undefined => (operands.length ? undefined : []);
 const afterPattern = (operands: Word[], flags: string[]): Word[] =>
   operands[0]?.glob || flags.some((flag) => /^-\w*e$|^--files$/.test(flag)) ? operands : operands.slice(1);
-const version: Reader = {
+const version: ReadOnlyUsage = {
   flags: /^(--version|-V)$/,
   paths: (operands, flags) => (flags.length ? noOperands(operands) : undefined),
 };
-const history: Reader = {
+const history: ReadOnlyUsage = {
   flags:
     /^-(\d+|[psnwbuUMLrtz]\d*|[SG].*|sb|sne?|uno|uall|-|-(oneline|graph|decorate|all|stat|shortstat|numstat|summary|check|name-only|name-status|cached|staged|short|branch|porcelain|no-color|no-merges|merges|first-parent|reverse|follow|patch|no-patch|word-diff|tags|always|count|others|modified|ignored|exclude-standard|abbrev-ref|abbrev-commit|show-toplevel|is-inside-work-tree|since|until|author|grep|(format|pretty|since|until|author|grep|date|max-count|unified|diff-filter|untracked-files|porcelain|color|stat)=.*))$/,
   valued: /^-([SG]|-(since|until|author|grep))$/,
@@ -66,9 +68,9 @@ function rgSkips(path: string, flags: string[], values: string[]): boolean {
     .some((name, index, all) => name.startsWith(".") && !isPicked(name) && !(byType && index === all.length - 1));
 }
 
-const listing: Reader = { flags: /^-([arv]+|-(list|all|show-current))$/, paths: noOperands };
+const listing: ReadOnlyUsage = { flags: /^-([arv]+|-(list|all|show-current))$/, paths: noOperands };
 
-const READERS = new Map<string, Reader>(
+const READ_ONLY_PROGRAMS = new Map<string, ReadOnlyUsage>(
   Object.entries({
     ls: { flags: /^-([1aAcCdFghiklmnopqrRsStuUxX]+|-(all|almost-all|human-readable|color(=\w+)?))$/ },
     cat: { flags: /^-[AbeEnstTv]+$/ },
@@ -161,15 +163,15 @@ const READERS = new Map<string, Reader>(
     "git branch": listing,
     "git remote": listing,
     "git tag": { flags: /^(-l|--list)$/, paths: noOperands },
-  } satisfies Record<string, Reader>),
+  } satisfies Record<string, ReadOnlyUsage>),
 );
 
 /** Cmdlets, in lower case. In PowerShell the POSIX names are aliases of these, and their flags mean other things. */
-const children: Reader = { flags: /^-(path|name|recurse|file|directory|force|depth|filter)$/i };
-const content: Reader = { flags: /^-(path|totalcount|head|tail|raw)$/i };
-const CMDLETS = new Map<string, Reader>([
-  ...["get-childitem", "gci", "dir", "ls"].map((name): [string, Reader] => [name, children]),
-  ...["get-content", "gc", "type", "cat"].map((name): [string, Reader] => [name, content]),
+const children: ReadOnlyUsage = { flags: /^-(path|name|recurse|file|directory|force|depth|filter)$/i };
+const content: ReadOnlyUsage = { flags: /^-(path|totalcount|head|tail|raw)$/i };
+const CMDLETS = new Map<string, ReadOnlyUsage>([
+  ...["get-childitem", "gci", "dir", "ls"].map((name): [string, ReadOnlyUsage] => [name, children]),
+  ...["get-content", "gc", "type", "cat"].map((name): [string, ReadOnlyUsage] => [name, content]),
   [
     "select-string",
     { flags: /^-(path|pattern|simplematch|casesensitive)$/i, valued: /^-pattern$/i, recurses: () => true },
@@ -183,7 +185,7 @@ interface Scope {
   cwd: Place;
   dialect: Shell["dialect"];
   files: Files;
-  isProtected(path: string): boolean;
+  isProtected: IsProtected;
 }
 
 /** Why the script is not known only to read inside the workspace. Undefined when it is. */
@@ -199,8 +201,8 @@ export async function doubtAbout(script: Script, scope: Scope): Promise<string |
       .map((word) => word.value)
       .join(" ");
     const isPowerShell = scope.dialect === "powershell";
-    const reader = (isPowerShell && CMDLETS.get(name.toLowerCase())) || READERS.get(name);
-    if (!reader) return `${name} is not known only to read`;
+    const usage = (isPowerShell && CMDLETS.get(name.toLowerCase())) || READ_ONLY_PROGRAMS.get(name);
+    if (!usage) return `${name} is not known only to read`;
     if (words.some((word) => word.expands)) return "it has a variable or ~";
 
     if (isPowerShell && nameLength === 1 && words.some(({ value }) => /^\w{2,}:/.test(value)))
@@ -210,10 +212,10 @@ export async function doubtAbout(script: Script, scope: Scope): Promise<string |
     const rest = words
       .slice(nameLength)
       .map((word) => (isPowerShell && /[*?[]/.test(word.value) ? { ...word, glob: true } : word));
-    const { flags, values, operands } = split(rest, reader);
-    const unknown = flags.find((flag) => !reader.flags.test(flag));
+    const { flags, values, operands } = split(rest, usage);
+    const unknown = flags.find((flag) => !usage.flags.test(flag));
     if (unknown !== undefined) return `${name} ${unknown} is not known only to read`;
-    const paths = reader.paths ? reader.paths(operands, flags) : operands;
+    const paths = usage.paths ? usage.paths(operands, flags) : operands;
     if (!paths || (name === "cd" && paths[0]?.value === "-"))
       return `${name} with these arguments is not known only to read`;
 
@@ -221,16 +223,16 @@ export async function doubtAbout(script: Script, scope: Scope): Promise<string |
       const places = (
         await Promise.all(folders.flatMap((cwd) => paths.map((word) => placesOf(word, cwd, scope.files))))
       ).flat();
-      const recurses = Boolean(reader.recurses?.(flags));
+      const recurses = Boolean(usage.recurses?.(flags));
       // With no path a search takes the current folder, and a glob in the pattern's place may leave it with none.
-      const searchesHere = recurses && reader.paths === afterPattern && (!paths.length || operands[0]?.glob);
+      const searchesHere = recurses && usage.paths === afterPattern && (!paths.length || operands[0]?.glob);
       const read = searchesHere ? [...places, ...folders] : places;
       const doubt = doubtAboutPlaces(read, scope);
       if (doubt) return doubt;
       for (const place of recurses ? read : []) {
         const inside = await doubtAboutFolder(
           place,
-          (path) => Boolean(reader.skips?.(path, flags, values)),
+          (path) => Boolean(usage.skips?.(path, flags, values)),
           name === "diff",
           scope,
         );
@@ -253,7 +255,7 @@ export async function doubtAbout(script: Script, scope: Scope): Promise<string |
 }
 
 /** A flag's value that is a glob is an operand too, as it may grow into operands. */
-function split(words: Word[], { valued }: Reader): { flags: string[]; values: string[]; operands: Word[] } {
+function split(words: Word[], { valued }: ReadOnlyUsage): { flags: string[]; values: string[]; operands: Word[] } {
   const [flags, values, operands]: [string[], string[], Word[]] = [[], [], []];
   let isValue = false;
   for (const word of words) {
@@ -268,7 +270,7 @@ function split(words: Word[], { valued }: Reader): { flags: string[]; values: st
 
 function doubtAboutPlaces(places: Place[], { isProtected }: Scope): string | undefined {
   for (const place of places) {
-    if (isProtected(place.path) || isProtected(place.named)) return `${place.named} is protected`;
+    if (isProtected(place)) return `${place.named} is protected`;
     if (/(^|\/)-[^/]+$/.test(place.named)) return `${place.named} could be taken for a flag`;
   }
   return undefined;

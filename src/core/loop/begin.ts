@@ -44,7 +44,7 @@ export async function withContext(
     events: chat.events,
     limit: window.limit,
     numbersLines: actionsOf(chat.events).numbersLines,
-    guards: (place) => permissions.guards(place),
+    isProtected: permissions.isProtected,
     warn,
   };
   const skills = await findSkills(folders, sources);

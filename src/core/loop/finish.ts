@@ -18,9 +18,9 @@ import { relevanceOf } from "./check/relevance";
 import { editedIn, eventsAfter } from "./check/state";
 import { leftUndone } from "./unfinished";
 
-/** How often a failing check goes back, by whose business the failure is. */
+/** Retries after a failed check, by how related the failure is to the task. */
 const MOST_ROUNDS = { related: 3, unknown: 1, unrelated: 0 };
-/** How often a reply that only talks goes back. */
+/** Reminders for a model that describes work without doing it. */
 const MOST_REMINDERS = 2;
 
 /** The task's ending, or undefined when the work has gone back to the model. */
@@ -58,7 +58,7 @@ async function returnFailure(task: Task, run: CheckEvent, attempt?: Attempt): Pr
   const { rounds } = returnsIn(events);
   const wasRunForChanges = !run.isBaseline && ofType(currentTask(events), "call").some(({ by }) => by === "verify");
   const hasChanges = wasRunForChanges || editedIn(currentWork(events)).length > 0;
-  // Whoever only asked to have the tests run has their answer.
+  // If the user only asked to run the tests, the failure is the answer.
   if (!hasChanges && intentOf(events).kind !== "change") return false;
   const relevance = await relevanceOfRun(task, run);
   // The model has been sent back with this very run, and has changed nothing since.
@@ -115,7 +115,7 @@ function returnsIn(events: readonly ChatEvent[]): { reminders: number; rounds: n
   return { reminders, rounds: returns.length - reminders };
 }
 
-/** A failure that the task brought about is always its business. */
+/** A failure that is new since the task began always counts as related. */
 async function relevanceOfRun(task: Task, { failure = "", command }: CheckEvent): Promise<keyof typeof MOST_ROUNDS> {
   const work = currentWork(task.chat.events);
   const before = ofType(work, "check").find((run) => run.isBaseline && run.command === command)?.failure;

@@ -10,7 +10,7 @@ import { Check } from "./check/check";
 import { judge, reportCheck } from "./finish";
 import { integrityOf } from "./integrity";
 import { closeOpenCalls } from "./recovery";
-import { endOf } from "./report";
+import { endTask } from "./report";
 import { StallWatch } from "./stall";
 
 /** Runs the task whose `task` event is the chat's latest. Whatever happens, it records exactly one `end`. */
@@ -21,9 +21,7 @@ export async function runTask(task: Task, work: (task: Task) => Promise<Ending> 
     (error): Ending => ({ status: "error", answer: messageOf(error), remedy: "retry" }),
   );
   closeOpenCalls(task.chat);
-  const end = endOf(task.chat.events, ending, await integrityOf(task).catch(() => undefined));
-  task.chat.add(end);
-  return end;
+  return endTask(task.chat, ending, await integrityOf(task).catch(() => undefined));
 }
 
 async function takeTurns(task: Task): Promise<Ending> {

@@ -1,7 +1,7 @@
 import { currentTask, ofType } from "../events";
 import { t } from "../l10n";
 import type { Log } from "../ports";
-import { endOf } from "./report";
+import { endTask } from "./report";
 
 const INTERRUPTED =
   "ERROR: This call was interrupted, outcome unknown. It was not run again; check before you repeat it.";
@@ -31,5 +31,5 @@ export function recover(chat: Log): void {
   if (!events.length || ofType(events, "end").length) return;
   closeOpenCalls(chat);
   const answer = t("The window closed while the task was running.");
-  chat.add(endOf(chat.events, { status: "cancelled", answer, remedy: "continue" }));
+  endTask(chat, { status: "cancelled", answer, remedy: "continue" });
 }

@@ -1,15 +1,22 @@
 import { isTestFile } from "../context/briefing/references";
 import { type ChatEvent, currentTask, type EndEvent, ofType } from "../events";
+import type { Log } from "../ports";
 import type { Ending } from "../task";
 import { unique } from "../util";
 import { verdictOf } from "./check/state";
 import type { Integrity } from "./integrity";
 
 /**
- * The latest task's `end` event. It rests on what was recorded, never on the model's word.
+ * Every task ends here. The report rests on what was recorded, never on the model's word.
  * Without `integrity`, as after a crash, only the edits are known.
  */
-export function endOf(all: readonly ChatEvent[], { isChecked, ...ending }: Ending, integrity?: Integrity): EndEvent {
+export function endTask(chat: Log, ending: Ending, integrity?: Integrity): EndEvent {
+  const end = endOf(chat.events, ending, integrity);
+  chat.add(end);
+  return end;
+}
+
+function endOf(all: readonly ChatEvent[], { isChecked, ...ending }: Ending, integrity?: Integrity): EndEvent {
   const events = currentTask(all);
   const results = ofType(events, "result");
   const edited = unique(results.flatMap((result) => result.edit?.path ?? []));

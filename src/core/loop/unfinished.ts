@@ -18,7 +18,7 @@ import { editedIn } from "./check/state";
 export interface Undone {
   /** For the model. */
   note: string;
-  /** For the user, if the model never makes it good. */
+  /** Shown to the user if the work is still undone after the reminders. */
   warning?: string;
 }
 
@@ -77,7 +77,7 @@ function announces(sentence: string, isChangeOwed: boolean): boolean {
   return step.test(sentence) || /[:：]$/.test(sentence) || (isChangeOwed && promises.test(sentence));
 }
 
-/** The model's run of the tests is followed by a `check` event, and changes nothing that it could claim. */
+/** A test run, which a `check` event follows, does not count as a change made by the model. */
 function isTestRun(work: readonly ChatEvent[], result: ChatEvent): boolean {
   return work[work.indexOf(result) + 1]?.type === "check";
 }

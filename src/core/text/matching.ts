@@ -38,7 +38,7 @@ export function replaceIn(text: string, target: string, replacement: string, all
   return { miss: [miss, alreadyMade(text, target, replacement)].filter(Boolean).join("\n") };
 }
 
-/** A model that repeats an edit takes the miss for a failure of the first. What it meant to keep proves nothing. */
+/** A hint for a model that repeats an edit which has been applied. Text that old_string also holds is no evidence of that. */
 function alreadyMade(text: string, target: string, replacement: string): string {
   if (replacement.trim().length < LEAST_TELLING || target.includes(replacement.trim())) return "";
   const at = text.indexOf(replacement);

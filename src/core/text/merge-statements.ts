@@ -213,7 +213,7 @@ export class StatementMerge {
     const { file, block, purpose } = this.sides;
     const taken = new Set(pairs.values());
     const left = olds.filter((old) => !taken.has(old));
-    // In "remove the print from circle", a circle that has changed is all that was meant.
+    // If the block changes a definition, a task such as "remove the print from circle" was about its inside.
     const changesNothingElse = [...pairs].every(
       ([next, old]) => withoutSpacing(textOf(block, next)) === withoutSpacing(textOf(file, old)),
     );

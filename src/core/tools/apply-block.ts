@@ -3,7 +3,8 @@ import { intentOf } from "../context/intent";
 import { mergeBlock } from "../text/merge-block";
 import { refusePlaceholder } from "../text/placeholder";
 import { Unmergeable } from "../text/purpose";
-import { unique } from "../util";
+import { fingerprint, unique } from "../util";
+import { lastSeen } from "./files";
 import { defineTool } from "./tool";
 
 /** A reply's code blocks for one file become a call of this. Where two hold the same definition, the last one counts. */
@@ -17,6 +18,11 @@ export const applyBlock = defineTool({
   async prepare({ path, blocks, left_out: leftOut }, { workspace, events }) {
     const place = workspace.resolve(path);
     const file = await workspace.read(place);
+    const seen = lastSeen(events, place.path);
+    const last = events.findLast(({ type }) => type === "call" || type === "reply");
+    // A block holds whole definitions as the model last saw them, so it would undo what has changed in them since.
+    if (file && seen && seen !== fingerprint(file.text) && !(last?.type === "call" && last.by === "user"))
+      throw new Error(`${place.path} changed since you saw it, so nothing was written. READ it again.`);
     const purpose = intentOf(events);
     const remarks = leftOut ? [`Not asked for, so not written: ${leftOut.join(", ")}.`] : [];
     let after = file?.text ?? "";

@@ -20,7 +20,7 @@ export const applyPatch = defineTool({
     const miss = (cause: string): Action => {
       const error = new Error(`${place.path} is unchanged: ${cause}`);
       // A miss tells what the file holds, so for a protected file it is a read that the user must allow.
-      if ([place.path, place.named].some(isProtected)) return { kind: "read", place, run: () => Promise.reject(error) };
+      if (isProtected(place)) return { kind: "read", place, run: () => Promise.reject(error) };
       throw error;
     };
 

@@ -29,7 +29,7 @@ export const editFile = defineTool({
     if ("miss" in replaced) {
       const miss = new Error(`${place.path} is unchanged: ${replaced.miss}`);
       // A miss shows the file's lines, so for a protected file it is a read that the user must allow.
-      if ([place.path, place.named].some(isProtected)) return { kind: "read", place, run: () => Promise.reject(miss) };
+      if (isProtected(place)) return { kind: "read", place, run: () => Promise.reject(miss) };
       // A miss is often the right text in the wrong file, but text that is everywhere is no hint.
       const others = file.text.includes(old_string) ? [] : await filesHolding(old_string, context);
       throw others.length && others.length <= MOST_SUGGESTIONS

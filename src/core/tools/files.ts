@@ -1,7 +1,7 @@
 /** Shared by the tools that open a file. */
 import { distance } from "fastest-levenshtein";
 import type { ChatEvent, Seen } from "../events";
-import type { Place, TextFile, Workspace } from "../ports";
+import type { Entry, Place, TextFile, Workspace } from "../ports";
 
 export function parentOf(path: string): string {
   return path.includes("/") ? path.slice(0, path.lastIndexOf("/")) : ".";
@@ -55,4 +55,8 @@ export function lastSeen(events: readonly ChatEvent[], path: string): string | u
     if (seen) return seen.hash;
   }
   return undefined;
+}
+
+export function entryName({ path, kind }: Entry): string {
+  return kind === "folder" ? `${path}/` : path;
 }

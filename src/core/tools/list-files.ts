@@ -1,11 +1,6 @@
 import * as z from "zod";
-import type { Entry } from "../ports";
-import { notFound } from "./files";
+import { entryName, notFound } from "./files";
 import { defineTool } from "./tool";
-
-export function entryName({ path, kind }: Entry): string {
-  return kind === "folder" ? `${path}/` : path;
-}
 
 export const listFiles = defineTool({
   name: "list_files",

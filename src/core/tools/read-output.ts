@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { describeState } from "./run-command";
+import { describeState } from "../views/command-state";
 import { defineTool } from "./tool";
 
 const PAGE_LINES = 400;

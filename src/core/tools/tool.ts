@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Output } from "../context/bound";
 import type { ChatEvent, Seen, ToolSpec } from "../events";
+import type { IsProtected } from "../harness/protected-paths";
 import type { CommandRequest, Navigator, Outputs, Place, Shell, Workspace } from "../ports";
 import { describeIssues } from "../settings";
 import { isRecord, parseJson } from "../util";
@@ -12,7 +13,7 @@ export interface ToolContext {
   outputs: Outputs;
   events: readonly ChatEvent[];
   numbersLines: boolean;
-  isProtected(path: string): boolean;
+  isProtected: IsProtected;
 }
 
 export interface ToolOutput extends Output {
@@ -91,18 +92,14 @@ export function defineTool<Schema extends z.ZodObject>({
   prepare,
   ...traits
 }: Definition<Schema>): Tool {
-  let made: ToolSpec | undefined;
-  // On first use, since tools are defined while the extension activates.
-  const specOf = (): ToolSpec => (made ??= { name, description, parameters: parametersOf(schema) });
+  const spec: ToolSpec = { name, description, parameters: parametersOf(schema) };
   return {
-    get spec() {
-      return specOf();
-    },
+    spec,
     ...traits,
     async prepare(args, context) {
-      const parsed = schema.safeParse(coerce(args, specOf()));
+      const parsed = schema.safeParse(coerce(args, spec));
       if (parsed.success) return prepare(parsed.data, context);
-      throw new Error(`Bad arguments. ${describeIssues(parsed.error)}. Call it as ${signatureOf(specOf())}.`);
+      throw new Error(`Bad arguments. ${describeIssues(parsed.error)}. Call it as ${signatureOf(spec)}.`);
     },
   };
 }

@@ -23,8 +23,9 @@ export function logLineOf(event: ChatEvent): string | undefined {
     case "check":
       return `check ${event.outcome}: ${oneLine(event.command, 120)}`;
     case "notice":
+      return `notice: ${oneLine(event.text, 300)}`;
     case "note":
-      return `${event.type}: ${oneLine(event.text, 300)}`;
+      return `note: ${oneLine(event.text.split("\n", 1).join(), 300)}`;
     case "compaction":
       return `compacted from about ${event.tokens.before} to ${event.tokens.after} tokens`;
     case "end":

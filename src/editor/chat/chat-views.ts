@@ -1,40 +1,31 @@
 /** The sidebar and the editor tab: two views of one chat. */
 
 import * as vscode from "vscode";
-import type { Agent } from "../../agent/agent";
-import type { Chats } from "../../agent/chats";
-import type { Live } from "../../agent/live";
-import type { Models } from "../../agent/models";
-import { currentTask, lastOfType, ofType } from "../../core/events";
+import type { Services } from "../../agent/services";
 import { t } from "../../core/l10n";
 import { messageOf } from "../../core/util";
-import { VIEW_COMMANDS, type ViewMessage, type ViewState } from "../../core/views/protocol";
-import type { McpServers } from "../../system/mcp/servers";
-import { userShell } from "../../system/shell/user-shell";
-import type { GrantFile } from "../../system/store/grant-file";
+import { waitsForUser } from "../../core/views/activity";
+import { VIEW_COMMANDS, type ViewMessage } from "../../core/views/protocol";
 import { notify } from "../dialogs";
-import { EditorWorkspace, workspaceFolders } from "../documents/workspace";
+import { savedWorkspace } from "../documents/workspace";
 import type { InlineReview } from "../review/review";
-import { setting } from "../settings";
 import type { Composer } from "./composer";
 import { Connection } from "./connection";
 import type { EditorContext } from "./editor-context";
-import { completionsFor, forgetFiles, openReference } from "./files";
+import { FileFinder } from "./files";
 import { Pacer } from "./pacer";
 import { loadPage } from "./page";
+import type { Screen } from "./screen";
+import { viewStateOf } from "./view-state";
 
 export const PANEL = "myagent.panel";
 
 interface Parts {
   extensionUri: vscode.Uri;
-  agent: Agent;
-  chats: Chats;
+  services: Services;
+  screen: Screen;
   composer: Composer;
   context: EditorContext;
-  grantFile: GrantFile;
-  live: Live;
-  mcp: McpServers;
-  models: Models;
   review: InlineReview;
 }
 
@@ -43,28 +34,27 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
   private panel?: { view: vscode.WebviewPanel; connection: Connection };
   private readonly listeners: vscode.Disposable;
   private readonly pacer = new Pacer(() => this.flush());
+  private readonly files = new FileFinder();
   private suggestedCheck?: string;
   /** Text for the input of a sidebar that VS Code has yet to create. */
   private readonly uninserted: string[] = [];
 
   constructor(private readonly parts: Parts) {
-    const { agent, chats, composer, context, live, review } = parts;
+    const { services, screen, context, review } = parts;
     const changes = [
-      agent.onChange,
-      chats.onSwitch,
-      composer.onChange,
+      screen.onChange,
       context.onChange,
-      live.onChange,
       review.onDidChangeCodeLenses,
       vscode.workspace.onDidChangeConfiguration,
     ];
-    parts.mcp.onChange = () => this.pacer.schedule();
+    services.mcp.onChange = () => this.pacer.schedule();
     this.listeners = vscode.Disposable.from(
       ...changes.map((event) => event(() => this.pacer.schedule())),
-      chats.onEvent((event) => this.pacer.note(event)),
-      chats.onEvent(forgetFiles),
-      chats.onSwitch(forgetFiles),
-      chats.onEvent((event) => event.type === "end" && event.files.length && this.suggestCheck()),
+      screen.onEvent(({ event, agent }) => {
+        if (screen.shows(agent)) this.pacer.onEvent(event);
+        this.files.forget();
+        if (event.type === "end" && event.files.length) void this.suggestCheck();
+      }),
     );
   }
 
@@ -122,7 +112,8 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
   }
 
   private async receive(message: ViewMessage, connection: Connection): Promise<unknown> {
-    const { agent, chats, composer, context } = this.parts;
+    const { services, composer, context } = this.parts;
+    const agent = this.parts.screen.agent();
     switch (message.type) {
       case "ready":
       case "showEarlier":
@@ -138,7 +129,7 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
       case "remedy":
         return composer.apply(message.remedy);
       case "setMode":
-        return composer.setMode(message.mode);
+        return agent.setMode(message.mode);
       case "carryOutPlan":
         return composer.carryOutPlan();
       case "removeChip":
@@ -149,22 +140,22 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
         return agent.click(t("Run {0}", this.suggestedCheck ?? ""), { kind: "check" });
       case "useSuggestedCheck":
         // It is written to the workspace's settings, but it is the user's own choice and need not be asked about again.
-        this.parts.grantFile.forChat(chats.current.id).add("checks", [this.suggestedCheck ?? ""]);
+        services.grantFile.forChat(agent.chat.id).add("checks", [this.suggestedCheck ?? ""]);
         return vscode.workspace
           .getConfiguration("myagent")
           .update("verifyCommand", this.suggestedCheck, vscode.ConfigurationTarget.Workspace);
       case "detail": {
-        const event = chats.current.events[message.index];
+        const event = agent.chat.events[message.index];
         return event?.type === "result" && connection.post({ ...message, text: event.text, diff: event.edit?.diff });
       }
       case "complete":
         return connection.post({
           type: "completions",
           query: message.query,
-          items: await completionsFor(message.query),
+          items: await this.files.completionsFor(message.query),
         });
       case "open":
-        return openReference(message.path, message.line);
+        return this.files.open(message.path, message.line);
       case "copy":
         return vscode.env.clipboard.writeText(message.text);
     }
@@ -172,47 +163,23 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
 
   private async suggestCheck(): Promise<void> {
     const { findCheck } = await import("../../core/loop/check/find");
-    this.suggestedCheck = await findCheck(new EditorWorkspace(workspaceFolders()), userShell().dialect);
+    this.suggestedCheck = await findCheck(savedWorkspace(), this.parts.services.commands.shell.dialect);
     this.pacer.schedule();
   }
 
   private flush(): void {
     if (!this.sidebar && !this.panel) return;
-    const chat = this.parts.chats.current;
+    const { screen, context, review } = this.parts;
+    const agent = screen.agent();
     this.pacer.cancel();
-    const state = this.state();
-    for (const each of [this.sidebar, this.panel]) each?.connection.update(chat, state);
+    const state = viewStateOf(agent, { review: review.card, chip: context.chip, suggestedCheck: this.suggestedCheck });
+    for (const each of [this.sidebar, this.panel]) each?.connection.update(agent.chat, state);
     if (!this.sidebar) return;
-    const isOverlooked = (state.review || this.parts.live.waitsForUser) && !this.sidebar.view.visible;
+    const isOverlooked = screen
+      .busyAgents()
+      .some((each) => waitsForUser(each.live.activity) && !(screen.shows(each) && this.sidebar?.view.visible));
     // VS Code leaves a webview's badge in place when it is set to undefined, but hides one of 0.
     const badge = isOverlooked ? { value: 1, tooltip: t("MyAgent is waiting for you") } : { value: 0, tooltip: "" };
     if (badge.value !== (this.sidebar.view.badge?.value ?? 0)) this.sidebar.view.badge = badge;
-  }
-
-  private state(): ViewState {
-    const { agent, chats, composer, context, live, models, review } = this.parts;
-    const { events } = chats.current;
-    const request = events.findLast(
-      (event) => event.type === "compaction" || (event.type === "request" && !event.summaryPrompt),
-    );
-    const window = lastOfType(events, "request")?.window ?? 0;
-    const reported = request && ofType(events.slice(events.lastIndexOf(request)), "reply")[0]?.usage?.prompt;
-    const estimate =
-      request?.type === "compaction" ? request.tokens.after : request?.type === "request" ? request.estimate : 0;
-    return {
-      running: agent.runningMode !== undefined,
-      live: live.state,
-      mode: agent.runningMode ?? composer.mode,
-      model: setting("baseUrl") && setting("model"),
-      turn: ofType(currentTask(events), "reply").length,
-      maxTurns: setting("maxTurns"),
-      context: window ? { used: reported || estimate, window } : undefined,
-      usage: models.usage(),
-      review: review.card,
-      servers: this.parts.mcp.states,
-      queued: composer.queued,
-      chip: context.chip,
-      suggestedCheck: setting("verifyCommand") ? undefined : this.suggestedCheck,
-    };
   }
 }

@@ -17,8 +17,8 @@ export function shareablePaths(): (uri: vscode.Uri) => string | undefined {
   const isProtected = protectedBy(setting("protectedPaths"));
   return (uri) => {
     try {
-      const { path, named } = folders.resolve(uri.fsPath);
-      return uri.scheme === "file" && ![path, named].some(isProtected) ? path : undefined;
+      const place = folders.resolve(uri.fsPath);
+      return uri.scheme === "file" && !isProtected(place) ? place.path : undefined;
     } catch {
       return undefined;
     }
@@ -61,11 +61,11 @@ export class EditorContext {
   /** Remembered, because a chat in an editor tab leaves no text editor active. */
   private editor = vscode.window.activeTextEditor;
   private removed?: string;
-  private cached?: { label: string | undefined };
+  /** Worked out when the selection changes, since a view asks for it many times a second. */
+  private shownLabel = this.label();
 
   get chip(): string | undefined {
-    this.cached ??= { label: this.label() };
-    return this.cached.label === this.removed ? undefined : this.cached.label;
+    return this.shownLabel === this.removed ? undefined : this.shownLabel;
   }
 
   get activeFile(): string | undefined {
@@ -104,7 +104,7 @@ export class EditorContext {
   private refresh(): void {
     const { activeTextEditor: active, visibleTextEditors: visible } = vscode.window;
     this.editor = active?.document.uri.scheme === "file" ? active : visible.find((each) => each === this.editor);
-    this.cached = undefined;
+    this.shownLabel = this.label();
     this.changed.fire();
   }
 }

@@ -1,64 +1,84 @@
 import * as vscode from "vscode";
-import type { Chats } from "../../agent/chats";
+import type { Agent } from "../../agent/agent";
 import { t } from "../../core/l10n";
 import { messageOf, oneLine } from "../../core/util";
+import { describeActivity, waitsForUser } from "../../core/views/activity";
 import { markdownOf } from "../../core/views/export";
-import { type ChatEntry, listChats } from "../../system/store/chat-list";
+import type { ChatEntry } from "../../system/store/chat-list";
 import { confirm, notify } from "../dialogs";
+import type { Screen } from "./screen";
 
 type Item = vscode.QuickPickItem & { entry: ChatEntry };
 
 /** A quick pick would show `$(name)` as an icon. */
 const plain = (text: string): string => text.replaceAll("$(", "\\$(");
 
-export async function exportChat(chats: Chats, id = chats.current.id): Promise<void> {
-  const document = await vscode.workspace.openTextDocument({
-    language: "markdown",
-    content: markdownOf(chats.load(id).events),
-  });
-  await vscode.window.showTextDocument(document);
+export async function exportChat(screen: Screen, id = screen.agent().chat.id): Promise<void> {
+  const content = markdownOf(screen.chats.eventsOf(id));
+  await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: "markdown", content }));
+}
+
+/** Undefined for a chat that is idle. */
+function statusOf(agent: Agent | undefined): { icon: string; words: string } | undefined {
+  const activity = agent?.live.activity;
+  if (!activity) return undefined;
+  if (waitsForUser(activity)) return { icon: "$(bell-dot)", words: describeActivity(activity) };
+  if (activity.is === "waitingForFolder") return { icon: "$(clock)", words: describeActivity(activity) };
+  return { icon: "$(loading~spin)", words: t("Running") };
 }
 
 /** Searches all that was said in this workspace's chats. Each can be resumed, exported or deleted. */
-export async function showHistory(chats: Chats, resume: (id: string) => Promise<void>): Promise<void> {
+export async function showHistory(screen: Screen, resume: (id: string) => void): Promise<void> {
+  const { chats } = screen;
   const exportButton = { iconPath: new vscode.ThemeIcon("export"), tooltip: t("Export as Markdown") };
   const deleteButton = { iconPath: new vscode.ThemeIcon("trash"), tooltip: t("Delete") };
-  const entries = await listChats(chats.root);
+  const entries = await chats.list();
   const picker = vscode.window.createQuickPick<Item>();
-  const filter = (query: string): void => {
-    picker.items = entries.flatMap((entry) => {
-      const at = entry.words.toLowerCase().indexOf(query.trim().toLowerCase());
+  const itemsFor = (query: string): Item[] =>
+    entries.flatMap((entry) => {
+      const at = entry.words.toLowerCase().indexOf(query.toLowerCase());
       if (at < 0) return [];
+      const status = statusOf(chats.agentOf(entry.id));
+      const title = plain(entry.title) || t("(no readable task)");
+      const changed = entry.changed.toLocaleString(vscode.env.language, { dateStyle: "medium", timeStyle: "short" });
       return {
         entry,
-        label: plain(entry.title) || t("(no readable task)"),
-        description: entry.changed.toLocaleString(vscode.env.language, { dateStyle: "medium", timeStyle: "short" }),
-        detail: query.trim() ? plain(oneLine(entry.words.slice(Math.max(0, at - 30)), 120)) : undefined,
+        label: status ? `${status.icon} ${title}` : title,
+        description: status?.words ?? changed,
+        detail: query ? plain(oneLine(entry.words.slice(Math.max(0, at - 30)), 120)) : undefined,
         alwaysShow: true,
         buttons: [exportButton, deleteButton],
       };
     });
+  const filter = (): void => {
+    picker.items = itemsFor(picker.value.trim());
   };
+  const statuses = (): string => JSON.stringify(chats.openAgents.map(statusOf));
+  let shownStatuses = statuses();
+  const following = screen.onChange(() => {
+    if (statuses() === shownStatuses) return;
+    shownStatuses = statuses();
+    const active = picker.activeItems[0]?.entry;
+    filter();
+    picker.activeItems = picker.items.filter(({ entry }) => entry === active);
+  });
   const finish = (action: () => Promise<void>): void => {
     picker.hide();
     action().catch((error) => notify("error", messageOf(error)));
   };
-  // Resuming stops the running task, which choosing the chat that is already open must not do.
-  const open = async ({ id }: ChatEntry): Promise<void> =>
-    id === chats.current.id ? vscode.commands.executeCommand("myagent.chat.focus") : resume(id);
   const remove = async ({ id, title }: ChatEntry): Promise<void> => {
     if (!(await confirm(t("Delete this chat for good?"), title, t("Delete")))) return;
-    if (id === chats.current.id) await vscode.commands.executeCommand("myagent.newChat");
-    chats.delete(id);
+    if (id === screen.agent().chat.id) screen.startNew();
+    await chats.delete(id);
   };
 
   picker.placeholder = entries.length ? t("Search this workspace's chats") : t("This workspace has no chats yet");
   picker.onDidChangeValue(filter);
-  picker.onDidAccept(() => picker.selectedItems.map(({ entry }) => finish(() => open(entry))));
+  picker.onDidAccept(() => picker.selectedItems.map(({ entry }) => finish(async () => resume(entry.id))));
   picker.onDidTriggerItemButton(({ item, button }) =>
-    finish(() => (button === exportButton ? exportChat(chats, item.entry.id) : remove(item.entry))),
+    finish(() => (button === exportButton ? exportChat(screen, item.entry.id) : remove(item.entry))),
   );
-  picker.onDidHide(() => picker.dispose());
-  filter("");
+  picker.onDidHide(() => vscode.Disposable.from(following, picker).dispose());
+  filter();
   picker.show();
 }

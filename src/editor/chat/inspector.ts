@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import * as vscode from "vscode";
-import type { Chats } from "../../agent/chats";
 import { t } from "../../core/l10n";
 import { type Aspect, inspect } from "../../core/views/inspector";
+import type { Screen } from "./screen";
 
 const SCHEME = "myagent-inspect";
 /** VS Code does not open larger documents for extensions. */
@@ -14,7 +14,7 @@ export class Inspector implements vscode.TextDocumentContentProvider {
   private readonly registration = vscode.workspace.registerTextDocumentContentProvider(SCHEME, this);
   readonly onDidChange = this.changed.event;
 
-  constructor(private readonly chats: Chats) {}
+  constructor(private readonly screen: Screen) {}
 
   /** `index` is the event's position in the chat. Without an aspect, it asks which. */
   async open(index: number, given?: Aspect): Promise<void> {
@@ -26,7 +26,7 @@ export class Inspector implements vscode.TextDocumentContentProvider {
     ];
     const aspect = given ?? (await vscode.window.showQuickPick(choices, { title: t("Inspect") }))?.aspect;
     if (!aspect) return;
-    const query = new URLSearchParams({ chat: this.chats.current.id, index: String(index), aspect }).toString();
+    const query = new URLSearchParams({ chat: this.screen.agent().chat.id, index: String(index), aspect }).toString();
     const uri = vscode.Uri.from({
       scheme: SCHEME,
       path: `/${aspect}-${index}.${aspect === "request" ? "json" : "txt"}`,
@@ -38,10 +38,11 @@ export class Inspector implements vscode.TextDocumentContentProvider {
 
   provideTextDocumentContent(uri: vscode.Uri): string {
     const query = new URLSearchParams(uri.query);
-    if (query.get("chat") !== this.chats.current.id)
+    const agent = this.screen.agent();
+    if (query.get("chat") !== agent.chat.id)
       return t("This belongs to another chat. Open that chat from History first.");
-    return inspect(this.chats.current.events, Number(query.get("index")), query.get("aspect") as Aspect, (id) => {
-      const file = this.chats.outputs().fileOf(id);
+    return inspect(agent.chat.events, Number(query.get("index")), query.get("aspect") as Aspect, (id) => {
+      const file = agent.outputs().fileOf(id);
       if (!file) return undefined;
       return fs.statSync(file).size > MOST_BYTES
         ? t("The output is over 32 MB. It is saved in {0}", file)

@@ -16,7 +16,7 @@ export class Pacer {
 
   constructor(private readonly draw: () => void) {}
 
-  note(event: ChatEvent): void {
+  onEvent(event: ChatEvent): void {
     if (event.type === "end") this.burstEndsAt = this.lastRequestAt = 0;
     if (event.type === "request") {
       const isQuick = event.at - this.lastRequestAt < QUICK_TURN_MS;

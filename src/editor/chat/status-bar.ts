@@ -1,25 +1,35 @@
 import * as vscode from "vscode";
-import type { Live } from "../../agent/live";
 import type { Models } from "../../agent/models";
 import { t } from "../../core/l10n";
 import { oneLine } from "../../core/util";
+import { describeActivity, waitsForUser } from "../../core/views/activity";
 import { describeUsage } from "../../core/views/usage";
+import { setting } from "../settings";
+import type { Screen } from "./screen";
 
 const REFRESH_MS = 250;
 
 /** The month's requests, and what a running task is waiting for. */
-export function statusBar(live: Live, models: Models): vscode.Disposable {
+export function statusBar(screen: Screen, models: Models): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("myagent.status", vscode.StatusBarAlignment.Right);
   item.name = "MyAgent";
-  item.command = "myagent.chat.focus";
   let timer: NodeJS.Timeout | undefined;
   const refresh = (): void => {
     timer = undefined;
-    const usage = models.usage();
-    const { waiting } = live.state;
+    const usage = models.usage(setting("baseUrl"), setting("monthlyRequestLimit"));
+    const busy = screen.busyAgents();
+    const agent = busy.find(({ live }) => waitsForUser(live.activity)) ?? busy[0];
+    const waiting = agent?.live.activity ? describeActivity(agent.live.activity) : "";
+    const elsewhere = busy.filter((each) => !screen.shows(each)).length;
+    item.command = elsewhere ? "myagent.history" : "myagent.chat.focus";
     const words =
-      [oneLine(waiting, 32).replaceAll("$(", "("), usage && describeUsage(usage).text].filter(Boolean).join(" · ") ||
-      "MyAgent";
+      [
+        oneLine(waiting, 32).replaceAll("$(", "("),
+        elsewhere && t("Other chats: {0}", elsewhere),
+        usage && describeUsage(usage).text,
+      ]
+        .filter(Boolean)
+        .join(" · ") || "MyAgent";
     item.text = `${waiting ? "$(pulse)" : "$(sparkle)"} ${words}`;
     item.tooltip = usage ? describeUsage(usage).detail : t("Open MyAgent");
     item.accessibilityInformation = { label: `MyAgent: ${words}` };
@@ -33,7 +43,7 @@ export function statusBar(live: Live, models: Models): vscode.Disposable {
   schedule();
   // Another window may have made requests while this one was in the background.
   const listeners = [
-    live.onChange,
+    screen.onChange,
     vscode.window.onDidChangeWindowState,
     vscode.workspace.onDidChangeConfiguration,
   ].map((event) => event(schedule));

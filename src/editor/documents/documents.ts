@@ -3,74 +3,27 @@ import * as vscode from "vscode";
 import { hunksBetween } from "../../core/text/hunks";
 import { withLf } from "../../core/text/line-ends";
 import { within } from "../../core/util";
-
-export interface Rewrite {
-  uri: vscode.Uri;
-  encoding: string;
-  before: string;
-  after: string;
-  bytes: Uint8Array;
-  /** The editor encodes `after` as `bytes`. It does not for CP932's duplicate codes, or UTF-16 without a BOM. */
-  keepsEncoding: boolean;
-  /** Throws unless the file still holds `before`. */
-  checkUnchanged(): Promise<unknown>;
-}
+import type { Rewrite } from "../../system/files/workspace";
 
 /** How long an open document may take to notice that its file changed. */
 const RELOAD_MS = 1500;
 
-export function openDocument(uri: vscode.Uri): vscode.TextDocument | undefined {
-  return vscode.workspace.textDocuments.find(
-    (document) => document.uri.scheme === uri.scheme && document.uri.fsPath === uri.fsPath,
-  );
-}
-
-const beingEdited = new Set<vscode.TextDocument>();
-
-export function isBeingEdited(document: vscode.TextDocument): boolean {
-  return beingEdited.has(document);
-}
-
-const guesses = new WeakMap<vscode.TextDocument, string>();
-
-/** Its encoding is our own guess, which must not come back as the user's choice. */
-export function wasOpenedOnGuess(document: vscode.TextDocument): boolean {
-  return guesses.get(document) === document.encoding;
-}
-
-export async function create(uri: vscode.Uri, contents: Uint8Array): Promise<void> {
-  const edit = new vscode.WorkspaceEdit();
-  edit.createFile(uri, { contents });
-  if (!(await vscode.workspace.applyEdit(edit)))
-    throw new Error("VS Code could not create the file. Its folder may be read-only, or a file.");
-}
-
-export async function remove(uri: vscode.Uri): Promise<void> {
-  const edit = new vscode.WorkspaceEdit();
-  edit.deleteFile(uri);
-  if (!(await vscode.workspace.applyEdit(edit)))
-    throw new Error("VS Code could not delete the file. Its folder may be read-only.");
-}
-
 /** Returns what the model should know about the save. */
-export async function rewrite(change: Rewrite): Promise<string | undefined> {
-  const document = await openAs(change.uri, change.encoding);
-  beingEdited.add(document);
-  return rewriteDocument(document, change).finally(() => beingEdited.delete(document));
-}
-
-async function rewriteDocument(document: vscode.TextDocument, change: Rewrite): Promise<string | undefined> {
-  const { uri, before, after, bytes } = change;
+export async function rewriteDocument(document: vscode.TextDocument, change: Rewrite): Promise<string | undefined> {
+  const { before, after, bytes, encoding } = change;
+  // The editor encodes CP932's duplicate codes, and UTF-16 without a BOM, as other bytes than the file has.
+  const keepsEncoding = encoding.startsWith("utf8") || bytes.equals(await vscode.workspace.encode(after, { encoding }));
   const isCurrent = await shows(document, before);
   const isActive = (): boolean => vscode.window.activeTextEditor?.document === document;
   const hadTyping = document.isDirty;
+  const isExact = keepsEncoding && keepsLineEnds(document, change);
 
   if (hadTyping && !isCurrent)
     throw new Error("The user is typing in this file, so nothing was written. Read it again.");
-  if (!hadTyping && !(isCurrent && savesExactly(document, change) && (isActive() || !reformatsOnSave(document)))) {
+  if (!hadTyping && !(isCurrent && isExact && (isActive() || !reformatsOnSave(document)))) {
     // A save would change other bytes. The open document follows the disk, which is also one step of Undo.
     await change.checkUnchanged();
-    await vscode.workspace.fs.writeFile(uri, bytes);
+    await vscode.workspace.fs.writeFile(document.uri, bytes);
     await shows(document, after);
     return undefined;
   }
@@ -90,17 +43,9 @@ async function rewriteDocument(document: vscode.TextDocument, change: Rewrite): 
   return hadTyping ? "The user's unsaved typing was saved with it." : undefined;
 }
 
-async function openAs(uri: vscode.Uri, encoding: string): Promise<vscode.TextDocument> {
-  const open = openDocument(uri);
-  if (open && (open.isDirty || open.encoding === encoding)) return open;
-  const document = await vscode.workspace.openTextDocument(uri, { encoding });
-  guesses.set(document, encoding);
-  return document;
-}
-
-function savesExactly(document: vscode.TextDocument, { before, after, keepsEncoding }: Rewrite): boolean {
+function keepsLineEnds(document: vscode.TextDocument, { before, after }: Rewrite): boolean {
   const lineEnd = document.eol === vscode.EndOfLine.CRLF ? "\r\n" : "\n";
-  return keepsEncoding && document.getText() === before && withLf(after).replaceAll("\n", lineEnd) === after;
+  return document.getText() === before && withLf(after).replaceAll("\n", lineEnd) === after;
 }
 
 async function shows(document: vscode.TextDocument, text: string): Promise<boolean> {

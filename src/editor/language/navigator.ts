@@ -2,8 +2,9 @@
 import * as vscode from "vscode";
 import type { NavigationQuery, Navigator, Place } from "../../core/ports";
 import { escapeRegExp, isUnder, oneLine, sleep, unique, unlessAborted, within } from "../../core/util";
+import type { DiskWorkspace } from "../../system/files/workspace";
 import { currentProblems, shareablePaths } from "../chat/editor-context";
-import type { EditorWorkspace } from "../documents/workspace";
+import { uriOf } from "../documents/workspace";
 import { isTypeScript, isWatched, nextPublication, typeScriptErrors } from "./diagnostics";
 
 const MOST_FILES = 6;
@@ -21,7 +22,7 @@ const ask = async <Item>(provider: string, ...args: unknown[]): Promise<Item[]> 
   (await vscode.commands.executeCommand<Item[] | undefined>(`vscode.execute${provider}Provider`, ...args)) ?? [];
 
 export class EditorNavigator implements Navigator {
-  constructor(private readonly workspace: EditorWorkspace) {}
+  constructor(private readonly workspace: DiskWorkspace) {}
 
   async find(query: NavigationQuery, signal: AbortSignal): Promise<string[]> {
     const lines = unique((await within(ANSWER_MS, unlessAborted(this[query.find](query, signal), signal))) ?? []);
@@ -54,7 +55,7 @@ export class EditorNavigator implements Navigator {
     if (!definitions.length) return [];
     const paths = await this.pathsNaming(lastNameOf(query.symbol), this.workspace.resolve("."), signal);
     await Promise.allSettled(
-      paths.slice(0, MOST_OPENED).map((path) => vscode.workspace.openTextDocument(this.workspace.uriOf(path))),
+      paths.slice(0, MOST_OPENED).map((path) => vscode.workspace.openTextDocument(uriOf(this.workspace, path))),
     );
     const found = await Promise.all(
       definitions.map(({ uri, range }) => ask<vscode.Location>("Reference", uri, range.start)),
@@ -145,11 +146,11 @@ export class EditorNavigator implements Navigator {
     const ranked = items
       .map(({ path, text }) => ({ path, rank: signs.filter((sign) => sign.test(text)).length }))
       .sort((a, b) => b.rank - a.rank || a.path.localeCompare(b.path));
-    return unique(ranked.map(({ path }) => path)).filter((path) => pathOf(this.workspace.uriOf(path)));
+    return unique(ranked.map(({ path }) => path)).filter((path) => pathOf(uriOf(this.workspace, path)));
   }
 
   private async open(path: string): Promise<vscode.TextDocument> {
-    const document = await vscode.workspace.openTextDocument(this.workspace.uriOf(path));
+    const document = await vscode.workspace.openTextDocument(uriOf(this.workspace, path));
     // Until the project has loaded, TypeScript answers from the one file alone. This request waits for that.
     if (isTypeScript(document)) await typeScriptErrors(document);
     return document;

@@ -2,7 +2,8 @@ import path from "node:path";
 import * as vscode from "vscode";
 import type { Place, Problems } from "../../core/ports";
 import { oneLine } from "../../core/util";
-import type { EditorWorkspace } from "../documents/workspace";
+import type { DiskWorkspace } from "../../system/files/workspace";
+import { uriOf } from "../documents/workspace";
 import {
   isTypeScript,
   isWatched,
@@ -25,12 +26,12 @@ export class NewProblems implements Problems {
   private readonly unwatched = new Set<string>();
 
   constructor(
-    private readonly workspace: EditorWorkspace,
+    private readonly workspace: DiskWorkspace,
     private readonly isProtected: (path: string) => boolean,
   ) {}
 
   async beforeEdit(place: Place): Promise<void> {
-    const uri = this.workspace.uriOf(place.path);
+    const uri = uriOf(this.workspace, place.path);
     if (this.before.has(uri.fsPath)) return;
     if (!this.workspace.kindOf(place)) {
       this.before.set(uri.fsPath, { uri, errors: [] });

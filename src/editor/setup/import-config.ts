@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
 import type { Keys } from "../../agent/keys";
-import { PRESETS } from "../../agent/presets";
+import { PROVIDER_URLS } from "../../agent/presets";
 import { t } from "../../core/l10n";
 import type { Settings } from "../../core/settings";
 import { messageOf } from "../../core/util";
 import { normaliseBaseUrl } from "../../model/endpoint";
-import { readOriginalConfig } from "../../system/store/original-config";
+import { readConfigFile } from "../../system/store/config-file";
 import { confirm, notify } from "../dialogs";
 import { setting, writeSettings } from "../settings";
 
@@ -15,11 +15,10 @@ export async function importConfig(keys: Keys, given?: vscode.Uri): Promise<void
     : ((await vscode.window.showOpenDialog({ title: t("Import config.json"), filters: { JSON: ["json", "jsonc"] } })) ??
       []);
   if (!uri) return;
-  const providers = Object.fromEntries(PRESETS.map(({ provider, baseUrl }) => [provider, baseUrl]));
-  const { settings, apiKey, warnings } = await readOriginalConfig(
+  const { settings, apiKey, warnings } = await readConfigFile(
     await vscode.workspace.fs.readFile(uri),
     process.env,
-    providers,
+    PROVIDER_URLS,
   ).catch((error) => {
     throw new Error(t("Nothing was imported from {0}. {1}", uri.fsPath, messageOf(error)));
   });

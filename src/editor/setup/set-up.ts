@@ -6,7 +6,7 @@ import { t } from "../../core/l10n";
 import type { Settings } from "../../core/settings";
 import { messageOf } from "../../core/util";
 import { Endpoint, normaliseBaseUrl } from "../../model/endpoint";
-import { notify } from "../dialogs";
+import { notify, withoutLinks } from "../dialogs";
 import { setting, writeSettings } from "../settings";
 
 export class SetUp {
@@ -69,7 +69,7 @@ export class SetUp {
     }
     const prompt = Array.isArray(models)
       ? undefined
-      : this.keys.redact(`${models.message} ${models.advice}`).replaceAll("](", "] (");
+      : withoutLinks(this.keys.redact(`${models.message} ${models.advice}`));
     return (await vscode.window.showInputBox({ title, prompt, value: setting("model"), ignoreFocusOut: true }))?.trim();
   }
 

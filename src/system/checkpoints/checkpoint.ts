@@ -6,6 +6,7 @@ import { unique } from "../../core/util";
 import { sha256 } from "../files/disk";
 import { decode } from "../files/encoding";
 import type { Folders } from "../files/folders";
+import type { FolderLock } from "./folder-lock";
 import { lstat, type Snapshot, type Snapshots, UNREAD } from "./snapshots";
 
 export interface UserView {
@@ -22,7 +23,20 @@ export class TaskCheckpoint implements Checkpoint {
     private readonly snapshots: Snapshots,
     private readonly folders: Folders,
     private readonly user: UserView,
+    private readonly lock: FolderLock,
   ) {}
+
+  get isClaimed(): boolean {
+    return this.lock.isHeld;
+  }
+
+  tryClaim(): boolean {
+    if (this.lock.isHeld) return true;
+    if (!this.lock.tryTake()) return false;
+    // What another task did meanwhile is not this one's to report or revert.
+    if (this.lock.othersMayHaveWorked()) this.baseline = undefined;
+    return true;
+  }
 
   async ready(): Promise<void> {
     await this.start();
@@ -69,10 +83,11 @@ export class TaskCheckpoint implements Checkpoint {
       return { path, before: old?.hash ?? null, after: current?.hash ?? null, mode, newFolder };
     });
     const tooLarge = [...now.files].filter(([, { hash }]) => hash.startsWith(UNREAD)).map(([path]) => path);
+    const areOthers = changes.length > 0 && !this.lock.isHeld && this.lock.othersMayHaveWorked();
     return {
-      changes,
+      changes: areOthers ? [] : changes,
       typedIn: this.user.typedIn(),
-      unchecked: { ignored: now.ignored, tooLarge, incomplete: !(before.complete && now.complete) },
+      unchecked: { ignored: now.ignored, tooLarge, incomplete: areOthers || !(before.complete && now.complete) },
     };
   }
 

@@ -14,7 +14,7 @@ import { contentOf, lstat, MOST_FILE_BYTES } from "./snapshots";
 
 export type Reverted = Pick<RevertEvent, "changes" | "merged" | "left">;
 
-interface Scene {
+interface RevertContext {
   blobs: Blobs;
   folders: Folders;
   /** Files with unsaved typing. */
@@ -22,7 +22,7 @@ interface Scene {
 }
 
 /** `changes` are oldest first. What the files held before the revert is stored, so that it can be undone in turn. */
-export function revert(changes: readonly Change[], scene: Scene): Reverted {
+export function revert(changes: readonly Change[], context: RevertContext): Reverted {
   const result: Reverted = { changes: [], merged: [], left: [] };
   const byPath = new Map<string, Change[]>();
   for (const change of changes) byPath.set(change.path, [change, ...(byPath.get(change.path) ?? [])]);
@@ -33,7 +33,7 @@ export function revert(changes: readonly Change[], scene: Scene): Reverted {
   ]);
   for (const name of paths) {
     try {
-      const { change, merged } = revertFile(name, byPath.get(name) ?? [], scene);
+      const { change, merged } = revertFile(name, byPath.get(name) ?? [], context);
       if (change.before !== change.after || change.mode !== undefined) result.changes.push(change);
       if (merged) result.merged.push(name);
     } catch (error) {
@@ -46,7 +46,7 @@ export function revert(changes: readonly Change[], scene: Scene): Reverted {
 function revertFile(
   name: string,
   newestFirst: Change[],
-  { blobs, folders, unsaved }: Scene,
+  { blobs, folders, unsaved }: RevertContext,
 ): { change: Change; merged: boolean } {
   if (unsaved.includes(name)) throw new Error(t("It has unsaved changes."));
   if (folders.resolve(parentOf(name)).path !== parentOf(name)) throw new Error(t("Its folder has become a link."));

@@ -1,7 +1,7 @@
 /** Records what every file in the workspace holds. Only files whose size or times changed are read again. */
 import fs from "node:fs";
 import path from "node:path";
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { isRecord, parseJson } from "../../core/util";
 import { ifPresent, writeAtomically } from "../files/disk";
 import type { Folders } from "../files/folders";
@@ -49,7 +49,7 @@ export class Snapshots {
     const { items, ignored, complete } = await walk(folders, { path: ".", named: "." }, Number.POSITIVE_INFINITY);
     const snapshot: Snapshot = { files: new Map(), folders: new Set(), ignored, complete };
     const root = folders.roots.length === 1 ? folders.roots[0]?.path : undefined;
-    let [room, lastBreath, isNews] = [MOST_TOTAL_BYTES, performance.now(), false];
+    let [room, lastYield, hasChanged] = [MOST_TOTAL_BYTES, performance.now(), false];
     for (const item of items) {
       if (item.kind === "folder") snapshot.folders.add(item.path);
       const file = root ? `${root}/${item.path}` : folders.absolute(item.path);
@@ -60,15 +60,15 @@ export class Snapshots {
       let state = known.get(item.path);
       if (state?.stamp !== stamp) {
         state = this.read(file, stat, stamp, stat.size <= MOST_FILE_BYTES && room >= 0);
-        isNews = true;
+        hasChanged = true;
       }
       snapshot.files.set(item.path, state);
-      if (performance.now() - lastBreath > 10) lastBreath = await breathe().then(() => performance.now());
+      if (performance.now() - lastYield > 10) lastYield = await yieldToEventLoop().then(() => performance.now());
     }
     // A content that has just been replaced may be old, and clean-up must not take it from under the running task.
     for (const [name, { hash }] of known) if (snapshot.files.get(name)?.hash !== hash) this.blobs.touch(hash);
     this.index = snapshot.files;
-    if (isNews) this.saveLater();
+    if (hasChanged) this.saveLater();
     return snapshot;
   }
 

@@ -16,10 +16,13 @@ export async function decode(data: Uint8Array, preferred = "utf8"): Promise<Deco
   const bytes = Buffer.from(data.buffer, data.byteOffset, data.byteLength);
   const order = utf16Order(bytes);
   if (order) return utf16(bytes, order);
+  if (bytes.includes(0) && bytes.length % 2 === 0 && (preferred === "utf16le" || preferred === "utf16be"))
+    return utf16(bytes, preferred);
   if (bytes.subarray(0, 8000).includes(0)) return undefined;
   const wantsLegacy = !preferred.startsWith("utf");
+  // Text in a code page is hardly ever valid UTF-8, while most code pages accept any bytes and would garble it.
   if (isUtf8(bytes) && !(wantsLegacy && isAscii(bytes))) return utf8(bytes);
-  if (bytes.subarray(0, 3).equals(UTF8_BOM) || isMostlyUtf8(bytes)) return damaged(bytes.toString(), "UTF-8");
+  if (bytes.subarray(0, 3).equals(UTF8_BOM)) return damaged(bytes.toString(), "UTF-8");
   const { decodeLegacy } = await import("./legacy-encodings");
   return (
     decodeLegacy(bytes, wantsLegacy ? preferred : undefined) ??
@@ -51,14 +54,7 @@ function utf16Order(bytes: Buffer): "utf16le" | "utf16be" | undefined {
   if (bytes.length < 2 || bytes.length % 2) return undefined;
   const mark = bytes.readUInt16BE(0);
   if (mark === 0xfffe && !(bytes[2] === 0 && bytes[3] === 0)) return "utf16le";
-  if (mark === 0xfeff) return "utf16be";
-  // Without a mark, it shows as printable ASCII with a zero beside each character.
-  const start = bytes.toString("latin1", 0, 512);
-  if (!start.includes("\0") || start.length < 8) return undefined;
-  const pairs: string[] = start.match(/../gs) ?? [];
-  const mostly = (pattern: RegExp): boolean => pairs.filter((pair) => pattern.test(pair)).length > pairs.length * 0.6;
-  if (pairs.includes("\0\0")) return undefined;
-  return mostly(/^[\s -~]\0/) ? "utf16le" : mostly(/^\0[\s -~]/) ? "utf16be" : undefined;
+  return mark === 0xfeff ? "utf16be" : undefined;
 }
 
 function utf16(bytes: Buffer, encoding: "utf16le" | "utf16be"): Decoded {
@@ -66,11 +62,6 @@ function utf16(bytes: Buffer, encoding: "utf16le" | "utf16be"): Decoded {
   const whole = ordered(bytes).toString("utf16le");
   const bom = whole.startsWith("\ufeff") ? "\ufeff" : "";
   return { text: whole.slice(bom.length), encoding, encode: (text) => ordered(Buffer.from(bom + text, "utf16le")) };
-}
-
-function isMostlyUtf8(bytes: Buffer): boolean {
-  const foreign = bytes.toString().match(/\P{ASCII}/gu) ?? [];
-  return foreign.length > 0 && foreign.filter((character) => character === "\ufffd").length <= foreign.length / 4;
 }
 
 function damaged(text: string, encoding: string): Decoded {

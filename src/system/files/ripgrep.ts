@@ -4,16 +4,20 @@ import fs from "node:fs";
 import path from "node:path";
 import readline from "node:readline";
 
-/** VS Code's own ripgrep, else one on PATH. */
-export function findRipgrep(appRoot: string): string | undefined {
-  const packages = ["@vscode/ripgrep/bin", `@vscode/ripgrep-universal/bin/${process.platform}-${process.arch}`];
-  const bundled = ["node_modules", "node_modules.asar.unpacked"].flatMap((modules) =>
-    packages.map((name) => path.join(appRoot, modules, name)),
-  );
+/** The ripgrep in the first of these folders that has one, else one on PATH. */
+export function findRipgrep(bundled: string[]): string | undefined {
   const onPath = (process.env.PATH ?? "").split(path.delimiter).filter(path.isAbsolute);
   return [...bundled, ...onPath]
     .map((folder) => path.join(folder, process.platform === "win32" ? "rg.exe" : "rg"))
     .find(fs.existsSync);
+}
+
+/** Where VS Code keeps its own, which has moved between versions. */
+export function editorRipgrepFolders(appRoot: string): string[] {
+  const packages = ["@vscode/ripgrep/bin", `@vscode/ripgrep-universal/bin/${process.platform}-${process.arch}`];
+  return ["node_modules", "node_modules.asar.unpacked"].flatMap((modules) =>
+    packages.map((name) => path.join(appRoot, modules, name)),
+  );
 }
 
 export interface RipgrepRun {

@@ -1,11 +1,9 @@
 /** Searches the files as the model reads them: legacy encodings decoded, and unsaved typing included. */
-import vm from "node:vm";
 import type { Listing, SearchHit, SearchQuery } from "../../core/ports";
 import { linesOf } from "../../core/tools/files";
-import { escapeRegExp, isUnder, messageOf, sliceText, unique } from "../../core/util";
+import { isUnder, sliceText, unique } from "../../core/util";
 import type { Folders } from "./folders";
 import { ripgrep } from "./ripgrep";
-import { walk } from "./tree";
 
 export interface SearchSources {
   folders: Folders;
@@ -38,7 +36,7 @@ export async function search(
 ): Promise<Listing<SearchHit>> {
   const { place } = query;
   const program = sources.ripgrep;
-  if (!program) return searchWithoutRipgrep(query, sources);
+  if (!program) throw new Error("Search needs ripgrep, and none was found. The user must install rg on PATH.");
   const patternFlags = [
     "--json",
     "--crlf",
@@ -111,37 +109,4 @@ async function linesOfAll(paths: string[], { textOf }: SearchSources): Promise<S
   for (const path of paths)
     files.push(linesOf((await textOf(path)) ?? "").map((text, index) => ({ path, line: index + 1, text })));
   return files.flat();
-}
-
-async function searchWithoutRipgrep(query: SearchQuery, sources: SearchSources): Promise<Listing<SearchHit>> {
-  const pattern = compile(query);
-  const { items } = await walk(sources.folders, query.place, Number.POSITIVE_INFINITY);
-  const files = items.length ? items.filter(({ kind }) => kind === "file") : [query.place];
-  const paths = files.map(({ path }) => path).filter(query.accepts);
-  const lines = await linesOfAll(paths.slice(0, MOST_DECODED_FILES), sources);
-  const found = matching(lines, pattern);
-  const hits = found.slice(0, MOST_HITS).map((hit) => ({ ...hit, text: excerpt(hit.text, hit.text.search(pattern)) }));
-  return { items: hits, complete: paths.length <= MOST_DECODED_FILES && found.length <= MOST_HITS };
-}
-
-/** Also takes what models write for ripgrep and JavaScript refuses: a leading `(?i)`, and needless escapes. */
-function compile({ pattern, regex }: SearchQuery): RegExp {
-  if (!regex) return new RegExp(escapeRegExp(pattern), "u");
-  const source = pattern
-    .replace(/^\(\?i\)/, "")
-    .replace(/\\([ -/:-@[-`{-~])/g, (_, mark: string) => `\\x${mark.charCodeAt(0).toString(16)}`);
-  try {
-    return new RegExp(source, pattern.startsWith("(?i)") ? "iu" : "u");
-  } catch (error) {
-    throw new Error(`The pattern is not valid: ${messageOf(error)}`);
-  }
-}
-
-/** The timeout is what keeps a runaway regex from freezing the extension host. */
-function matching(lines: SearchHit[], pattern: RegExp): SearchHit[] {
-  try {
-    return vm.runInNewContext("lines.filter((line) => pattern.test(line.text))", { lines, pattern }, { timeout: 3000 });
-  } catch {
-    throw new Error("The search took too long. Simplify the pattern, or narrow it with path.");
-  }
 }

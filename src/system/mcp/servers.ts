@@ -18,6 +18,7 @@ interface Server {
 const CALL_SECONDS = 60;
 /** A server that has failed to start before holds up a task no longer than this. */
 const RETRY_MS = 2000;
+const CLOSE_MS = 5000;
 
 /** The user's MCP servers. They start with the first task that needs them, and stay up between tasks. */
 export class McpServers {
@@ -45,7 +46,8 @@ export class McpServers {
   ): Promise<Tool[]> {
     const configs = new Map(Object.entries(settings.mcpServers));
     this.timeoutMs = Math.min(CALL_SECONDS, settings.timeout) * 1000;
-    for (const [name, { config }] of this.servers) if (config !== JSON.stringify(configs.get(name))) this.stop(name);
+    for (const [name, { config }] of this.servers)
+      if (config !== JSON.stringify(configs.get(name))) void this.stop(name);
     const ready = [...configs].map(async ([name, config]) => {
       const known = this.servers.get(name);
       const server = known && !known.problem ? known : this.start(name, config, cwd);
@@ -65,14 +67,14 @@ export class McpServers {
     return [...new Map(tools.map((tool) => [tool.spec.name, tool])).values()];
   }
 
-  dispose(): void {
-    for (const name of this.servers.keys()) this.stop(name);
+  async dispose(): Promise<void> {
+    await within(CLOSE_MS, Promise.all([...this.servers.keys()].map((name) => this.stop(name))));
   }
 
-  private stop(name: string): void {
+  private async stop(name: string): Promise<void> {
     const server = this.servers.get(name);
     this.servers.delete(name);
-    void server?.starting.then(() => server.connection?.close()).catch(() => {});
+    await server?.starting.then(() => server.connection?.close()).catch(() => {});
   }
 
   private start(name: string, config: McpServerConfig, cwd: string | undefined): Server {

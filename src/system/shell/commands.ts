@@ -33,17 +33,15 @@ export class Commands {
   private readonly groups = new ProcessGroups();
   private readonly background = new Map<string | undefined, Job>();
 
-  constructor(private readonly display: Display) {}
-
   /** The Shell port for one task. Background commands outlive it. */
-  portFor(folders: Folders, outputs: OutputFiles): Shell {
+  portFor(folders: Folders, outputs: OutputFiles, display: Display): Shell {
     let env: Record<string, string> | undefined;
     const jobOf = (id: string): Job | undefined => this.background.get(outputs.fileOf(id));
     return {
       dialect: this.shell.dialect,
       run: async (request, signal) => {
         env ??= childEnvironment(outputs.redact);
-        const job = await this.start(request, folders.absolute(request.cwd.path), env, new Capture(outputs));
+        const job = await this.start(request, folders.absolute(request.cwd.path), env, new Capture(outputs), display);
         if (request.background)
           await within(FIRST_OUTPUT_MS, unlessAborted(Promise.race([job.ended, job.paused]), signal));
         else await within(request.timeoutMs, unlessAborted(job.ended, signal));
@@ -71,6 +69,7 @@ export class Commands {
     cwd: string,
     env: Record<string, string>,
     capture: Capture,
+    display: Display,
   ): Promise<Job> {
     const child = spawn(this.shell.program, this.shell.argsFor(request.command), {
       cwd,
@@ -91,7 +90,7 @@ export class Commands {
         resolve(code === null ? { is: "killed", signal: signal ?? "a signal" } : { is: "exited", code }),
       );
     });
-    const view = this.display(request, () => job.end("stopped"));
+    const view = display(request, () => job.end("stopped"));
     const job: Job = {
       capture,
       state: { is: "running" },

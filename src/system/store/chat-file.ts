@@ -36,8 +36,8 @@ export interface ChatHooks {
   redact(text: string): string;
   onEvent(event: ChatEvent): void;
   /** The chat has a file of its own for the first time. */
-  onCreated(id: string): void;
-  onTrouble(text: string): void;
+  onCreated(): void;
+  onWarning(text: string): void;
 }
 
 export class ChatFile implements Log {
@@ -96,8 +96,8 @@ export class ChatFile implements Log {
   }
 
   /** A new chat that starts with this one's first `count` events. */
-  branch(count: number): ChatFile {
-    const chat = new ChatFile(this.root, this.hooks);
+  branch(count: number, hooks: ChatHooks): ChatFile {
+    const chat = new ChatFile(this.root, hooks);
     for (const event of this.events.slice(0, count)) chat.events.push(event);
     chat.copyOutputsFrom(this.folder);
     return chat;
@@ -105,8 +105,9 @@ export class ChatFile implements Log {
 
   /** False when another window is writing this chat, or has written to it since it was read. */
   tryClaim(): boolean {
-    if (this.lock) return true;
-    this.lock = Lock.take(this.folder);
+    if (this.lock?.isHeld) return true;
+    if (this.lock) this.foundBytes = this.saved.bytes;
+    this.lock = Lock.take(this.file);
     if ((ifPresent(() => fs.statSync(this.file).size) ?? 0) !== this.foundBytes) this.release();
     if (!this.lock) return false;
     if (this.foundBytes > this.saved.bytes) fs.truncateSync(this.file, this.saved.bytes);
@@ -125,10 +126,10 @@ export class ChatFile implements Log {
       fs.appendFileSync(this.file, text, { mode: 0o600 });
       this.saved = { events: this.events.length, bytes: this.saved.bytes + Buffer.byteLength(text) };
       this.state = "open";
-      if (isNew) this.hooks.onCreated(this.id);
+      if (isNew) this.hooks.onCreated();
     } catch (error) {
       if (this.state === "open")
-        this.hooks.onTrouble(t("The chat cannot be saved, and is kept in memory until it can: {0}", messageOf(error)));
+        this.hooks.onWarning(t("The chat cannot be saved, and is kept in memory until it can: {0}", messageOf(error)));
       this.state = "failing";
     }
   }
@@ -151,7 +152,7 @@ export class ChatFile implements Log {
     this.foundBytes = 0;
     this.tryClaim();
     this.copyOutputsFrom(original);
-    this.hooks.onTrouble(t("Another window has this chat open, so this window goes on in a copy."));
+    this.hooks.onWarning(t("Another window has this chat open, so this window goes on in a copy."));
   }
 
   private copyOutputsFrom(folder: string): void {

@@ -57,6 +57,23 @@ export class Ledger {
     };
   }
 
+  /**
+   * Takes over this month's count from the folder where an earlier release kept it. That file stays, renamed.
+   * If the disk refuses, it is left for the next start.
+   */
+  adopt(oldFolder: string): void {
+    const old = path.join(oldFolder, path.basename(this.file()));
+    const moved = `${old}.${randomUUID().slice(0, 8)}.moved`;
+    try {
+      // Of two windows that start together, only one can rename it, so nothing is counted twice.
+      fs.renameSync(old, moved);
+      fs.mkdirSync(this.folder, { recursive: true });
+      fs.appendFileSync(this.file(), `\n${fs.readFileSync(moved, "utf8")}\n`);
+    } catch {
+      if (fs.existsSync(moved)) fs.renameSync(moved, old);
+    }
+  }
+
   private file(): string {
     const date = this.now();
     return path.join(this.folder, `${date.getFullYear()}-${String(date.getMonth() + 1).padStart(2, "0")}.jsonl`);

@@ -1,35 +1,66 @@
-import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { codeOf } from "../files/disk";
+import { checkSync, lockSync } from "proper-lockfile";
+import { codeOf, ifPresent } from "../files/disk";
 
-/** Each taker leaves a file named after its process, then looks for others'. Two at once may both lose; they never both win. */
+/** A holder renews its lock twice in this time. One that does not has hung, or gone with its machine. */
+const STALE_MS = 20_000;
+
+/** A lock between processes, and within one. It is the folder `<file>.lock`, beside the holder's id in `<file>.pid`. */
 export class Lock {
-  private constructor(private readonly file: string) {}
+  /** False once another process has taken it over as stale. */
+  isHeld = true;
+  private readonly unlock: () => void;
 
-  static take(folder: string): Lock | undefined {
-    const name = `${process.pid}.${randomUUID()}.lock`;
-    const lock = new Lock(path.join(folder, name));
-    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-    fs.writeFileSync(lock.file, "");
-    const others = fs.readdirSync(folder).filter((each) => each.endsWith(".lock") && each !== name);
-    if (others.some((each) => isAlive(Number.parseInt(each, 10)))) {
-      lock.release();
-      return undefined;
+  private constructor(private readonly file: string) {
+    const onCompromised = (): void => {
+      this.isHeld = false;
+    };
+    this.unlock = lockSync(file, { realpath: false, stale: STALE_MS, onCompromised });
+  }
+
+  /** Undefined while someone else holds it. */
+  static take(file: string): Lock | undefined {
+    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+    // After a crash, the window that comes back should not have to wait for the lock to grow stale.
+    if (hasEnded(file))
+      for (const ending of ["pid", "lock"]) fs.rmSync(`${file}.${ending}`, { recursive: true, force: true });
+    try {
+      const lock = new Lock(file);
+      lock.recordHolder();
+      return lock;
+    } catch (error) {
+      if (codeOf(error) === "ELOCKED") return undefined;
+      throw error;
     }
-    for (const stale of others) fs.rmSync(path.join(folder, stale), { force: true });
-    return lock;
+  }
+
+  static isTaken(file: string): boolean {
+    return checkSync(file, { realpath: false, stale: STALE_MS }) && !hasEnded(file);
   }
 
   release(): void {
-    fs.rmSync(this.file, { force: true });
+    if (!this.isHeld) return;
+    this.isHeld = false;
+    fs.rmSync(`${this.file}.pid`, { force: true });
+    this.unlock();
+  }
+
+  private recordHolder(): void {
+    try {
+      fs.writeFileSync(`${this.file}.pid`, String(process.pid));
+    } catch {
+      // On a full disk the lock still holds. It is only slower to be taken over.
+    }
   }
 }
 
-function isAlive(pid: number): boolean {
+/** True if no process has the holder's id. If one has, it may be another that reuses the id, so the lock's age decides. */
+function hasEnded(file: string): boolean {
+  const pid = Number(ifPresent(() => fs.readFileSync(`${file}.pid`, "utf8")));
   try {
-    return process.kill(pid, 0);
+    return pid > 0 && !process.kill(pid, 0);
   } catch (error) {
-    return codeOf(error) === "EPERM";
+    return codeOf(error) === "ESRCH";
   }
 }

@@ -3,7 +3,6 @@ import { onlyCreates } from "../../actions/block-target";
 import { actionsOf } from "../../actions/index";
 import { windowOf } from "../../ask/window";
 import { type Attachment, type ChatEvent, currentTask, lastOfType } from "../../events";
-import { t } from "../../l10n";
 import { describeFailure } from "../../loop/check/failure";
 import { relevanceOf } from "../../loop/check/relevance";
 import { latestRun } from "../../loop/check/state";
@@ -26,7 +25,7 @@ export async function brief(task: Task): Promise<void> {
   const { chat, permissions } = task;
   const window = await unlessAborted(windowOf(task), task.signal);
   if (!window) return;
-  task.progress.waiting(t("Gathering context"));
+  task.progress.show({ is: "gathering" });
   const intent = intentOf(chat.events);
   const files = new ProjectFiles(task);
   const { numbersLines, hintWithoutFiles } = actionsOf(chat.events);

@@ -1,6 +1,7 @@
 /** The workspace's files as a briefing may see them: no protected file, and none read twice. */
 
-import type { Place, SearchHit, Workspace } from "../../ports";
+import type { IsProtected } from "../../harness/protected-paths";
+import type { SearchHit, Workspace } from "../../ports";
 import type { Task } from "../../task";
 import { parentOf } from "../../tools/files";
 import { unique } from "../../util";
@@ -20,17 +21,18 @@ export class ProjectFiles {
   private listing?: Promise<string[]>;
 
   private readonly workspace: Workspace;
-  private readonly guards: (place: Place) => boolean;
+  private readonly isProtected: IsProtected;
   private readonly signal: AbortSignal;
 
   constructor({ workspace, permissions, signal }: Pick<Task, "workspace" | "permissions" | "signal">) {
     this.workspace = workspace;
-    this.guards = (place) => permissions.guards(place);
+    this.isProtected = permissions.isProtected;
     this.signal = signal;
   }
 
   read(path: string): Promise<string | undefined> {
-    const text = this.texts.get(path) ?? readQuietly(path, { workspace: this.workspace, guards: this.guards });
+    const text =
+      this.texts.get(path) ?? readQuietly(path, { workspace: this.workspace, isProtected: this.isProtected });
     this.texts.set(path, text);
     return text;
   }
@@ -87,7 +89,7 @@ export class ProjectFiles {
   async search(pattern: string): Promise<{ items: SearchHit[]; complete: boolean }> {
     const verdicts = new Map<string, boolean>();
     const accepts = (path: string): boolean => {
-      if (!verdicts.has(path)) verdicts.set(path, !PASSED_OVER.test(path) && !this.guards({ path, named: path }));
+      if (!verdicts.has(path)) verdicts.set(path, !PASSED_OVER.test(path) && !this.isProtected(path));
       return verdicts.get(path) === true;
     };
     const signal = AbortSignal.any([this.signal, AbortSignal.timeout(SEARCH_MS)]);

@@ -6,6 +6,7 @@ import { perform } from "../../call/perform";
 import { currentWork, intentOf } from "../../context/intent";
 import { type CheckEvent, currentTask, lastOfType, ofType, type ResultEvent } from "../../events";
 import { t } from "../../l10n";
+import type { Caution } from "../../ports";
 import type { Task } from "../../task";
 import { runCommand } from "../../tools/run-command";
 import { oneLine } from "../../util";
@@ -168,9 +169,7 @@ export class Check {
       arguments: JSON.stringify({ command, cwd, timeout: seconds }),
     };
     task.chat.add({ type: "call", call, by: "verify" });
-    const caution = isUntrusted
-      ? t("This repository's settings name this command as the check. MyAgent asks about it once.")
-      : undefined;
+    const caution: Caution | undefined = isUntrusted ? { is: "repositoryCheck" } : undefined;
     const result = await perform(task, call, { room: await roomForResult(task, 2), nested: true, caution });
     if (isUntrusted && result.ran) task.grants.add("checks", [command]);
     const run = await this.record(choice, result, { isBaseline, isCutShort: seconds < TIMEOUT_SECONDS });

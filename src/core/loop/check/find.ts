@@ -35,7 +35,7 @@ export async function findCheck(workspace: Workspace, dialect: Shell["dialect"])
         return false;
       }
     },
-    read: async (path) => (await readQuietly(path, { workspace, guards: () => false })) ?? "",
+    read: async (path) => (await readQuietly(path, { workspace, isProtected: () => false })) ?? "",
     isWindows: dialect === "powershell",
   };
   return (

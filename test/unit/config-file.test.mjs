@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readOriginalConfig } from "../../src/system/store/original-config";
+import { readConfigFile } from "../../src/system/store/config-file";
 
 const BASE_URL = "http://model.invalid/v1";
 const variable = (name) => `\${${name}}`;
@@ -11,7 +11,7 @@ const TEXT = JSON.stringify(WHOLE, null, 2);
 
 function read(file) {
   const bytes = Buffer.from(typeof file === "string" || Buffer.isBuffer(file) ? file : JSON.stringify(file));
-  return readOriginalConfig(bytes, { SET: "from-env" }, { sakura: "http://sakura.invalid/v1" });
+  return readConfigFile(bytes, { SET: "from-env" }, { sakura: "http://sakura.invalid/v1" });
 }
 
 test.each([
@@ -34,14 +34,15 @@ test.each([
   [{ api_key: "DEBUG" }, { dryRun: true }],
   [{ provider: "Sakura", api_key: "", model: null }, { baseUrl: "http://sakura.invalid/v1" }],
 ])("llm %j", async (llm, settings, apiKey, warnings = []) => {
-  expect(await read({ llm })).toEqual({ settings, apiKey, warnings });
+  const config = await read({ llm });
+  expect([config.settings, config.apiKey, config.warnings]).toEqual([settings, apiKey, warnings]);
 });
 
 test.each([
   ['{\n"llm": {\n"model" "x"}}', /Line 3/],
   ["", /Line 1/],
   [{}, /neither/],
-  [[], /object/],
+  [[], /neither/],
   [{ llm: { timeout: "soon" } }, /llm\.timeout/],
   [{ llm: { timeout: true } }, /llm\.timeout/],
   [{ llm: { model: 4 } }, /llm\.model/],

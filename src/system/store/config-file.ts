@@ -1,11 +1,12 @@
-/** Reads the config.json of the original, command-line MyAgent. */
+/** Reads a config.json: the original Python program's `llm` and `permissions`, and our own `settings`. */
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import * as z from "zod";
 import { t } from "../../core/l10n";
-import { describeIssues, levelSchema, type Settings } from "../../core/settings";
+import { describeIssues, levelSchema, type Settings, settingsSchema } from "../../core/settings";
+import { isRecord } from "../../core/util";
 import { decode } from "../files/encoding";
 
-const MOST_BYTES = 1024 * 1024;
+export const MOST_CONFIG_BYTES = 1024 * 1024;
 const text = z.string().trim().nullish();
 const schema = z.object({
   llm: z
@@ -21,32 +22,45 @@ const schema = z.object({
     })
     .optional(),
   permissions: z.record(z.string(), z.string().trim().toLowerCase().pipe(levelSchema)).optional(),
+  settings: settingsSchema.strict().optional(),
 });
 
-export interface ImportedConfig {
+/** The file is some other program's. */
+export class NotOurConfig extends Error {}
+
+export interface ConfigFile {
   settings: Partial<Settings>;
   apiKey?: string;
+  /** The environment variable that the key was read from. */
+  keyVariable?: string;
   warnings: string[];
 }
 
 /** `providers` maps a provider's name to its base URL. Throws, naming the field or the line, for a bad file. */
-export async function readOriginalConfig(
+export async function readConfigFile(
   bytes: Uint8Array,
   env: NodeJS.ProcessEnv,
   providers: Record<string, string>,
-): Promise<ImportedConfig> {
-  if (bytes.length > MOST_BYTES) throw new Error(t("The file is larger than 1 MB."));
+): Promise<ConfigFile> {
+  if (bytes.length > MOST_CONFIG_BYTES) throw new Error(t("The file is larger than 1 MB."));
   const source = (await decode(bytes))?.text ?? "";
   const errors: ParseError[] = [];
   const json: unknown = parse(source, errors, { allowTrailingComma: true });
   if (errors[0]) {
     const line = source.slice(0, errors[0].offset).split(/\r\n?|\n/).length;
-    throw new Error(t("Line {0} is not valid JSON ({1}).", line, printParseErrorCode(errors[0].error)));
+    const message = t("Line {0} is not valid JSON ({1}).", line, printParseErrorCode(errors[0].error));
+    throw /\b(llm|run_command|(edit|write|read)_file|deniedCommands)\b/.test(source)
+      ? new Error(message)
+      : new NotOurConfig(message);
   }
+  if (!isRecord(json) || !isOurs(json)) throw new NotOurConfig(t("The file has neither “llm” nor “permissions”."));
   const parsed = schema.safeParse(json);
   if (!parsed.success) throw new Error(describeIssues(parsed.error));
   const { llm, permissions } = parsed.data;
-  if (!llm && !permissions) throw new Error(t("The file has neither “llm” nor “permissions”."));
+  // The schema fills in defaults, which must not hide what the user has set elsewhere.
+  const named = Object.entries(parsed.data.settings ?? {}).filter(
+    ([name]) => isRecord(json.settings) && name in json.settings,
+  );
 
   const baseUrl = llm?.base_url || providers[llm?.provider?.toLowerCase() ?? ""];
   if (baseUrl && !(/^https?:\/\/\S+$/i.test(baseUrl) && URL.canParse(baseUrl)))
@@ -61,11 +75,22 @@ export async function readOriginalConfig(
   const dryRun = key === undefined ? undefined : key === "DEBUG";
   const settings = { baseUrl, model: llm?.model || undefined, timeout: llm?.timeout ?? undefined, dryRun, permissions };
   return {
-    settings: Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)),
+    settings: Object.fromEntries([...named, ...Object.entries(settings)].filter(([, value]) => value !== undefined)),
     apiKey: dryRun ? undefined : variable ? env[variable] || undefined : key,
+    keyVariable: variable,
     warnings:
       variable && !env[variable]
-        ? [`llm.api_key: ${t("The variable {0} is not set, so no key is imported.", variable)}`]
+        ? [`llm.api_key: ${t("The variable {0} is not set, so there is no key.", variable)}`]
         : [],
   };
+}
+
+/** Other programs have `permissions` and `settings` too, so those count only if they hold a level or a setting of ours. */
+function isOurs({ llm, permissions, settings }: Record<string, unknown>): boolean {
+  const isLevel = (value: unknown): boolean => /^\s*(auto|ask|deny)\s*$/i.test(String(value));
+  return (
+    isRecord(llm) ||
+    (isRecord(permissions) && ("run_command" in permissions || Object.values(permissions).some(isLevel))) ||
+    (isRecord(settings) && Object.keys(settings).some((name) => /[A-Z]/.test(name) && name in settingsSchema.shape))
+  );
 }

@@ -1,0 +1,52 @@
+/** What a program must give to run agents. There are two hosts: src/editor and src/cli. */
+import type { IsProtected } from "../core/harness/protected-paths";
+import type { Answer, Navigator, Problems, Question, Reviewer } from "../core/ports";
+import type { Settings } from "../core/settings";
+import type { Folders } from "../system/files/folders";
+import type { Buffers, DiskWorkspace } from "../system/files/workspace";
+import type { Display } from "../system/shell/commands";
+import type { Agent } from "./agent";
+
+export interface Host {
+  readonly paths: Paths;
+  folders(): Folders;
+  /** As they stand now, unchecked. A setting that is left out has its default. */
+  settings(): Partial<Record<keyof Settings, unknown>>;
+  /** Whether the value in force comes from a file in the workspace, which a cloned repository may own. */
+  isSetByRepository(name: keyof Settings): boolean;
+  /** The key for this endpoint, if it may have one. */
+  apiKey(baseUrl: string): Promise<string | undefined>;
+  /** Hides the keys in a text that is about to be stored or shown. */
+  redact(text: string): string;
+  /** What has been learnt about servers. Losing it costs a request, and nothing else. */
+  readonly state: State;
+  ripgrep(): string | undefined;
+  readonly user: User;
+  /** Unsaved text and Undo. Without them, files are read and written on the disk. */
+  readonly buffers?: Buffers;
+  /** Without language servers, the `navigate` tool is not offered. */
+  language?(workspace: DiskWorkspace, isProtected: IsProtected): Promise<{ navigator: Navigator; problems: Problems }>;
+}
+
+export interface Paths {
+  /** Holds the `prompts` and `dist` folders. */
+  install: string;
+  /** This workspace's chats, snapshots and "Always" answers. */
+  storage: string;
+  /** What all hosts on this machine share: the request ledger and the folder locks. */
+  shared: string;
+}
+
+export interface State {
+  get(key: string): unknown;
+  update(key: string, value: unknown): unknown;
+}
+
+export interface User {
+  ask(question: Question, signal: AbortSignal, asker: Agent): Promise<Answer>;
+  /** For one task. Without it, an edit is asked about whole. */
+  reviewer?(): Reviewer;
+  showCommand: Display;
+  /** For trouble that cannot be recorded in a chat. */
+  warn(text: string): void;
+}

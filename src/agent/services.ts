@@ -1,0 +1,32 @@
+import path from "node:path";
+import { Snapshots } from "../system/checkpoints/snapshots";
+import { McpServers } from "../system/mcp/servers";
+import { Commands } from "../system/shell/commands";
+import { GrantFile } from "../system/store/grant-file";
+import { Ledger } from "../system/store/ledger";
+import type { Host } from "./host";
+import { Models } from "./models";
+
+/** What all the agents of one workspace share. */
+export class Services {
+  readonly commands = new Commands();
+  readonly mcp = new McpServers();
+  readonly grantFile: GrantFile;
+  readonly snapshots: Snapshots;
+  readonly ledger: Ledger;
+  readonly models: Models;
+
+  constructor(readonly host: Host) {
+    const { storage, shared } = host.paths;
+    this.grantFile = new GrantFile(path.join(storage, "grants.json"));
+    this.snapshots = new Snapshots(path.join(storage, "snapshots"));
+    this.ledger = new Ledger(path.join(shared, "ledger"));
+    this.models = new Models(host, this.ledger);
+  }
+
+  /** Resolves once the MCP servers have been told to end. */
+  async dispose(): Promise<void> {
+    this.commands.dispose();
+    await this.mcp.dispose();
+  }
+}

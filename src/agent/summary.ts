@@ -1,0 +1,14 @@
+import { levelOf } from "../core/harness/permission-manager";
+import { settingsSchema } from "../core/settings";
+import { BUILT_IN_TOOLS } from "../core/tools";
+import { summaryOf } from "../core/views/summary";
+import type { Agent } from "./agent";
+
+/** Adds the summary to the chat as a notice, and returns it. */
+export function addSummary({ chat, services }: Agent): string {
+  const permissions = settingsSchema.shape.permissions.safeParse(services.host.settings().permissions).data ?? {};
+  const levels = BUILT_IN_TOOLS.map((tool): [string, string] => [tool.spec.name, levelOf(tool, permissions)]);
+  const text = summaryOf(chat.events, levels);
+  chat.add({ type: "notice", level: "info", text });
+  return text;
+}

@@ -1,0 +1,124 @@
+/** Works out the settings and the key from the environment, the config files and the flags, each over the one before. */
+import fs from "node:fs";
+import path from "node:path";
+import { keyFromEnvironment } from "../agent/keys";
+import { PROVIDER_URLS } from "../agent/presets";
+import { t } from "../core/l10n";
+import { parseSettings, type Settings } from "../core/settings";
+import { BUILT_IN_TOOLS } from "../core/tools";
+import { messageOf } from "../core/util";
+import { isSameServer } from "../model/endpoint";
+import { ifPresent } from "../system/files/disk";
+import { type ConfigFile, MOST_CONFIG_BYTES, NotOurConfig, readConfigFile } from "../system/store/config-file";
+import { limitFound } from "./found-config";
+import type { Options } from "./options";
+
+export const CONFIG_NAME = "config.json";
+
+export interface Config {
+  settings: Settings;
+  /** For `settings.baseUrl`, and no other server. */
+  apiKey?: string;
+  /** Every key that was read, used or not. */
+  secrets: string[];
+  /** The names of the settings that a config.json found in the workspace has set. */
+  fromRepository: string[];
+}
+
+export interface Surroundings {
+  cwd: string;
+  /** MyAgent's own folder. */
+  home: string;
+  env: NodeJS.ProcessEnv;
+  /** Whether the user lets a file that was merely found do these things. */
+  consents(file: string, requests: string[]): Promise<boolean>;
+  warn(text: string): void;
+}
+
+export async function loadConfig(options: Options, around: Surroundings): Promise<Config> {
+  const { cwd, home, env } = around;
+  const fromEnv = { baseUrl: env.MYAGENT_BASE_URL || undefined, model: env.MYAGENT_MODEL || undefined };
+  let config: Config = { settings: parseSettings(fromEnv), secrets: [], fromRepository: [] };
+  const protect = [".myagent"];
+  const apply = (file: string, contents: ConfigFile): void => {
+    config = overlaid(config, contents);
+    for (const warning of contents.warnings) around.warn(`${file}: ${warning}`);
+    // The file holds a key and the rules, so the model may not read or change it unasked.
+    if (file.startsWith(path.join(cwd, path.sep))) protect.push(path.relative(cwd, file).replaceAll(path.sep, "/"));
+  };
+
+  const own = path.join(home, CONFIG_NAME);
+  if (fs.existsSync(own)) apply(own, await read(own, env));
+  const file = path.resolve(cwd, options.config ?? CONFIG_NAME);
+  let mayUseEnvKey = true;
+  if (options.config) apply(file, await read(file, env));
+  else if (file !== own && !options.revert) {
+    const found = await readIfOurs(file, env);
+    if (found) {
+      const { allowed, requests } = limitFound(found, config, env);
+      const isTrusted = !requests.length || (await around.consents(file, requests));
+      mayUseEnvKey =
+        isTrusted || !allowed.settings.baseUrl || isSameServer(allowed.settings.baseUrl, config.settings.baseUrl);
+      if (!config.settings.baseUrl && allowed.settings.baseUrl)
+        around.warn(t("Using the server that {0} names: {1}", CONFIG_NAME, allowed.settings.baseUrl));
+      apply(file, isTrusted ? found : allowed);
+      config.fromRepository = Object.keys(found.settings);
+    }
+  }
+
+  const { settings } = config;
+  return {
+    ...config,
+    apiKey: config.apiKey ?? (mayUseEnvKey ? keyFromEnvironment(settings.baseUrl, env) : undefined),
+    settings: { ...withFlags(settings, options, cwd), protectedPaths: [...settings.protectedPaths, ...protect] },
+  };
+}
+
+function overlaid(config: Config, { settings, apiKey }: ConfigFile): Config {
+  const base = config.settings;
+  const keepsServer = !settings.baseUrl || isSameServer(settings.baseUrl, base.baseUrl);
+  const permissions = { ...base.permissions, ...settings.permissions };
+  const deniedCommands = [...base.deniedCommands, ...(settings.deniedCommands ?? [])];
+  return {
+    ...config,
+    secrets: apiKey ? [...config.secrets, apiKey] : config.secrets,
+    apiKey: apiKey ?? (keepsServer ? config.apiKey : undefined),
+    settings: { ...base, ...settings, permissions, deniedCommands },
+  };
+}
+
+function withFlags(settings: Settings, { maxTurns, prompts, yes, mode }: Options, cwd: string): Settings {
+  const permissions = { ...settings.permissions };
+  for (const { spec, kind, ruledAs } of BUILT_IN_TOOLS) {
+    const level = permissions[spec.name];
+    if (ruledAs && !level) continue;
+    if (yes ? level !== "deny" : mode === "auto" && kind === "edit" && !level) permissions[spec.name] = "auto";
+  }
+  if (prompts && !fs.existsSync(path.resolve(cwd, prompts))) throw new Error(t("{0} does not exist.", prompts));
+  const promptsDirectory = prompts ? path.resolve(cwd, prompts) : settings.promptsDirectory;
+  return { ...settings, permissions, promptsDirectory, maxTurns: maxTurns ?? settings.maxTurns };
+}
+
+async function read(file: string, env: NodeJS.ProcessEnv): Promise<ConfigFile> {
+  const stat = ifPresent(() => fs.statSync(file));
+  if (!stat?.isFile()) throw new Error(t("{0} does not exist.", file));
+  try {
+    if (stat.size > MOST_CONFIG_BYTES) throw new NotOurConfig(t("The file is larger than 1 MB."));
+    const contents = await readConfigFile(fs.readFileSync(file), env, PROVIDER_URLS);
+    // The original program keeps its prompt beside its config.
+    const prompts = path.join(path.dirname(file), "prompts");
+    if (fs.existsSync(path.join(prompts, "00-seq.txt"))) contents.settings.promptsDirectory ??= prompts;
+    return contents;
+  } catch (error) {
+    throw new Error(`${file}: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** Many projects have a config.json of their own. */
+async function readIfOurs(file: string, env: NodeJS.ProcessEnv): Promise<ConfigFile | undefined> {
+  if (!ifPresent(() => fs.statSync(file))?.isFile()) return undefined;
+  return read(file, env).catch((error) => {
+    if (error.cause instanceof NotOurConfig) return undefined;
+    throw error;
+  });
+}

@@ -1,0 +1,74 @@
+import { parseArgs } from "node:util";
+import { t } from "../core/l10n";
+
+export const USAGE = `Usage: myagent [request] [options]
+
+Works on the request in the current folder. With no request, it asks for one after another.
+
+  -i, --interactive   keep asking for requests; also understands exit, quit, reset, summary and revert
+  --mode MODE         agent (the default), readOnly, or auto: edits apply without a question
+  --yes               allow edits and commands without asking; denied and protected ones stay so
+  --json              print the result as JSON on stdout, and the rest on stderr
+  --max-turns N       for each request (50)
+  --config FILE       in place of ./config.json
+  --prompts DIR       a folder with 00-seq.txt that replaces the bundled prompt
+  --log-dir DIR       where the log file goes (~/.myagent/logs)
+  --revert            take back the last request's changes in this folder
+  --init              write a config.json to fill in and, with --prompts, the bundled prompt
+  -f, --force         let --init overwrite
+  -h, --help
+  --version
+
+Without a config.json: MYAGENT_BASE_URL, MYAGENT_MODEL and MYAGENT_API_KEY.
+Exit status: 0 done, 1 not done or its check failed, 2 bad flags or config, 130 stopped.`;
+
+const MODES = ["agent", "readOnly", "auto"] as const;
+
+export interface Options {
+  request: string;
+  mode: (typeof MODES)[number];
+  maxTurns?: number;
+  config?: string;
+  prompts?: string;
+  logDir?: string;
+  interactive?: boolean;
+  yes?: boolean;
+  json?: boolean;
+  revert?: boolean;
+  init?: boolean;
+  force?: boolean;
+  help?: boolean;
+  version?: boolean;
+}
+
+export function readOptions(args: string[]): Options {
+  const [flag, text] = [{ type: "boolean" }, { type: "string" }] as const;
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: {
+      interactive: { ...flag, short: "i" },
+      force: { ...flag, short: "f" },
+      help: { ...flag, short: "h" },
+      yes: flag,
+      json: flag,
+      revert: flag,
+      init: flag,
+      version: flag,
+      mode: text,
+      config: text,
+      prompts: text,
+      "max-turns": text,
+      "log-dir": text,
+    },
+  });
+  const { "max-turns": turns, "log-dir": logDir, ...rest } = values;
+  const mode = MODES.find((name) => name === (values.mode ?? "agent"));
+  const request = positionals.join(" ").trim();
+  if (!mode) throw new Error(t("{0} takes one of: {1}.", "--mode", MODES.join(", ")));
+  if (turns !== undefined && !/^[1-9]\d{0,8}$/.test(turns))
+    throw new Error(t("{0} takes a whole number above 0.", "--max-turns"));
+  if (request && (values.init || values.revert))
+    throw new Error(t("{0} takes no request.", values.init ? "--init" : "--revert"));
+  return { ...rest, request, mode, logDir, maxTurns: turns === undefined ? undefined : Number(turns) };
+}

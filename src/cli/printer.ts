@@ -1,0 +1,141 @@
+/** Shows a chat in the terminal as it happens. */
+import type { Live } from "../agent/live";
+import type { Call, ChatEvent, EndEvent, ResultEvent } from "../core/events";
+import { t } from "../core/l10n";
+import type { Activity } from "../core/ports";
+import { oneLine } from "../core/util";
+import { targetOf } from "../core/views/calls";
+import { verdictsOf } from "../core/views/verdicts";
+import type { Display } from "../system/shell/commands";
+import type { Terminal } from "./terminal";
+
+/** Of one command's output. The model's share of it is cut elsewhere. */
+const MOST_OUTPUT = { lines: 40, characters: 8000 };
+const READING_STEP = 0.25;
+
+export class Printer {
+  private readonly calls = new Map<string, Call>();
+  /** The calls that have had their line, and whether their diff was shown with it. */
+  private readonly announced = new Map<string, { withDiff: boolean }>();
+  /** What has been printed of the reply that is arriving. */
+  private streamed = "";
+  private lastSaid = "";
+  private readSteps = 0;
+
+  constructor(private readonly terminal: Terminal) {}
+
+  onChange({ activity, text }: Live): void {
+    if (text.length > this.streamed.length) {
+      if (!this.streamed) this.terminal.endLine();
+      this.terminal.write(text.slice(this.streamed.length));
+      this.streamed = text;
+    }
+    if (activity) this.showActivity(activity);
+  }
+
+  onEvent(event: ChatEvent): void {
+    const { terminal } = this;
+    switch (event.type) {
+      case "task":
+        this.calls.clear();
+        this.announced.clear();
+        this.lastSaid = "";
+        break;
+      case "request":
+        this.streamed = "";
+        this.readSteps = 0;
+        break;
+      case "briefing":
+        terminal.line(t("Attached: {0}", event.attachments.map(({ label }) => label).join(", ")), "dim");
+        break;
+      case "reply":
+        for (const call of event.calls) this.calls.set(call.id, call);
+        if (!this.streamed.trim() && event.text.trim()) terminal.line(event.text);
+        this.lastSaid = event.text;
+        break;
+      case "call":
+        this.calls.set(event.call.id, event.call);
+        break;
+      case "result":
+        this.showResult(event);
+        break;
+      case "notice":
+        terminal.line(event.text, event.level === "warning" ? "yellow" : undefined);
+        break;
+      case "end":
+        this.showEnd(event);
+        break;
+    }
+  }
+
+  readonly showCommand: Display = ({ background }) => {
+    const room = { ...MOST_OUTPUT };
+    let isCut = false;
+    return {
+      write: (text) => {
+        // Its later output would land in the middle of whatever is shown then.
+        if (background || isCut) return;
+        const shown = (text.slice(0, room.characters).match(/[^\n]*\n|[^\n]+/g) ?? []).slice(0, room.lines).join("");
+        room.lines -= shown.split("\n").length - 1;
+        room.characters -= shown.length;
+        this.terminal.writeOutput(shown);
+        isCut = shown.length < text.length;
+        if (isCut) this.terminal.line(t("The rest of the output is not shown here."), "dim");
+      },
+      end() {},
+    };
+  };
+
+  /** The whole of an edit, before a question about it. */
+  showProposal(call: Call, diff: string): void {
+    this.announce(call);
+    this.announced.set(call.id, { withDiff: true });
+    this.showDiff(diff);
+  }
+
+  private showActivity(activity: Activity): void {
+    if (activity.is === "running") this.announce(activity.call);
+    if (activity.is !== "waitingForModel" || !activity.read || activity.read >= 1) return;
+    const steps = Math.floor(activity.read / READING_STEP);
+    if (steps > this.readSteps)
+      this.terminal.line(t("The model is reading: {0}%", Math.floor(activity.read * 100)), "dim");
+    this.readSteps = steps;
+  }
+
+  private announce(call: Call): void {
+    if (this.announced.has(call.id) || call.name === "final_answer") return;
+    this.announced.set(call.id, { withDiff: false });
+    this.terminal.line(`> ${call.name} ${oneLine(targetOf(call), 200)}`.trimEnd(), "cyan");
+  }
+
+  private showResult({ callId, outcome, text, edit, ran }: ResultEvent): void {
+    const call = this.calls.get(callId);
+    if (call) this.announce(call);
+    if (edit && !this.announced.get(callId)?.withDiff) this.showDiff(edit.diff);
+    if (outcome !== "ok") this.terminal.line(oneLine(text, 300), "yellow");
+    else if (ran?.exitCode) this.terminal.line(t("Exit code {0}", ran.exitCode), "yellow");
+  }
+
+  private showDiff(diff: string): void {
+    for (const line of diff.trimEnd().split(/\r?\n/))
+      this.terminal.line(line, line.startsWith("+") ? "green" : line.startsWith("-") ? "red" : "dim");
+  }
+
+  private showEnd({ status, answer, remedy, report, turns, requests }: EndEvent): void {
+    const { terminal } = this;
+    if (status !== "done") terminal.line(answer, status === "cancelled" ? "yellow" : "red");
+    else if (!this.lastSaid.includes(answer)) terminal.line(answer);
+    if (status === "max_turns" || remedy === "setUp" || remedy === "setApiKey" || remedy === "openSettings")
+      terminal.line(
+        t("On the command line, the model, its key and the settings are in config.json. See myagent --help."),
+      );
+    terminal.line("");
+    const tone = ({ verified: "green", failed: "red", unverified: undefined } as const)[report.task];
+    const { word, verdicts } = verdictsOf(report, { turns, requests });
+    for (const [index, { name, lines }] of verdicts.entries()) {
+      const [first, ...rest] = index ? lines : [word, ...lines];
+      terminal.line(`${name}: ${first}`, index ? undefined : tone);
+      for (const line of rest) terminal.line(`  ${line}`, "dim");
+    }
+  }
+}

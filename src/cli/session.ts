@@ -1,0 +1,115 @@
+/** What the user does in one run: a request, a revert, or a conversation. Each method returns the exit status. */
+import type { Agent } from "../agent/agent";
+import type { Chats } from "../agent/chats";
+import { revertChanges } from "../agent/revert";
+import { addSummary } from "../agent/summary";
+import { type ChatEvent, lastOfType } from "../core/events";
+import { t } from "../core/l10n";
+import { messageOf, oneLine, unique } from "../core/util";
+import { lastTaskPlan } from "../core/views/reverts";
+import type { Options } from "./options";
+import type { Terminal } from "./terminal";
+
+export const EXIT = { done: 0, notDone: 1, badInput: 2, stopped: 130 };
+
+export class Session {
+  private agent: Agent;
+
+  /** `quit` aborts when the user wants to leave. */
+  constructor(
+    private readonly chats: Chats,
+    private readonly terminal: Terminal,
+    private readonly options: Options,
+    private readonly quit: AbortSignal,
+  ) {
+    this.agent = chats.create();
+  }
+
+  /** False if nothing was running. */
+  stopTask(): boolean {
+    void this.agent.stop();
+    return this.agent.isBusy;
+  }
+
+  async run(text: string): Promise<number> {
+    const { mode, json } = this.options;
+    const result = await this.agent.send({ text, attachments: [], images: [] }, mode === "readOnly" ? mode : "agent");
+    if (json) process.stdout.write(`${JSON.stringify(result)}\n`);
+    if (result.status === "cancelled") return EXIT.stopped;
+    return result.status === "done" && result.report.task !== "failed" ? EXIT.done : EXIT.notDone;
+  }
+
+  async converse(): Promise<number> {
+    const { terminal, options, quit } = this;
+    const isPerson = terminal.canAsk;
+    if (isPerson) terminal.line(t("Type a request, or one of: {0}", "summary, reset, revert, exit"), "dim");
+    let status = options.request ? await this.run(options.request) : EXIT.done;
+    while (!quit.aborted) {
+      const line = (await terminal.nextLine("myagent> ", quit))?.trim();
+      const word = line?.toLowerCase();
+      if (line === undefined || word === "exit" || word === "quit") break;
+      if (word === "summary") addSummary(this.agent);
+      else if (word === "reset") this.reset();
+      else if (word === "revert") await this.revert(this.agent);
+      else if (line) status = await this.run(line);
+    }
+    return quit.aborted ? EXIT.stopped : isPerson ? EXIT.done : status;
+  }
+
+  /** Goes by the time at which a task ended, as a revert makes its chat the most recently changed one. */
+  async revertLast(): Promise<number> {
+    let newest = { id: this.agent.chat.id, at: 0 };
+    for (const { id, changed } of await this.chats.list()) {
+      if (changed.getTime() < newest.at) break;
+      const events = this.eventsOf(id);
+      const at = events[lastTaskPlan(events).undid[0] ?? -1]?.at ?? 0;
+      if (at > newest.at) newest = { id, at };
+    }
+    return this.revert(this.chats.open(newest.id));
+  }
+
+  /** Opening a chat gives a task that was killed its end, and with that its revert. */
+  private eventsOf(id: string): readonly ChatEvent[] {
+    try {
+      const agent = this.chats.open(id);
+      this.chats.close(agent);
+      return agent.chat.events;
+    } catch (error) {
+      this.terminal.line(messageOf(error), "yellow");
+      return [];
+    }
+  }
+
+  private reset(): void {
+    this.chats.close(this.agent);
+    this.agent = this.chats.create();
+    this.terminal.line(t("A new chat has begun."));
+  }
+
+  private async revert(agent: Agent): Promise<number> {
+    const { terminal } = this;
+    const plan = lastTaskPlan(agent.chat.events);
+    if (!plan.changes.length) return this.decline(t("There is nothing to revert."));
+    for (const path of unique(plan.changes.map((change) => change.path))) terminal.line(`  ${path}`);
+    const task = lastOfType(agent.chat.events.slice(0, plan.undid[0]), "task");
+    const question = t("Revert the changes of “{0}”?", oneLine(task?.text ?? "", 60));
+    if (!this.options.yes) {
+      if (!terminal.canAsk) return this.decline(`${question} ${t("There is no terminal to ask in. Add --yes.")}`);
+      if (!(await terminal.confirm(question, this.quit))) return EXIT.notDone;
+    }
+    try {
+      const { changes, merged, left } = revertChanges(agent, plan);
+      if (changes.length) terminal.line(t("Restored: {0}", changes.map(({ path }) => path).join(", ")), "green");
+      if (merged.length) terminal.line(t("Merged with later work: {0}", merged.join(", ")));
+      for (const { path, reason } of left) terminal.line(`${t("Not restored: {0}", path)}. ${reason}`, "yellow");
+      return left.length ? EXIT.notDone : EXIT.done;
+    } catch (error) {
+      return this.decline(messageOf(error));
+    }
+  }
+
+  private decline(reason: string): number {
+    this.terminal.line(reason, "yellow");
+    return EXIT.notDone;
+  }
+}

@@ -1,0 +1,36 @@
+import type { RequestBody } from "../context/request";
+import { t } from "../l10n";
+import type { Completion, Delta, Failure } from "../ports";
+import type { Task } from "../task";
+
+interface Listeners {
+  signal: AbortSignal;
+  /** The request is about to leave. `used` is the month's count, with this one. */
+  onCounted?(used: number): void;
+  onDelta(delta: Delta): void;
+}
+
+/** Every request to a model leaves through here, so none escapes the monthly count. */
+export async function sendRequest(
+  { model, budget, settings }: Pick<Task, "model" | "budget" | "settings">,
+  body: RequestBody,
+  { signal, onCounted, onDelta }: Listeners,
+): Promise<Completion | Failure> {
+  const used = budget.take();
+  if (used === undefined) return overBudget(settings.monthlyRequestLimit);
+  onCounted?.(used);
+  const answer = await model.complete(body, onDelta, signal);
+  if ("usage" in answer && answer.usage) budget.record(answer.usage);
+  return answer;
+}
+
+function overBudget(limit: number): Failure {
+  return {
+    cure: "stop",
+    retries: 0,
+    overBudget: true,
+    remedy: "openSettings",
+    message: t("This month's limit of {0} requests to this endpoint has been reached.", limit),
+    advice: t("Raise myagent.monthlyRequestLimit, or choose another endpoint."),
+  };
+}

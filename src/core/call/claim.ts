@@ -1,0 +1,21 @@
+import { t } from "../l10n";
+import type { Task } from "../task";
+import type { CommandAction } from "../tools/tool";
+import { sleep } from "../util";
+
+const RETRY_MS = 200;
+
+/**
+ * Waits until this is the one task that may change the workspace, or is stopped. Two at once would each count the
+ * other's changes as their own, and revert them. A command that only reads need not wait.
+ */
+export async function claimWorkspace(task: Task, command?: CommandAction): Promise<void> {
+  const { checkpoint, permissions, signal } = task;
+  if (task.mode === "readOnly" || checkpoint.isClaimed) return;
+  if (command && (await permissions.onlyReads(command.command, command.cwd))) return;
+  if (checkpoint.tryClaim()) return;
+  const text = t("Another task is changing this folder. This one waits until it has ended.");
+  task.chat.add({ type: "notice", level: "info", text });
+  task.progress.show({ is: "waitingForFolder" });
+  while (!signal.aborted && !checkpoint.tryClaim()) await sleep(RETRY_MS, signal);
+}

@@ -1,0 +1,34 @@
+import { t } from "../l10n";
+import type { Activity } from "../ports";
+
+export function describeActivity(activity: Activity): string {
+  switch (activity.is) {
+    case "starting":
+      return t("Starting");
+    case "gathering":
+      return t("Gathering context");
+    case "summarising":
+      return t("Summarising earlier steps");
+    case "working":
+      return t("Working");
+    case "waitingForFolder":
+      return t("Waiting for another task in this folder");
+    case "waitingForModel":
+      return activity.read === undefined || activity.read >= 1
+        ? t("Waiting for the model")
+        : t("The model is reading: {0}%", Math.floor(activity.read * 100));
+    case "retrying":
+      return t("Trying again in {0} s: {1}", activity.seconds, activity.reason);
+    case "asking":
+      return t("Waiting for your approval");
+    case "reviewing":
+      return t("Waiting for your review");
+    case "running":
+      if (activity.action.kind === "command") return t("Running a command");
+      return activity.action.kind === "code" ? t("Running code") : t("Working");
+  }
+}
+
+export function waitsForUser(activity: Activity | undefined): boolean {
+  return activity?.is === "asking" || activity?.is === "reviewing";
+}

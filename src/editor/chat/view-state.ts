@@ -1,0 +1,41 @@
+import type { Agent } from "../../agent/agent";
+import { type ChatEvent, currentTask, lastOfType, ofType } from "../../core/events";
+import { describeActivity } from "../../core/views/activity";
+import type { ViewState } from "../../core/views/protocol";
+import { setting } from "../settings";
+
+/** All that a view shows of an agent besides its transcript. */
+export function viewStateOf(
+  agent: Agent,
+  { review, chip, suggestedCheck }: Pick<ViewState, "review" | "chip" | "suggestedCheck">,
+): ViewState {
+  const { services, chat } = agent;
+  const { activity, text, reasoning, output } = agent.live;
+  return {
+    running: agent.runningMode !== undefined,
+    live: { waiting: activity ? describeActivity(activity) : "", text, reasoning, output },
+    mode: agent.runningMode ?? agent.mode,
+    model: setting("baseUrl") && setting("model"),
+    turn: ofType(currentTask(chat.events), "reply").length,
+    maxTurns: setting("maxTurns"),
+    context: contextOf(chat.events),
+    usage: services.models.usage(setting("baseUrl"), setting("monthlyRequestLimit")),
+    review: activity?.is === "reviewing" ? review : undefined,
+    servers: services.mcp.states,
+    queued: agent.queued,
+    chip,
+    suggestedCheck: setting("verifyCommand") ? undefined : suggestedCheck,
+  };
+}
+
+/** How full the model's window is: by the server's count where it gave one, else by our estimate. */
+function contextOf(events: readonly ChatEvent[]): ViewState["context"] {
+  const request = events.findLast(
+    (event) => event.type === "compaction" || (event.type === "request" && !event.summaryPrompt),
+  );
+  const window = lastOfType(events, "request")?.window ?? 0;
+  const reported = request && ofType(events.slice(events.lastIndexOf(request)), "reply")[0]?.usage?.prompt;
+  const estimate =
+    request?.type === "compaction" ? request.tokens.after : request?.type === "request" ? request.estimate : 0;
+  return window ? { used: reported || estimate, window } : undefined;
+}

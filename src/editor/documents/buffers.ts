@@ -1,0 +1,71 @@
+/** What the editor adds to the files on disk: unsaved text, the user's encodings, and Undo. */
+import * as vscode from "vscode";
+import type { Buffers, Rewrite } from "../../system/files/workspace";
+import { rewriteDocument } from "./documents";
+
+export class EditorBuffers implements Buffers {
+  private readonly beingEdited = new Set<vscode.TextDocument>();
+  /** Encodings that we detected and opened a document with. They must not come back as the user's choice. */
+  private readonly detected = new WeakMap<vscode.TextDocument, string>();
+
+  unsavedFiles(): string[] {
+    return vscode.workspace.textDocuments.filter(isUnsavedFile).map(({ uri }) => uri.fsPath);
+  }
+
+  unsavedText(file: string): { text: string; encoding: string } | undefined {
+    const document = openDocument(file);
+    return document?.isDirty ? { text: document.getText(), encoding: document.encoding } : undefined;
+  }
+
+  /** What the user opened the file as, else what the settings say. */
+  encodingOf(file: string): string {
+    const document = openDocument(file);
+    if (document && !document.encoding.startsWith("utf") && this.detected.get(document) !== document.encoding)
+      return document.encoding;
+    return vscode.workspace.getConfiguration("files", document ?? vscode.Uri.file(file)).get("encoding", "utf8");
+  }
+
+  async create(file: string, contents: Uint8Array): Promise<void> {
+    const edit = new vscode.WorkspaceEdit();
+    edit.createFile(vscode.Uri.file(file), { contents });
+    if (!(await vscode.workspace.applyEdit(edit)))
+      throw new Error("VS Code could not create the file. Its folder may be read-only, or a file.");
+  }
+
+  async rewrite(file: string, change: Rewrite): Promise<string | undefined> {
+    const document = await this.openAs(file, change.encoding);
+    this.beingEdited.add(document);
+    return rewriteDocument(document, change).finally(() => this.beingEdited.delete(document));
+  }
+
+  async remove(file: string): Promise<void> {
+    const edit = new vscode.WorkspaceEdit();
+    edit.deleteFile(vscode.Uri.file(file));
+    if (!(await vscode.workspace.applyEdit(edit)))
+      throw new Error("VS Code could not delete the file. Its folder may be read-only.");
+  }
+
+  watchTyping(onTyped: (file: string) => void, until: AbortSignal): void {
+    const listener = vscode.workspace.onDidChangeTextDocument(({ document }) => {
+      if (isUnsavedFile(document) && !this.beingEdited.has(document)) onTyped(document.uri.fsPath);
+    });
+    until.addEventListener("abort", () => listener.dispose());
+  }
+
+  private async openAs(file: string, encoding: string): Promise<vscode.TextDocument> {
+    const open = openDocument(file);
+    if (open && (open.isDirty || open.encoding === encoding)) return open;
+    const document = await vscode.workspace.openTextDocument(vscode.Uri.file(file), { encoding });
+    this.detected.set(document, encoding);
+    return document;
+  }
+}
+
+function isUnsavedFile({ isDirty, uri }: vscode.TextDocument): boolean {
+  return isDirty && uri.scheme === "file";
+}
+
+function openDocument(file: string): vscode.TextDocument | undefined {
+  const { fsPath } = vscode.Uri.file(file);
+  return vscode.workspace.textDocuments.find(({ uri }) => uri.scheme === "file" && uri.fsPath === fsPath);
+}

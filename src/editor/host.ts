@@ -1,0 +1,57 @@
+/** VS Code as a host for agents. */
+import path from "node:path";
+import * as vscode from "vscode";
+import type { Agent } from "../agent/agent";
+import type { Host } from "../agent/host";
+import type { Keys } from "../agent/keys";
+import { titleOf } from "../core/views/transcript";
+import { sha256 } from "../system/files/disk";
+import { editorRipgrepFolders, findRipgrep } from "../system/files/ripgrep";
+import { homeFolder } from "../system/store/home";
+import { askInModal, notify } from "./dialogs";
+import { EditorBuffers } from "./documents/buffers";
+import { workspaceFolders } from "./documents/workspace";
+import type { InlineReview } from "./review/review";
+import { isSetByWorkspace, settingValues } from "./settings";
+import { terminalDisplay } from "./terminal";
+
+interface Parts {
+  keys: Keys;
+  review: InlineReview;
+  isOnScreen(agent: Agent): boolean;
+}
+
+export function editorHost(context: vscode.ExtensionContext, { keys, review, isOnScreen }: Parts): Host {
+  return {
+    paths: { install: context.extensionPath, storage: workspaceStorage(context), shared: homeFolder() },
+    folders: workspaceFolders,
+    settings: settingValues,
+    isSetByRepository: isSetByWorkspace,
+    apiKey: (baseUrl) => keys.get(baseUrl),
+    redact: keys.redact,
+    state: context.globalState,
+    ripgrep: () => findRipgrep(editorRipgrepFolders(vscode.env.appRoot)),
+    user: {
+      ask: (question, signal, asker) =>
+        askInModal(question, signal, isOnScreen(asker) ? undefined : titleOf(asker.chat.events)),
+      reviewer: () => review.forTask(),
+      showCommand: terminalDisplay(),
+      warn: (text) => notify("warning", text),
+    },
+    buffers: new EditorBuffers(),
+    async language(workspace, isProtected) {
+      const [{ EditorNavigator }, { NewProblems }] = await Promise.all([
+        import("./language/navigator"),
+        import("./language/problems"),
+      ]);
+      return { navigator: new EditorNavigator(workspace), problems: new NewProblems(workspace, isProtected) };
+    },
+  };
+}
+
+/** This workspace's folder in our storage. Not `storageUri`: VS Code gives a second window on one workspace another. */
+function workspaceStorage(context: vscode.ExtensionContext): string {
+  const identity = vscode.workspace.workspaceFile ?? vscode.workspace.workspaceFolders?.[0]?.uri;
+  const name = identity ? sha256(identity.path).slice(0, 16) : "none";
+  return path.join(context.globalStorageUri.fsPath, "workspaces", name);
+}

@@ -1,0 +1,176 @@
+/** The Workspace port on the disk. An editor adds its unsaved text and its Undo through `Buffers`. */
+import fs from "node:fs";
+import path from "node:path";
+import type { Entry, Listing, Place, SearchHit, SearchQuery, TextFile, Workspace } from "../../core/ports";
+import { ifPresent } from "./disk";
+import { type Decoded, decode, encodeNew } from "./encoding";
+import type { Folders } from "./folders";
+import { search } from "./search";
+import { walk } from "./tree";
+
+const MOST_BYTES = 16 * 1024 * 1024;
+
+export interface Rewrite {
+  encoding: string;
+  before: string;
+  after: string;
+  bytes: Buffer;
+  /** Throws unless the file still holds `before`. */
+  checkUnchanged(): Promise<unknown>;
+}
+
+/** What stands between the workspace and the disk. Files are named by their absolute paths. */
+export interface Buffers {
+  unsavedFiles(): string[];
+  unsavedText(file: string): { text: string; encoding: string } | undefined;
+  /** The user's choice for this file. */
+  encodingOf(file: string): string;
+  create(file: string, bytes: Uint8Array): Promise<void>;
+  /** Returns what the model should know about the save. */
+  rewrite(file: string, change: Rewrite): Promise<string | undefined>;
+  remove(file: string): Promise<void>;
+  /** Reports each file in which the user types, until `until` aborts. */
+  watchTyping(onTyped: (file: string) => void, until: AbortSignal): void;
+}
+
+const NO_BUFFERS: Buffers = {
+  unsavedFiles: () => [],
+  unsavedText: () => undefined,
+  encodingOf: () => "utf8",
+  async create(file, bytes) {
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, bytes, { flag: "wx" });
+  },
+  async rewrite(file, { bytes }) {
+    // Writing over the old bytes, and the new tail first, means that a full disk fails before anything is lost.
+    const { size } = fs.statSync(file);
+    try {
+      fs.appendFileSync(file, bytes.subarray(size));
+    } catch (error) {
+      fs.truncateSync(file, size);
+      throw error;
+    }
+    fs.writeFileSync(file, bytes, { flag: "r+" });
+    fs.truncateSync(file, bytes.length);
+    return undefined;
+  },
+  remove: async (file) => fs.unlinkSync(file),
+  watchTyping() {},
+};
+
+interface Loaded extends Decoded {
+  /** Undefined when `text` comes from an unsaved buffer. */
+  bytes?: Uint8Array;
+}
+
+export class DiskWorkspace implements Workspace {
+  constructor(
+    readonly folders: Folders,
+    private readonly ripgrep: string | undefined,
+    private readonly buffers: Buffers = NO_BUFFERS,
+  ) {}
+
+  resolve(path: string): Place {
+    return this.folders.resolve(path);
+  }
+
+  kindOf(place: Place): "file" | "folder" | undefined {
+    const stat = this.stat(place);
+    return stat && (stat.isDirectory() ? "folder" : "file");
+  }
+
+  async read(place: Place): Promise<TextFile | undefined> {
+    const file = await this.load(place);
+    return file && { text: file.text, checkWritable: file.encode };
+  }
+
+  /** The file's bytes as the user sees it, unsaved typing included. */
+  async bytesOf(place: Place): Promise<Uint8Array | undefined> {
+    const file = await this.load(place);
+    return file && (file.bytes ?? file.encode(file.text));
+  }
+
+  unsavedPaths(): string[] {
+    return this.buffers.unsavedFiles().flatMap((file) => this.folders.relative(file) ?? []);
+  }
+
+  /** Notes the files in which the user types, until `until` aborts. A revert must not take their work for the task's. */
+  watchTyping(until: AbortSignal): () => string[] {
+    const files = new Set(this.buffers.unsavedFiles());
+    this.buffers.watchTyping((file) => files.add(file), until);
+    return () => [...files].flatMap((file) => this.folders.relative(file) ?? []);
+  }
+
+  async write(place: Place, before: string | undefined, after: string): Promise<string | undefined> {
+    const absolute = this.folders.absolute(place.path);
+    // Approval may have taken minutes, in which the file or a link on the way to it may have changed.
+    const checkUnchanged = async (): Promise<Loaded | undefined> => {
+      const current = await this.load(place);
+      if (current?.text === before && this.resolve(place.path).path === place.path) return current;
+      throw new Error(`${place.path} changed while the edit was waiting, so nothing was written. Read it again.`);
+    };
+    const file = await checkUnchanged();
+    if (!file) {
+      await this.buffers.create(absolute, await encodeNew(after, this.buffers.encodingOf(absolute)));
+      return undefined;
+    }
+    if (!((this.stat(place)?.mode ?? 0) & 0o200))
+      throw new Error(`${place.path} is read-only, so nothing was written.`);
+    const { encoding, text } = file;
+    return this.buffers.rewrite(absolute, { encoding, before: text, after, bytes: file.encode(after), checkUnchanged });
+  }
+
+  async remove(place: Place, before: string): Promise<void> {
+    if ((await this.load(place))?.text !== before || this.resolve(place.named).path !== place.path)
+      throw new Error(`${place.path} changed while the edit was waiting, so it was not deleted. Read it again.`);
+    if (place.named !== place.path) throw new Error(`${place.named} is reached through a link, so it was not deleted.`);
+    await this.buffers.remove(this.folders.absolute(place.path));
+  }
+
+  list(place: Place, depth: number, options?: { ignored: boolean }): Promise<Listing<Entry>> {
+    return walk(this.folders, place, depth, options?.ignored);
+  }
+
+  search(query: SearchQuery, signal: AbortSignal): Promise<Listing<SearchHit>> {
+    const textOf = async (path: string): Promise<string | undefined> => {
+      try {
+        const place = this.resolve(path);
+        return query.accepts(place.path) ? (await this.load(place))?.text : undefined;
+      } catch {
+        return undefined;
+      }
+    };
+    const { folders, ripgrep } = this;
+    return search(query, { folders, ripgrep, unsaved: this.unsavedPaths(), textOf }, signal);
+  }
+
+  private stat(place: Place): fs.Stats | undefined {
+    return ifPresent(() => fs.statSync(this.folders.absolute(place.path)));
+  }
+
+  private async load(place: Place): Promise<Loaded | undefined> {
+    const stat = this.stat(place);
+    if (!stat) return undefined;
+    if (stat.isDirectory()) throw new Error(`${place.path} is a folder. Use list_files.`);
+    if (!stat.isFile()) throw new Error(`${place.path} is not a regular file.`);
+    if (stat.size > MOST_BYTES)
+      throw new Error(
+        `${place.path} has ${stat.size} bytes, and the limit is 16 MB. Use a command such as head or grep.`,
+      );
+    const absolute = this.folders.absolute(place.path);
+    const bytes = fs.readFileSync(absolute);
+    const decoded = await decode(bytes, this.buffers.encodingOf(absolute));
+    if (!decoded) throw new Error(`${place.path} is a binary file (${stat.size} bytes).`);
+    const unsaved = this.buffers.unsavedText(absolute);
+    if (!unsaved) return { ...decoded, bytes };
+
+    const { text, encoding } = unsaved;
+    if (encoding === decoded.encoding || !text.includes("\ufffd")) return { ...decoded, text };
+    const encode = (): never => {
+      throw new Error(
+        `${place.path} is ${decoded.encoding}, but has unsaved changes as ${encoding}; saving would destroy its text. The user must reopen it with the right encoding.`,
+      );
+    };
+    return { ...decoded, text, encode };
+  }
+}

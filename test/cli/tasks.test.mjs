@@ -1,0 +1,201 @@
+import fs from "node:fs";
+import { describe, expect, test } from "vitest";
+import { waitFor } from "../../scripts/lib/wait.mjs";
+import { call, hold, httpError } from "../rig/scripted-model.mjs";
+import { project } from "./rig.mjs";
+
+const FILES = { "a.txt": "one\n" };
+const edit = (from = "one", to = "two") => call("edit_file", { path: "a.txt", old_string: from, new_string: to });
+const run = (command) => call("run_command", { command });
+
+describe("with no terminal", () => {
+  test("--yes edits, shows the diff and the three verdicts, and --revert takes it back", async () => {
+    const { files, model, run: myagent } = await project(FILES);
+    model.queue(edit(), run("echo x > made.txt"), "All done.");
+    const { code, stdout } = await myagent(["--yes", "Change it"]);
+    expect([code, files.read("a.txt")]).toEqual([0, "two\n"]);
+    expect(stdout).toMatch(/- one\n\+ two\n.*All done\..*Task: Unverified.*Safety: .*Integrity: .*a\.txt.*made\.txt/s);
+
+    await myagent(["Only a question"]);
+    expect((await myagent(["--revert"])).code).toBe(1);
+    expect(files.read("a.txt")).toBe("two\n");
+    expect((await myagent(["--revert", "--yes"])).code).toBe(0);
+    expect([files.read("a.txt"), files.exists("made.txt")]).toEqual(["one\n", false]);
+  });
+
+  test("--revert goes back through earlier runs, newest first", async () => {
+    const { files, model, run: myagent } = await project(FILES);
+    model.queue(edit(), "Done.", edit("two", "three"), "Done.");
+    for (const request of ["First", "Second"]) await myagent(["--yes", request]);
+    for (const text of ["two\n", "one\n"]) {
+      await myagent(["--revert", "--yes"]);
+      expect(files.read("a.txt")).toBe(text);
+    }
+  });
+
+  test("--revert after a kill takes back the killed task's edit, and not the one before", async () => {
+    const { files, model, start, run: myagent } = await project(FILES);
+    model.queue(edit(), "Done.", edit("two", "three"), hold());
+    await myagent(["--yes", "First"]);
+    const killed = start(["--yes", "Second"]);
+    await model.request(4);
+    killed.child.kill("SIGKILL");
+    await killed.ended;
+    await myagent(["--revert", "--yes"]);
+    expect(files.read("a.txt")).toBe("two\n");
+  });
+
+  test("what would ask is refused, though the input is open and says y", async () => {
+    const { files, model, start } = await project(FILES);
+    model.queue(edit(), run("touch made.txt"));
+    const myagent = start(["--json", "Change it"]);
+    myagent.type("y\ny\n");
+    const { report } = JSON.parse((await myagent.ended).stdout);
+    expect([report.blocked.length, files.read("a.txt"), files.exists("made.txt")]).toEqual([2, "one\n", false]);
+  });
+
+  test.each([
+    [["--yes", "--mode", "readOnly"], "one\n", false],
+    [["--mode", "auto"], "two\n", false],
+    [["--yes"], "two\n", true],
+  ])("%j", async (flags, text, hasRun) => {
+    const { files, model, run: myagent } = await project({ ...FILES, ".env": "SECRET=1" });
+    model.queue(edit(), run("touch made.txt"), call("read_file", { path: ".env" }));
+    await myagent([...flags, "Change it"]);
+    expect([files.read("a.txt"), files.exists("made.txt")]).toEqual([text, hasRun]);
+    expect(model.requests[3].results[2]).toMatch(/^PERMISSION_DENIED/);
+  });
+
+  test.each([
+    ["a failing check", [edit(), "Done."], [], "done"],
+    ["the turn limit", [edit()], ["--max-turns", "1"], "max_turns"],
+    ["a refused key", [httpError(401)], [], "error"],
+  ])("%s exits with 1", async (_, replies, flags, status) => {
+    const { home, model, run: myagent } = await project(FILES);
+    home.write({ ".myagent/config.json": JSON.stringify({ settings: { verifyCommand: "grep one a.txt" } }) });
+    model.queue(...replies);
+    const { code, stdout } = await myagent(["--yes", "--json", ...flags, "Change it"]);
+    expect([code, JSON.parse(stdout).status]).toEqual([1, status]);
+  });
+
+  test("Ctrl+C ends the command, and the task still gives its report", async () => {
+    const { files, model, start } = await project(FILES);
+    model.queue(edit(), run("echo $$ > pid; exec sleep 60"));
+    const myagent = start(["--yes", "--json", "Change it"]);
+    const pid = Number(await waitFor("the command", () => files.exists("pid") && files.read("pid")));
+    myagent.child.kill("SIGINT");
+    const { code, stdout } = await myagent.ended;
+    expect([code, JSON.parse(stdout)]).toMatchObject([130, { status: "cancelled", report: { edited: ["a.txt"] } }]);
+    expect(() => process.kill(pid, 0)).toThrow("ESRCH");
+  });
+
+  test("the reply streams, and cannot steer the terminal", async () => {
+    const { model, start } = await project();
+    const reply = hold("So far\x1b[2J");
+    model.queue(reply);
+    const myagent = start(["Hello"]);
+    await myagent.shows("So far");
+    reply.release(" and the rest.");
+    expect((await myagent.ended).stdout).toContain("So far\\u{1b}[2J and the rest.\n");
+  });
+
+  test("-i takes requests and its own words from a pipe", async () => {
+    const { model, start } = await project();
+    const myagent = start(["-i"]);
+    myagent.type("First\nSecond\nsummary\nreset\nThird\nQUIT\nNever\n");
+    const { code, stdout } = await myagent.ended;
+    expect([code, model.requests.map(({ messages }) => messages.length)]).toEqual([0, [2, 4, 2]]);
+    expect(stdout).toContain("Requests: 2");
+  });
+
+  test("a dated log in the workspace holds no key, and is no side effect", async () => {
+    const { files, model, run: myagent } = await project();
+    const key = "sk-cli-not-a-real-key";
+    model.queue(run("true"));
+    const { stdout } = await myagent(["--yes", "--json", "--log-dir", "logs", `Use ${key}`], {
+      env: { MYAGENT_API_KEY: key },
+    });
+    const [name] = fs.readdirSync(files.path("logs"));
+    expect(name).toMatch(/^myagent_\d{8}_\d{6}\.log$/);
+    expect(files.read(`logs/${name}`)).toMatch(/Use \[API key\].*run_command: ok.*done after 2 turns/s);
+    expect(JSON.parse(stdout).report.sideEffects).toEqual([]);
+  });
+
+  test("code actions run, and messages follow the locale", async () => {
+    const { home, model, run: myagent } = await project(FILES);
+    home.write({ ".myagent/config.json": JSON.stringify({ settings: { actions: "code", maxTurns: 2 } }) });
+    model.queue('```js\nfinal_answer(read_file({ path: "a.txt" }))\n```');
+    expect((await myagent(["Read it"], { env: { LANG: "ja_JP.UTF-8" } })).stdout).toMatch(/1: one.*タスク: /s);
+  });
+});
+
+describe.runIf(process.platform === "linux")("in a terminal", () => {
+  test("an edit is shown in colour before its question, and y, N, a and s mean what they say", async () => {
+    const { files, model, start } = await project(FILES);
+    const mkdir = (name) => run(`mkdir ${name}`);
+    model.queue(edit(), edit("two", "no"), mkdir("x"), mkdir("y"), edit("two", "no"), edit("two", "never"));
+    const myagent = start(["Change it"], { terminal: true });
+    for (const answer of ["y", "", "a", "s"]) {
+      await myagent.shows("[y/N/s/a]");
+      myagent.type(`${answer}\r`);
+      await myagent.shows("\n");
+    }
+    const { stdout } = await myagent.ended;
+    expect(stdout.slice(0, stdout.indexOf("[y/N"))).toContain("\x1b[31m- one\x1b[0m\r\n\x1b[32m+ two");
+    expect([files.read("a.txt"), files.exists("x"), files.exists("y")]).toEqual(["two\n", true, true]);
+    expect(model.requests.at(-1).results.at(-1)).toContain("Always Skip");
+  });
+
+  test("a y that was typed ahead allows nothing, and Ctrl+C at the question stops the task", async () => {
+    const { files, model, start } = await project(FILES);
+    const myagent = start(["Change it"], { terminal: true });
+    myagent.type("y\r");
+    model.queue(edit());
+    await myagent.shows("[y/N/s/a]");
+    myagent.type("\x03");
+    expect([(await myagent.ended).code, files.read("a.txt")]).toEqual([130, "one\n"]);
+  });
+
+  test("a half-typed line is no answer, and a paste is one request", async () => {
+    const { files, model, start } = await project(FILES);
+    const myagent = start([], { terminal: true });
+    model.queue(async () => {
+      myagent.type("yes");
+      await myagent.shows("yes");
+      return edit();
+    });
+    await myagent.shows("myagent> ");
+    myagent.type("\x1b[200~One\rTwo\x1b[201~\r");
+    for (const [text, keys] of [
+      ["Press Enter", "\r"],
+      ["[y/N/s/a]", "\r"],
+      ["Integrity", "exit\r"],
+    ]) {
+      await myagent.shows(text);
+      myagent.type(keys);
+    }
+    await myagent.ended;
+    expect([model.requests[0].messages[1].content, files.read("a.txt")]).toEqual([
+      expect.stringMatching(/One\nTwo$/),
+      "one\n",
+    ]);
+  });
+
+  test("with no request it converses: Ctrl+C stops a task and no more, and revert asks", async () => {
+    const { files, model, start } = await project(FILES);
+    model.queue(edit(), hold("Thinking"));
+    const myagent = start(["--mode", "auto"], { terminal: true });
+    const steps = [
+      ["myagent>", "Change it\r"],
+      ["Thinking", "\x03"],
+      ["Integrity", "revert\r"],
+      ["[y/N]", "y\r"],
+      ["Restored", "exit\r"],
+    ];
+    for (const [text, keys] of steps) {
+      await myagent.shows(text);
+      myagent.type(keys);
+    }
+    expect([(await myagent.ended).code, files.read("a.txt")]).toEqual([0, "one\n"]);
+  });
+});

@@ -1,0 +1,44 @@
+// Real agents on real folders, with a scripted server and no editor.
+import { fileURLToPath } from "node:url";
+import { rgPath } from "@vscode/ripgrep";
+import { onTestFinished } from "vitest";
+import { Chats } from "../../src/agent/chats";
+import { Services } from "../../src/agent/services";
+import { Folders } from "../../src/system/files/folders";
+import { startScriptedModel } from "../rig/scripted-model.mjs";
+import { scratch } from "./scratch.mjs";
+
+const install = fileURLToPath(new URL("../..", import.meta.url));
+const UNASKED = { write_file: "auto", edit_file: "auto", run_command: "auto" };
+
+export const message = (text) => ({ text, attachments: [], images: [] });
+
+/** One host. Two that are given the same `files` and `shared` are like two windows on one folder. */
+export async function openHost({
+  files = scratch(),
+  folder = files.root,
+  shared = scratch().root,
+  settings,
+  ask,
+} = {}) {
+  const model = await startScriptedModel();
+  const services = new Services({
+    paths: { install, storage: scratch().root, shared },
+    folders: () => new Folders([{ name: "work", path: folder }]),
+    settings: () => ({ baseUrl: model.url, model: "scripted", permissions: UNASKED, ...settings }),
+    isSetByRepository: () => false,
+    apiKey: async () => undefined,
+    redact: (text) => text,
+    state: { get() {}, update() {} },
+    ripgrep: () => rgPath,
+    user: { ask, showCommand: () => ({ write() {}, end() {} }), warn() {} },
+  });
+  const chats = new Chats(services, { onEvent() {}, onChange() {} });
+  onTestFinished(async () => {
+    await Promise.all(chats.openAgents.map((agent) => agent.stop()));
+    chats.dispose();
+    await services.dispose();
+    await model.close();
+  });
+  return { files, shared, model, chats, services, agent: chats.create() };
+}
