@@ -8,6 +8,8 @@ const require = createRequire(import.meta.url);
 const release = process.argv.includes("--release");
 const common = {
   bundle: true,
+  // The code pages' tables are smaller when their characters are not escaped.
+  charset: "utf8",
   minify: release && !process.env.MYAGENT_KEEP_NAMES,
   sourcemap: !release,
   logLevel: "warning",

@@ -3,17 +3,23 @@ import { expect } from "vitest";
 import { test } from "../rig/browser.mjs";
 import { httpError } from "../rig/scripted-model.mjs";
 
-test("a model without tool support is offered code actions in one click", async ({ chat, model, files, configure }) => {
+test("a model without tool support is offered text actions in one click", async ({ chat, model, configure }) => {
   await configure({ "myagent.actions": "tools" });
+  const refusal = httpError(400, "registry.example/library/tiny does not support tools");
+  const answer = ({ body }) => (body.tools ? refusal : "It is forty-two.");
+  model.queue(answer, answer, answer);
+  await chat.send("What is the answer?");
+  await chat.button("Use text actions").click();
+  await chat.shows("It is forty-two.");
+  expect(model.requests.at(-1).body.tools).toBeUndefined();
+});
+
+test("a code action's calls are shown beneath it", async ({ chat, model, files, configure }) => {
+  await configure({ "myagent.actions": "code" });
   const path = files.fresh("forty-two\n");
-  model.queue(
-    httpError(400, "registry.example/library/tiny does not support tools"),
-    `\`\`\`js\nfinal_answer("It says " + read_file({ path: "${path}" }).slice(6).toUpperCase())\n\`\`\``,
-  );
+  model.queue(`\`\`\`js\nfinal_answer("It says " + read_file({ path: "${path}" }).slice(6).toUpperCase())\n\`\`\``);
   await chat.send("What does it say?");
-  await chat.button("Use code actions").click();
   await chat.shows("It says FORTY-TWO");
-  expect(model.requests.map(({ body }) => Boolean(body.tools))).toEqual([true, false]);
   expect(await chat.log.locator(".call.nested").innerText()).toContain(path);
 });
 

@@ -94,7 +94,8 @@ test("an ending offers its remedy, on the last task only", async ({ chat, model,
   expect(await chat.log.locator(".ending button").count()).toBe(0);
 });
 
-test("the end card opens the changes, and offers a check", async ({ chat, model, files, page, editor }) => {
+test("the end card opens the changes, and offers a check", async ({ chat, model, files, page, editor, permit }) => {
+  await permit({ run_command: "ask" });
   files.write({ "package.json": JSON.stringify({ scripts: { test: "node -e 0" } }) });
   const write = (path) => ["write_file", { path, content: "text\n" }];
   model.queue(calls([write("one.txt"), write("deep/two.txt")]));
@@ -107,6 +108,7 @@ test("the end card opens the changes, and offers a check", async ({ chat, model,
   await chat.shows("Unverified");
   await chat.button("Verify future tasks with npm test").click();
   await chat.log.locator(".offer").waitFor({ state: "detached" });
+  await permit({});
   model.queue(calls([write("three.txt")]));
   await chat.send("Write more");
   await chat.log.getByText("Verified", { exact: true }).click();
