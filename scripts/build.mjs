@@ -72,9 +72,9 @@ function writeNotices() {
 
 fs.rmSync("dist", { recursive: true, force: true });
 await bundleForNode("src/extension.ts");
-await bundleForNode("src/system/interpreter/code-worker.ts", { target: "node20" });
+await bundleForNode("src/system/interpreter/code-worker.ts", { target: "node20", outdir: "dist/interpreter" });
 await bundleForNode("src/cli/main.ts", { target: "node20", outdir: "dist/cli" });
-fs.copyFileSync(require.resolve("@jitl/quickjs-wasmfile-release-sync/wasm"), "dist/quickjs.wasm");
+fs.copyFileSync(require.resolve("@jitl/quickjs-wasmfile-release-sync/wasm"), "dist/interpreter/quickjs.wasm");
 bundles.push(
   await esbuild.build({
     ...common,

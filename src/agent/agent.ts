@@ -40,7 +40,7 @@ export class Agent {
     private readonly onChange: () => void,
   ) {
     this.live = new Live(onChange);
-    this.interpreter = new WorkerInterpreter(path.join(services.host.paths.install, "dist"));
+    this.interpreter = new WorkerInterpreter(path.join(services.host.paths.install, "dist/interpreter"));
   }
 
   /** The mode of the next task. */
