@@ -1,7 +1,7 @@
 /** The workspace's files as a briefing may see them: no protected file, and none read twice. */
 
 import type { IsProtected } from "../../harness/protected-paths";
-import type { SearchHit, Workspace } from "../../ports";
+import type { Listing, SearchHit, Workspace } from "../../ports";
 import type { Task } from "../../task";
 import { parentOf } from "../../tools/files";
 import { unique } from "../../util";
@@ -18,6 +18,7 @@ const MOST_IMPORTS = 40;
 
 export class ProjectFiles {
   private readonly texts = new Map<string, Promise<string | undefined>>();
+  private readonly searches = new Map<string, Promise<Listing<SearchHit>>>();
   private listing?: Promise<string[]>;
 
   private readonly workspace: Workspace;
@@ -86,7 +87,13 @@ export class ProjectFiles {
   }
 
   /** A search that fails or takes long finds nothing: the model can still search for itself. */
-  async search(pattern: string): Promise<{ items: SearchHit[]; complete: boolean }> {
+  search(pattern: string): Promise<Listing<SearchHit>> {
+    const hits = this.searches.get(pattern) ?? this.runSearch(pattern);
+    this.searches.set(pattern, hits);
+    return hits;
+  }
+
+  private async runSearch(pattern: string): Promise<Listing<SearchHit>> {
     const verdicts = new Map<string, boolean>();
     const accepts = (path: string): boolean => {
       if (!verdicts.has(path)) verdicts.set(path, !PASSED_OVER.test(path) && !this.isProtected(path));

@@ -127,6 +127,7 @@ export async function rank(files: ProjectFiles, leads: Leads): Promise<Candidate
 }
 
 const wholeWords = (words: string[]): string => `\\b(?:${words.map(escapeRegExp).join("|")})\\b`;
+const anyRoot = (words: string[]): string => `(?i)${words.map(rootOf).map(escapeRegExp).join("|")}`;
 const linesOf = (hits: SearchHit[]): number[] => hits.map(({ line }) => line);
 
 /** In the order of their paths, since a search gives no fixed one. */
@@ -136,7 +137,10 @@ function byFile(hits: SearchHit[]): [string, SearchHit[]][] {
   return [...groups].sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
-/** Every use of a name counts. An ordinary word counts only where the code defines it. */
+/**
+ * Every use of a name counts. An ordinary word counts only where the code defines it. `searches` leaves out the one
+ * that is shared with byWords.
+ */
 async function searchNames(
   files: ProjectFiles,
   { names, words }: Terms,
@@ -144,11 +148,12 @@ async function searchNames(
   const plain = words.filter((word) => /^\w+$/.test(word));
   if (!names.length && !plain.length) return { definitions: [], uses: [], searches: 0 };
   const defines = definitionPattern([...names, ...plain]);
+  // With no name, the search that byWords may need also finds the definitions, so it is made once for both.
   const first = await files.search(
-    names.length ? [wholeWords(names), ...(plain.length ? [definitionPattern(plain)] : [])].join("|") : defines,
+    names.length ? [wholeWords(names), ...(plain.length ? [definitionPattern(plain)] : [])].join("|") : anyRoot(words),
   );
-  // A name that is used everywhere fills the results before its definition is reached.
-  const isFlooded = !first.complete && names.length > 0;
+  // A word that is used everywhere fills the results before its definition is reached.
+  const isFlooded = !first.complete;
   const hits = isFlooded ? (await files.search(defines)).items : first.items;
   const [isDefinition, isUse] = [new RegExp(defines), new RegExp(wholeWords(names))];
   const hasName = ({ text }: SearchHit): boolean => names.length > 0 && isUse.test(text);
@@ -161,7 +166,7 @@ async function searchNames(
   return {
     definitions: [...ofNames, ...(byFile(ofWords).length <= MOST.definers ? ofWords : [])],
     uses: hits.filter(hasName),
-    searches: isFlooded ? 2 : 1,
+    searches: Number(isFlooded) + Number(names.length > 0),
   };
 }
 
@@ -169,7 +174,7 @@ async function searchNames(
 async function byWords(files: ProjectFiles, words: string[]): Promise<Candidate[]> {
   if (!words.length) return [];
   const roots = words.map(rootOf);
-  const [{ items }, all] = await Promise.all([files.search(`(?i)${roots.map(escapeRegExp).join("|")}`), files.all()]);
+  const [{ items }, all] = await Promise.all([files.search(anyRoot(words)), files.all()]);
   const hits = new Map(byFile(items));
   const holds = (text: string, root: string): boolean => text.toLowerCase().includes(root);
   const inName = all.filter((path) => roots.some((root) => holds(baseName(path), root)));
