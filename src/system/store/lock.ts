@@ -1,7 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
-import { checkSync, lockSync } from "proper-lockfile";
 import { codeOf, ifPresent } from "../files/disk";
+
+/** Loaded with the first lock: that takes about 20 ms, which activation cannot spare. */
+const lockfile = (): typeof import("proper-lockfile") => require("proper-lockfile");
 
 /** A holder renews its lock twice in this time. One that does not has hung, or gone with its machine. */
 const STALE_MS = 20_000;
@@ -16,7 +18,7 @@ export class Lock {
     const onCompromised = (): void => {
       this.isHeld = false;
     };
-    this.unlock = lockSync(file, { realpath: false, stale: STALE_MS, onCompromised });
+    this.unlock = lockfile().lockSync(file, { realpath: false, stale: STALE_MS, onCompromised });
   }
 
   /** Undefined while someone else holds it. */
@@ -36,7 +38,7 @@ export class Lock {
   }
 
   static isTaken(file: string): boolean {
-    return checkSync(file, { realpath: false, stale: STALE_MS }) && !hasEnded(file);
+    return lockfile().checkSync(file, { realpath: false, stale: STALE_MS }) && !hasEnded(file);
   }
 
   release(): void {
