@@ -2,7 +2,7 @@ import { sendRequest } from "../core/ask/send";
 import type { Budget, Model } from "../core/ports";
 import type { Settings } from "../core/settings";
 import type { MonthlyUsage } from "../core/views/usage";
-import { Endpoint, normaliseBaseUrl } from "../model/endpoint";
+import { normaliseBaseUrl } from "../model/base-url";
 import { type Memory, servedModel } from "../model/served-model";
 import type { Ledger } from "../system/store/ledger";
 import type { Host } from "./host";
@@ -27,6 +27,7 @@ export class Models {
 
   async connect(settings: Settings): Promise<Model> {
     const baseUrl = baseUrlOf(settings);
+    const { Endpoint } = await import("../model/endpoint");
     const endpoint = new Endpoint({ baseUrl, apiKey: await this.host.apiKey(baseUrl), timeout: settings.timeout });
     return servedModel(endpoint, settings, this.memory);
   }

@@ -7,7 +7,7 @@ import { t } from "../core/l10n";
 import { parseSettings, type Settings } from "../core/settings";
 import { BUILT_IN_TOOLS } from "../core/tools";
 import { messageOf } from "../core/util";
-import { isSameServer } from "../model/endpoint";
+import { isSameServer } from "../model/base-url";
 import { ifPresent } from "../system/files/disk";
 import { type ConfigFile, MOST_CONFIG_BYTES, NotOurConfig, readConfigFile } from "../system/store/config-file";
 import { limitFound } from "./found-config";

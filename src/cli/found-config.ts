@@ -7,7 +7,7 @@ import { t } from "../core/l10n";
 import { isUserOnly, type Level, type Settings } from "../core/settings";
 import { BUILT_IN_TOOLS } from "../core/tools";
 import { isRecord, parseJson } from "../core/util";
-import { isSameServer } from "../model/endpoint";
+import { isSameServer } from "../model/base-url";
 import { ifPresent, sha256, writeAtomically } from "../system/files/disk";
 import type { ConfigFile } from "../system/store/config-file";
 import type { Terminal } from "./terminal";

@@ -1,4 +1,3 @@
-/** Loaded with the first request, since `openai` is large. */
 import OpenAI, { APIConnectionError, APIError } from "openai";
 import { messageOf } from "../core/util";
 import type { RawFailure } from "./failures";

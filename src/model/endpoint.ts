@@ -1,8 +1,10 @@
+/** Loaded with the first connection, since `openai` is large and activation needs none of this. */
 import type { APIPromise, OpenAI } from "openai";
 import type { RequestBody } from "../core/context/request";
 import { t } from "../core/l10n";
 import type { Completion, Delta, Failure } from "../core/ports";
 import { HIDDEN_KEY, isRecord, parseJson, SHORTEST_SECRET, within } from "../core/util";
+import { createClient, rawFailureOf } from "./client";
 import { classify, type RawFailure } from "./failures";
 import { StreamAssembler } from "./stream";
 import { recoverFromText } from "./text-calls";
@@ -35,34 +37,15 @@ const OPTIONAL_FIELDS = [
   "image_url",
 ];
 
-/** Takes a base URL as people paste it. Throws if it cannot be one. */
-export function normaliseBaseUrl(text: string): string {
-  const url = URL.canParse(text.trim()) ? new URL(text.trim()) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol))
-    throw new Error(t("The base URL must start with http:// or https://, and “{0}” does not.", text));
-  if (url.username || url.search)
-    throw new Error(t("The base URL must not hold a key or a query. Use Set API Key for the key."));
-  return url.origin + url.pathname.replace(/\/+$/, "").replace(/\/chat\/completions$/, "");
-}
-
-export function isSameServer(a: string, b: string): boolean {
-  return URL.canParse(a) && URL.canParse(b) && normaliseBaseUrl(a) === normaliseBaseUrl(b);
-}
-
 /** One OpenAI-compatible server. Each method makes single requests: whether to try again is the loop's decision. */
 export class Endpoint {
-  private loaded?: Promise<OpenAI>;
+  private readonly client: OpenAI;
 
   constructor(readonly connection: Connection) {
-    const { apiKey } = connection;
+    const { baseUrl, apiKey } = connection;
     if (apiKey && !/^[!-~]+$/.test(apiKey))
       throw new Error(t("The API key holds a space or a non-ASCII character. Set it again."));
-  }
-
-  private client(): Promise<OpenAI> {
-    const { baseUrl, apiKey } = this.connection;
-    this.loaded ??= import("./client").then(({ createClient }) => createClient(baseUrl, apiKey, NEVER_MS));
-    return this.loaded;
+    this.client = createClient(baseUrl, apiKey, NEVER_MS);
   }
 
   async complete(
@@ -95,7 +78,7 @@ export class Endpoint {
     const assembler = new StreamAssembler(onDelta);
     let response: Response | undefined;
     try {
-      const { completions } = (await this.client()).chat;
+      const { completions } = this.client.chat;
       // Our messages also carry what other servers add to OpenAI's, such as their reasoning.
       const request = body as OpenAI.ChatCompletionCreateParamsStreaming;
       response = await completions.create(request, { signal: AbortSignal.any([signal, silence.signal]) }).asResponse();
@@ -150,7 +133,7 @@ export class Endpoint {
   ): Promise<{ json: unknown } | RawFailure> {
     const abandon = new AbortController();
     try {
-      const response = send(await this.client(), { signal: abandon.signal }).asResponse();
+      const response = send(this.client, { signal: abandon.signal }).asResponse();
       const body = await within(
         LOOKUP_MS,
         response.then((each) => each.text()),
@@ -183,10 +166,6 @@ function windowIn(model: unknown): number | undefined {
 function optionalFieldsOf(body: RequestBody): string[] {
   const json = JSON.stringify(body);
   return OPTIONAL_FIELDS.filter((field) => json.includes(`"${field}":`));
-}
-
-async function rawFailureOf(error: unknown): Promise<RawFailure> {
-  return (await import("./client")).rawFailureOf(error);
 }
 
 /** Gives the server a moment to end its response, since hanging up would cost the next request a new connection. */

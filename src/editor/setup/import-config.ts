@@ -4,7 +4,7 @@ import { PROVIDER_URLS } from "../../agent/presets";
 import { t } from "../../core/l10n";
 import type { Settings } from "../../core/settings";
 import { messageOf } from "../../core/util";
-import { normaliseBaseUrl } from "../../model/endpoint";
+import { normaliseBaseUrl } from "../../model/base-url";
 import { readConfigFile } from "../../system/store/config-file";
 import { confirm, notify } from "../dialogs";
 import { setting, writeSettings } from "../settings";

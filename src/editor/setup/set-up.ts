@@ -5,7 +5,7 @@ import { PRESETS, type Preset } from "../../agent/presets";
 import { t } from "../../core/l10n";
 import type { Settings } from "../../core/settings";
 import { messageOf } from "../../core/util";
-import { Endpoint, normaliseBaseUrl } from "../../model/endpoint";
+import { normaliseBaseUrl } from "../../model/base-url";
 import { notify, withoutLinks } from "../dialogs";
 import { setting, writeSettings } from "../settings";
 
@@ -53,6 +53,7 @@ export class SetUp {
   }
 
   private async pickModel(baseUrl: string): Promise<string | undefined> {
+    const { Endpoint } = await import("../../model/endpoint");
     const endpoint = new Endpoint({ baseUrl, apiKey: await this.keys.get(baseUrl), timeout: setting("timeout") });
     const listing = { location: vscode.ProgressLocation.Window, title: t("Asking the server for its models") };
     const models = await vscode.window.withProgress(listing, () => endpoint.listModels());
