@@ -2,7 +2,7 @@
 import { type ChatEvent, currentTask, lastOfType, ofType } from "../events";
 import type { Purpose } from "../text/purpose";
 import { unique } from "../util";
-import { sentencesOf, TASK_WORDS } from "./wording";
+import { type Pattern, sentencesOf, TASK_WORDS } from "./wording";
 
 export interface Intent extends Purpose {
   text: string;
@@ -27,7 +27,7 @@ export function readIntent(whole: string): Intent {
   const all = sentencesOf(text.replace(/```[\s\S]*?```/g, "\n")).map((sentence) => sentence.slice(0, LONGEST_SENTENCE));
   const own = all.filter((sentence) => !PASTED.test(sentence));
   const sentences = own.length ? own : all;
-  const says = (pattern: RegExp): boolean => sentences.some((sentence) => pattern.test(sentence));
+  const says = (pattern: Pattern): boolean => sentences.some((sentence) => pattern.test(sentence));
   const { tests, failing } = TASK_WORDS;
   const kind = kindOf(sentences);
   const forbidsTests = says(TASK_WORDS.forbidsTests);
@@ -50,7 +50,7 @@ export function readIntent(whole: string): Intent {
 
 function kindOf(sentences: string[]): Intent["kind"] {
   const { orders, requests, asks, pleads, complains, forbidsChanges } = TASK_WORDS;
-  const says = (pattern: RegExp): boolean => sentences.some((sentence) => pattern.test(sentence));
+  const says = (pattern: Pattern): boolean => sentences.some((sentence) => pattern.test(sentence));
   if (says(forbidsChanges)) return "question";
   if (says(requests) || sentences.some((sentence) => orders.test(sentence) && !/[?？]$/.test(sentence)))
     return "change";

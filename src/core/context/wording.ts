@@ -4,7 +4,18 @@
  */
 
 const word = (alternatives: string): string => String.raw`(?<!\p{L})(?:${alternatives})(?!\p{L})`;
-const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"), "iu");
+
+export type Pattern = Pick<RegExp, "test" | "exec">;
+
+/** Compiled on first use: patterns with `\p{L}` are slow to compile, and this file is loaded at activation. */
+function anyOf(...patterns: string[]): Pattern {
+  let compiled: RegExp | undefined;
+  const exec = (text: string): RegExpExecArray | null => {
+    compiled ??= new RegExp(patterns.join("|"), "iu");
+    return compiled.exec(text);
+  };
+  return { exec, test: (text) => exec(text) !== null };
+}
 
 const EN_CHANGE =
   "fix|repair|mend|correct|add|append|insert|create|write|implement|build|make|change|set|update|modify|edit|replace|rename|remove|delete|drop|refactor|rewrite|convert|move|extract|bump|raise|increase|lower|decrease|reduce|translate|document|export|handle|support|use|switch|turn|enable|disable|simplify|optimi[sz]e|sort|wrap|split|merge|give|let|get|allow|prevent|ensure|validate|finish|complete|resolve|debug|solve|migrate|upgrade|patch|return|throw|skip|ignore|rework|adjust|put";
