@@ -4,6 +4,7 @@ import os from "node:os";
 import { parseArgs } from "node:util";
 import { openEditor } from "../scripts/lib/editor.mjs";
 import { runScript } from "../scripts/lib/exit.mjs";
+import { prepareMachine } from "../scripts/lib/prepare.mjs";
 import { npm } from "../scripts/lib/programs.mjs";
 import { scratchFolder } from "../scripts/lib/scratch.mjs";
 import { startScriptedModel } from "../test/rig/scripted-model.mjs";
@@ -44,6 +45,7 @@ await runScript(async () => {
     throw new Error(`There is no measure named ${unknown}. Choose from: ${Object.keys(MEASURES).join(", ")}.`);
   // A profile is only readable with the functions' names left in.
   if (values.profile) process.env.MYAGENT_KEEP_NAMES = "1";
+  await prepareMachine();
   npm(["run", "package"], { quiet: true });
 
   const folder = `${scratchFolder("bench").folder}/workspace`;

@@ -6,6 +6,7 @@ import { installDependencies } from "../scripts/lib/dependencies.mjs";
 import { chooseEndpoint } from "../scripts/lib/endpoint.mjs";
 import { runScript } from "../scripts/lib/exit.mjs";
 import { projectRoot } from "../scripts/lib/paths.mjs";
+import { prepareMachine } from "../scripts/lib/prepare.mjs";
 import { npm, run } from "../scripts/lib/programs.mjs";
 import { scratchFolder } from "../scripts/lib/scratch.mjs";
 import { arms } from "./experiment.mjs";
@@ -47,7 +48,8 @@ await runScript(async () => {
   if (options.list) return console.log(tasks.map(({ id, heldOut }) => (heldOut ? `${id} (held out)` : id)).join("\n"));
   for (const task of tasks) task.needs?.();
 
-  installDependencies();
+  if (options.agent === "myagent") await prepareMachine();
+  else installDependencies();
   const { attempt } = await import("./attempt.mjs");
   const build = prepareBuild(options);
   const endpoint = await chooseEndpoint({ modelFile: options.modelFile });
