@@ -79,6 +79,7 @@ export function activate(context: vscode.ExtensionContext): Api {
     previousHunk: () => review.move(-1),
     showChanges: (index?: number, file?: string) => changes.show(index, file),
     revertTask: () => changes.revertLastTask(),
+    revertChanges: (index: number, file?: string) => changes.revert(index, file),
     restoreTo: (index: number) => changes.restoreTo(index),
     undoRevert: () => changes.undoRevert(),
     setUpModel: () => setUp.setUpModel(),

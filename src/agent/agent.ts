@@ -1,10 +1,20 @@
 import path from "node:path";
-import type { Mode, TaskResult, UserMessage } from "../core/events";
+import {
+  type ChatEvent,
+  lastOfType,
+  type Mode,
+  type TaskResult,
+  type UserMessage,
+  type WaitingMessage,
+} from "../core/events";
 import { t } from "../core/l10n";
 import type { Click } from "../core/loop/clicks";
+import { recover } from "../core/loop/recovery";
+import { messageOf, unlessAborted } from "../core/util";
 import { WorkerInterpreter } from "../system/interpreter/interpreter";
 import type { ChatFile } from "../system/store/chat-file";
 import { OutputFiles } from "../system/store/outputs";
+import { readWaiting, writeWaiting } from "../system/store/waiting-file";
 import { Live } from "./live";
 import type { Services } from "./services";
 import type { Controls } from "./task-builder";
@@ -16,8 +26,7 @@ interface Running {
   ended: Promise<TaskResult | undefined>;
 }
 
-interface Queued {
-  message: UserMessage;
+interface Queued extends WaitingMessage {
   /** The running task may take it before its next turn. Otherwise it waits to become a task of its own. */
   steers: boolean;
 }
@@ -31,7 +40,11 @@ export class Agent {
   readonly interpreter: WorkerInterpreter;
   private readonly queue = new Set<Queued>();
   private running?: Running;
-  private chosenMode: Mode = "agent";
+  /** Messages that have left the queue, and whose event is yet to come. */
+  private readonly beingRecorded: WaitingMessage[] = [];
+  private upkeep?: Promise<unknown>;
+  private chosenMode: Mode;
+  private isDisposed = false;
 
   /** `onChange` is called whenever the mode, the queue or `live` has changed. */
   constructor(
@@ -39,6 +52,7 @@ export class Agent {
     readonly chat: ChatFile,
     private readonly onChange: () => void,
   ) {
+    this.chosenMode = lastOfType(chat.events, "task")?.mode ?? "agent";
     this.live = new Live(onChange);
     this.interpreter = new WorkerInterpreter(path.join(services.host.paths.install, "dist/interpreter"));
   }
@@ -57,6 +71,11 @@ export class Agent {
     return this.running !== undefined || this.queue.size > 0;
   }
 
+  /** False while closing it would cut work short, or lose events that the disk has refused. */
+  get canClose(): boolean {
+    return !this.isBusy && !this.upkeep && this.chat.isSaved;
+  }
+
   /** Messages that were sent during a task and are not yet in the chat. */
   get queued(): string[] {
     return [...this.queue].map(({ message }) => message.text);
@@ -69,23 +88,28 @@ export class Agent {
 
   /** Starts a task, or steers the one that is running. Resolves when the task that took the message ends. */
   async send(message: UserMessage, mode: Mode = this.runningMode ?? this.mode): Promise<TaskResult> {
-    const entry: Queued = { message, steers: false };
+    const entry: Queued = { message, mode, steers: false };
     while (this.running) {
       const { running } = this;
       // A read-only message must not be acted on by a task that may write.
       entry.steers = !running.stop.signal.aborted && (mode === "agent" || running.mode === "readOnly");
       this.queue.add(entry);
+      this.saveWaiting();
       this.onChange();
       const result = await running.ended;
       if (!result || !entry.steers) continue;
       if (!this.queue.has(entry)) return result;
       if (!running.stop.signal.aborted) continue;
-      this.warn(t("The task was stopped before this message was sent: {0}", message.text));
+      this.reportUnsent(t("The task was stopped before this message was sent: {0}", message.text), entry);
       this.queue.delete(entry);
+      this.saveWaiting();
       this.onChange();
       return result;
     }
     this.queue.delete(entry);
+    this.chat.save();
+    this.beingRecorded.push(entry);
+    this.saveWaiting();
     return this.start(mode, async (controls) => (await runner()).runMessage(this, controls, message));
   }
 
@@ -107,6 +131,46 @@ export class Agent {
     }
   }
 
+  /** Runs work that is no task, such as a revert, after any other such work and before the next task. */
+  keepUp<Value>(work: () => Promise<Value>): Promise<Value> {
+    const result = (this.upkeep ?? Promise.resolve()).then(work);
+    const upkeep = result
+      .catch(() => {})
+      .then(() => {
+        if (this.upkeep === upkeep) this.upkeep = undefined;
+        this.onChange();
+      });
+    this.upkeep = upkeep;
+    return result;
+  }
+
+  /** Resolves once all that the chat's ended tasks changed is known. */
+  async settled(): Promise<void> {
+    await this.upkeep;
+  }
+
+  /** Whether a crash or a reload left anything open. So does a task that is running in another window. */
+  get wasInterrupted(): boolean {
+    const { chat, services } = this;
+    const isUnfinished = chat.events.findLast(({ type }) => type === "task" || type === "end")?.type === "task";
+    return isUnfinished || services.snapshots.journals.has(chat.id) || readWaiting(chat.folder).length > 0;
+  }
+
+  /** Closes what was left open. Nothing is run or sent again. */
+  recover(): void {
+    // First, so that the events below do not make the chat look idle.
+    this.closeJournal();
+    recover(this.chat);
+    for (const waiting of readWaiting(this.chat.folder))
+      this.reportUnsent(t("The window closed before this message was sent: {0}", waiting.message.text), waiting);
+    this.saveWaiting();
+  }
+
+  /** For each event of this agent's chat. */
+  onEvent({ type }: ChatEvent): void {
+    if ((type === "task" || type === "steer") && this.beingRecorded.shift()) this.saveWaiting();
+  }
+
   warn(text: string): void {
     this.chat.add({ type: "notice", level: "warning", text });
   }
@@ -117,6 +181,7 @@ export class Agent {
 
   /** The chat closes first, so that a closing window records nothing more. */
   dispose(): void {
+    this.isDisposed = true;
     this.chat.close();
     this.running?.stop.abort();
     this.interpreter.dispose();
@@ -129,8 +194,14 @@ export class Agent {
     if (this.running) throw new Error(t("Wait for the task to end, or stop it."));
     const [stop, over] = [new AbortController(), new AbortController()];
     const controls = { mode, signal: stop.signal, over: over.signal, takeSteering: () => this.takeSteering() };
-    const result = work(controls).finally(() => {
+    const started = this.upkeep ? unlessAborted(this.upkeep, stop.signal).then(() => work(controls)) : work(controls);
+    const result = started.finally(() => {
       over.abort();
+      // Only a task that failed outright leaves any.
+      for (const waiting of this.beingRecorded.splice(0))
+        this.reportUnsent(t("The task was stopped before this message was sent: {0}", waiting.message.text), waiting);
+      this.saveWaiting();
+      this.closeJournal();
       this.running = undefined;
       this.live.show(undefined);
     });
@@ -142,6 +213,29 @@ export class Agent {
   private takeSteering(): UserMessage[] {
     const taken = [...this.queue].filter(({ steers }) => steers);
     for (const entry of taken) this.queue.delete(entry);
+    this.beingRecorded.push(...taken);
     return taken.map(({ message }) => message);
+  }
+
+  private saveWaiting(): void {
+    const messages = [...this.beingRecorded, ...this.queue].map(({ message, mode }) => ({ message, mode }));
+    if (!this.isDisposed && this.chat.isSaved) writeWaiting(this.chat.folder, messages, this.services.host.redact);
+  }
+
+  private reportUnsent(text: string, { message, mode }: WaitingMessage): void {
+    this.chat.add({ type: "notice", level: "warning", text, unsent: { message, mode } });
+  }
+
+  /** The journal goes once the chat has all that it holds. */
+  private closeJournal(): void {
+    const { chat } = this;
+    const { journals } = this.services.snapshots;
+    if (this.isDisposed || !journals.has(chat.id)) return;
+    const last = chat.events.findLast(({ type }) => type === "task" || type === "end");
+    if (last?.type === "end" && !last.isUnsurveyed && chat.isSaved && !this.upkeep) journals.remove(chat.id);
+    else
+      this.keepUp(async () => (await import("./late-survey")).surveyLate(this)).catch((error) =>
+        this.warn(t("What the task's commands changed could not be worked out: {0}", messageOf(error))),
+      );
   }
 }

@@ -2,9 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import type { ChatEvent } from "../core/events";
 import { t } from "../core/l10n";
-import { recover } from "../core/loop/recovery";
 import { CHAT_FILE, ChatFile, type ChatHooks } from "../system/store/chat-file";
-import { type ChatEntry, listChats } from "../system/store/chat-list";
+import { type ChatEntry, entryOf, listChats } from "../system/store/chat-list";
 import { Lock } from "../system/store/lock";
 import { Agent } from "./agent";
 import type { Services } from "./services";
@@ -34,8 +33,12 @@ export class Chats {
   }
 
   /** Newest first. */
-  list(): Promise<ChatEntry[]> {
-    return listChats(this.root);
+  async list(): Promise<ChatEntry[]> {
+    const unsaved = this.openAgents
+      .filter(({ chat }) => !chat.isSaved)
+      .map(({ chat }) => entryOf(chat.id, chat.events, new Date()));
+    const stored = await listChats(this.root);
+    return [...unsaved, ...stored.filter(({ id }) => !unsaved.some((entry) => entry.id === id))];
   }
 
   agentOf(id: string): Agent | undefined {
@@ -51,6 +54,18 @@ export class Chats {
     return this.agentOf(id) ?? this.add((hooks) => ChatFile.load(this.root, id, hooks));
   }
 
+  /** Opens each chat whose task a crash cut short, so that it is surveyed before anything else changes the files. */
+  openInterrupted(): Agent[] {
+    return this.services.snapshots.journals.chatIds().flatMap((id) => {
+      try {
+        return this.open(id);
+      } catch {
+        // The user is told of a damaged chat on opening it.
+        return [];
+      }
+    });
+  }
+
   /** A new chat that holds the events before the one at `index`. */
   branch({ chat }: Agent, index: number): Agent {
     return this.add((hooks) => chat.branch(index, hooks));
@@ -58,7 +73,7 @@ export class Chats {
 
   /** Reads a chat without opening it. */
   eventsOf(id: string): readonly ChatEvent[] {
-    const ignored = { redact: String, onEvent() {}, onCreated() {}, onWarning() {} };
+    const ignored = { redact: String, onEvent() {}, onCreated() {}, onWarning() {}, onOutputShared() {} };
     return (this.agentOf(id)?.chat ?? ChatFile.load(this.root, id, ignored)).events;
   }
 
@@ -70,12 +85,14 @@ export class Chats {
   async delete(id: string): Promise<void> {
     const agent = this.agentOf(id);
     await agent?.stop();
+    await agent?.settled();
     if (agent) this.close(agent);
     const folder = path.join(this.root, id);
     const lock = Lock.take(path.join(folder, CHAT_FILE));
     if (!lock) throw new Error(t("Another window has this chat open."));
     lock.release();
     fs.rmSync(folder, { recursive: true });
+    this.services.snapshots.journals.remove(id);
   }
 
   dispose(): void {
@@ -86,14 +103,17 @@ export class Chats {
     const { services, listener } = this;
     const chat = openFile({
       redact: services.host.redact,
-      onEvent: (event) => listener.onEvent(event, agent),
+      onEvent(event) {
+        agent.onEvent(event);
+        listener.onEvent(event, agent);
+      },
+      onOutputShared: (from, to) => services.commands.share(from, to),
       onCreated: () => listener.onCreated?.(agent),
       onWarning: (text) => services.host.user.warn(text),
     });
     const agent: Agent = new Agent(services, chat, () => listener.onChange(agent));
     this.agents.add(agent);
-    // A task without an end may still be running in another window.
-    if (isUnfinished(chat.events) && isOurs(chat)) recover(chat);
+    if (agent.wasInterrupted && isOurs(chat)) agent.recover();
     return agent;
   }
 }
@@ -105,8 +125,4 @@ function isOurs(chat: ChatFile): boolean {
   } catch {
     return true;
   }
-}
-
-function isUnfinished(events: readonly ChatEvent[]): boolean {
-  return events.findLast(({ type }) => type === "task" || type === "end")?.type === "task";
 }

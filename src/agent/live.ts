@@ -10,6 +10,8 @@ export class Live implements Progress {
   /** The reply so far. */
   text = "";
   reasoning = "";
+  /** What the latest piece added to `text`. Slicing that off would copy all of it each time. */
+  addedText = "";
   /** The end of what the running command has printed. */
   output = "";
 
@@ -23,6 +25,7 @@ export class Live implements Progress {
 
   delta({ text = "", reasoning = "" }: Delta): void {
     this.text += text;
+    this.addedText = text;
     this.reasoning += reasoning;
     this.onChange();
   }

@@ -1,23 +1,45 @@
+import type { ChatEvent, RevertEvent } from "../core/events";
 import { t } from "../core/l10n";
-import { type RevertPlan, revertNote } from "../core/views/reverts";
+import { lastTaskPlan, pathsOf, type RevertPlan, revertNote } from "../core/views/reverts";
 import { FolderLock } from "../system/checkpoints/folder-lock";
-import { type Reverted, revert } from "../system/checkpoints/revert";
+import { stillStaged } from "../system/checkpoints/git-index";
+import type { RevertContext } from "../system/checkpoints/restore";
+import { canRevertAny, revert } from "../system/checkpoints/revert";
 import { DiskWorkspace } from "../system/files/workspace";
 import type { Agent } from "./agent";
+import type { Services } from "./services";
+
+function contextOf({ host, snapshots }: Services): RevertContext {
+  const folders = host.folders();
+  return {
+    blobs: snapshots.blobs,
+    folders,
+    unsaved: new DiskWorkspace(folders, undefined, host.buffers).unsavedPaths(),
+  };
+}
+
+/** What Revert Last Task would take back now. */
+export function nextRevert(services: Services, events: readonly ChatEvent[]): RevertPlan {
+  const context = contextOf(services);
+  return lastTaskPlan(events, (changes) => canRevertAny(changes, context));
+}
 
 /** Takes changes back, and records that in the agent's chat. Throws while a task is changing the folder. */
-export function revertChanges({ services, chat }: Agent, { undid, changes }: RevertPlan): Reverted {
-  const { host, snapshots } = services;
-  const folders = host.folders();
-  const lock = new FolderLock(host.paths.shared, folders);
-  if (!lock.tryTake()) throw new Error(t("Another task is changing this folder. Wait for it to end, or stop it."));
-  try {
-    const unsaved = new DiskWorkspace(folders, undefined, host.buffers).unsavedPaths();
-    const reverted = revert(changes, { blobs: snapshots.blobs, folders, unsaved });
-    chat.add({ type: "revert", undid, ...reverted });
-    chat.add({ type: "note", text: revertNote(reverted) });
-    return reverted;
-  } finally {
-    lock.release();
-  }
+export function revertChanges(agent: Agent, { changes, ...aim }: RevertPlan): Promise<RevertEvent> {
+  const { services, chat } = agent;
+  return agent.keepUp(async () => {
+    const context = contextOf(services);
+    const lock = new FolderLock(services.host.paths.shared, context.folders);
+    if (!lock.tryTake()) throw new Error(t("Another task is changing this folder. Wait for it to end, or stop it."));
+    try {
+      const reverted = await revert(changes, context);
+      const staged = await stillStaged(pathsOf(reverted.changes), context.folders);
+      const event: RevertEvent = { type: "revert", ...aim, ...reverted, staged: staged.length ? staged : undefined };
+      chat.add(event);
+      chat.add({ type: "note", text: revertNote(event) });
+      return event;
+    } finally {
+      lock.release();
+    }
+  });
 }

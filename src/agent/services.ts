@@ -27,6 +27,6 @@ export class Services {
   /** Resolves once the MCP servers have been told to end. */
   async dispose(): Promise<void> {
     this.commands.dispose();
-    await this.mcp.dispose();
+    await Promise.all([this.mcp.dispose(), this.snapshots.tidy()]);
   }
 }

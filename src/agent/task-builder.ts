@@ -11,11 +11,11 @@ import { navigate } from "../core/tools/navigate";
 import { unlessAborted } from "../core/util";
 import { TaskCheckpoint } from "../system/checkpoints/checkpoint";
 import { FolderLock } from "../system/checkpoints/folder-lock";
+import type { Owner } from "../system/checkpoints/journal";
 import { DiskWorkspace } from "../system/files/workspace";
 import type { Display } from "../system/shell/commands";
 import type { Agent } from "./agent";
 import { loadPrompts } from "./prompts";
-import type { Services } from "./services";
 
 export interface Controls {
   mode: Mode;
@@ -96,7 +96,7 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
     shell,
     outputs,
     grants,
-    checkpoint: checkpointOf(services, workspace, controls.over),
+    checkpoint: checkpointOf(agent, workspace, controls),
     reviewer: host.user.reviewer?.(),
     approver: { ask: (question, until) => host.user.ask(question, until, agent) },
     progress: agent.live,
@@ -106,11 +106,14 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
   return { task, warnings, prefixes };
 }
 
-function checkpointOf({ host, snapshots }: Services, workspace: DiskWorkspace, over: AbortSignal): Checkpoint {
+function checkpointOf({ services, chat }: Agent, workspace: DiskWorkspace, { signal, over }: Controls): Checkpoint {
+  const { host, snapshots } = services;
   const lock = new FolderLock(host.paths.shared, workspace.folders);
   over.addEventListener("abort", () => lock.release());
-  const user = { bytesOf: workspace.bytesOf.bind(workspace), typedIn: workspace.watchTyping(over) };
-  return new TaskCheckpoint(snapshots, workspace.folders, user, lock);
+  const owner = (): Owner => ({ chatId: chat.id, task: chat.events.findLastIndex(({ type }) => type === "task") });
+  const checkpoint = new TaskCheckpoint({ snapshots, workspace, lock, owner, stop: signal, over });
+  host.buffers?.watchUser(checkpoint, over);
+  return checkpoint;
 }
 
 /** A command shows where the host puts it and, unless it runs in the background, in the chat. */

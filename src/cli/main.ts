@@ -73,6 +73,7 @@ async function work(options: Options): Promise<number> {
   };
   const log = new LogFile(options.logDir ?? path.join(home, "logs"), cwd);
   const services = new Services(cliHost({ install, home, cwd, config, redact: redactor.redact, user }));
+  await recoverInterrupted(services);
   const chats = new Chats(services, {
     onChange: (agent) => printer.onChange(agent.live),
     onEvent(event) {
@@ -101,6 +102,13 @@ async function work(options: Options): Promise<number> {
     chats.dispose();
     await services.dispose();
   }
+}
+
+/** Quietly, since those tasks belong to earlier runs. */
+async function recoverInterrupted(services: Services): Promise<void> {
+  const chats = new Chats(services, { onEvent() {}, onChange() {} });
+  await Promise.all(chats.openInterrupted().map((agent) => agent.settled()));
+  chats.dispose();
 }
 
 /** With a .gitignore, so that a task in the user's home folder does not search or snapshot MyAgent's own files. */

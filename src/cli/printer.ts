@@ -24,10 +24,10 @@ export class Printer {
 
   constructor(private readonly terminal: Terminal) {}
 
-  onChange({ activity, text }: Live): void {
+  onChange({ activity, text, addedText }: Live): void {
     if (text.length > this.streamed.length) {
       if (!this.streamed) this.terminal.endLine();
-      this.terminal.write(text.slice(this.streamed.length));
+      this.terminal.write(addedText);
       this.streamed = text;
     }
     if (activity) this.showActivity(activity);
@@ -131,11 +131,12 @@ export class Printer {
       );
     terminal.line("");
     const tone = ({ verified: "green", failed: "red", unverified: undefined } as const)[report.task];
-    const { word, verdicts } = verdictsOf(report, { turns, requests });
+    const { word, verdicts, warnings } = verdictsOf(report, { turns, requests });
     for (const [index, { name, lines }] of verdicts.entries()) {
       const [first, ...rest] = index ? lines : [word, ...lines];
       terminal.line(`${name}: ${first}`, index ? undefined : tone);
       for (const line of rest) terminal.line(`  ${line}`, "dim");
     }
+    for (const warning of warnings) terminal.line(warning, "yellow");
   }
 }

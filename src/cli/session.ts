@@ -1,12 +1,12 @@
 /** What the user does in one run: a request, a revert, or a conversation. Each method returns the exit status. */
 import type { Agent } from "../agent/agent";
 import type { Chats } from "../agent/chats";
-import { revertChanges } from "../agent/revert";
+import { nextRevert, revertChanges } from "../agent/revert";
 import { addSummary } from "../agent/summary";
 import { type ChatEvent, lastOfType } from "../core/events";
 import { t } from "../core/l10n";
 import { messageOf, oneLine, unique } from "../core/util";
-import { lastTaskPlan } from "../core/views/reverts";
+import { pathsOf, revertRemarks } from "../core/views/reverts";
 import type { Options } from "./options";
 import type { Terminal } from "./terminal";
 
@@ -49,7 +49,7 @@ export class Session {
       const word = line?.toLowerCase();
       if (line === undefined || word === "exit" || word === "quit") break;
       if (word === "summary") addSummary(this.agent);
-      else if (word === "reset") this.reset();
+      else if (word === "reset") await this.reset();
       else if (word === "revert") await this.revert(this.agent);
       else if (line) status = await this.run(line);
     }
@@ -61,17 +61,18 @@ export class Session {
     let newest = { id: this.agent.chat.id, at: 0 };
     for (const { id, changed } of await this.chats.list()) {
       if (changed.getTime() < newest.at) break;
-      const events = this.eventsOf(id);
-      const at = events[lastTaskPlan(events).undid[0] ?? -1]?.at ?? 0;
+      const events = await this.eventsOf(id);
+      const at = events[nextRevert(this.agent.services, events).undid[0] ?? -1]?.at ?? 0;
       if (at > newest.at) newest = { id, at };
     }
     return this.revert(this.chats.open(newest.id));
   }
 
   /** Opening a chat gives a task that was killed its end, and with that its revert. */
-  private eventsOf(id: string): readonly ChatEvent[] {
+  private async eventsOf(id: string): Promise<readonly ChatEvent[]> {
     try {
       const agent = this.chats.open(id);
+      await agent.settled();
       this.chats.close(agent);
       return agent.chat.events;
     } catch (error) {
@@ -80,17 +81,19 @@ export class Session {
     }
   }
 
-  private reset(): void {
-    this.chats.close(this.agent);
+  private async reset(): Promise<void> {
+    await this.agent.settled();
+    if (this.agent.canClose) this.chats.close(this.agent);
     this.agent = this.chats.create();
     this.terminal.line(t("A new chat has begun."));
   }
 
   private async revert(agent: Agent): Promise<number> {
     const { terminal } = this;
-    const plan = lastTaskPlan(agent.chat.events);
+    await agent.settled();
+    const plan = nextRevert(agent.services, agent.chat.events);
     if (!plan.changes.length) return this.decline(t("There is nothing to revert."));
-    for (const path of unique(plan.changes.map((change) => change.path))) terminal.line(`  ${path}`);
+    for (const path of pathsOf(plan.changes)) terminal.line(`  ${path}`);
     const task = lastOfType(agent.chat.events.slice(0, plan.undid[0]), "task");
     const question = t("Revert the changes of “{0}”?", oneLine(task?.text ?? "", 60));
     if (!this.options.yes) {
@@ -98,11 +101,11 @@ export class Session {
       if (!(await terminal.confirm(question, this.quit))) return EXIT.notDone;
     }
     try {
-      const { changes, merged, left } = revertChanges(agent, plan);
-      if (changes.length) terminal.line(t("Restored: {0}", changes.map(({ path }) => path).join(", ")), "green");
-      if (merged.length) terminal.line(t("Merged with later work: {0}", merged.join(", ")));
-      for (const { path, reason } of left) terminal.line(`${t("Not restored: {0}", path)}. ${reason}`, "yellow");
-      return left.length ? EXIT.notDone : EXIT.done;
+      const reverted = await revertChanges(agent, plan);
+      const restored = unique(reverted.changes.map(({ path }) => path));
+      if (restored.length) terminal.line(t("Restored: {0}", restored.join(", ")), "green");
+      for (const remark of revertRemarks(reverted)) terminal.line(remark, "yellow");
+      return reverted.left.length ? EXIT.notDone : EXIT.done;
     } catch (error) {
       return this.decline(messageOf(error));
     }

@@ -16,6 +16,7 @@ export type NewEvent =
   | NoticeEvent
   | CompactionEvent
   | EndEvent
+  | SurveyEvent
   | RevertEvent;
 
 export type EventOf<Type extends ChatEvent["type"]> = Extract<ChatEvent, { type: Type }>;
@@ -60,6 +61,11 @@ export interface UserMessage {
   attachments: Attachment[];
   /** Data URLs. */
   images: string[];
+}
+
+export interface WaitingMessage {
+  message: UserMessage;
+  mode: Mode;
 }
 
 export interface TaskEvent extends UserMessage {
@@ -119,7 +125,7 @@ export interface ReplyEvent {
   calls: Call[];
   /** The calls were read from `text`, and are not tool calls on the wire. */
   inText?: boolean;
-  cutOff?: "length" | "repetition" | "repeatedCalls";
+  cutOff?: "length" | "repetition" | "repeatedCalls" | "endless" | "stopped";
   origin: string;
   /** Reasoning fields as they arrived, for `origin` alone. */
   echo?: Record<string, unknown>;
@@ -143,6 +149,10 @@ export interface Change {
   mode?: number;
   /** The topmost folder that was made for a new file. */
   newFolder?: string;
+  /** The file or folder was moved here, and no snapshot holds it. Taking this back moves it back. */
+  movedFrom?: string;
+  /** It may have come from a place that no snapshot covers, so a revert leaves it. */
+  mayBeLastCopy?: boolean;
 }
 
 export type Outcome = "ok" | "error" | "denied" | "interrupted";
@@ -212,6 +222,8 @@ export interface NoticeEvent {
   /** Names a notice that the runtime must recognise later, in any language. */
   code?: "promptCut";
   text: string;
+  /** A message that never reached the model, and can be sent again. */
+  unsent?: WaitingMessage;
 }
 
 /** Says how to read the events before it. Only the last one counts. Positions are indexes into the chat. */
@@ -243,8 +255,25 @@ export interface Report {
   editedTests: string[];
   /** Commands and MCP calls that ran with the user's full rights. */
   unconfined: number;
-  /** What the integrity check could not cover. */
-  unchecked: { ignored: string[]; tooLarge: string[]; incomplete?: boolean };
+  /** Changed during the task, and not by it: by the user in this window, and by other programs. */
+  leftAlone?: { user: string[]; others: string[] };
+  unchecked: Unchecked;
+}
+
+/** What the integrity check, and so the revert, could not cover. Each list names 100 paths at most. */
+export interface Unchecked {
+  ignored: string[];
+  /** Past a size limit, or unreadable. */
+  tooLarge: string[];
+  /** Top-level folders with too many files. */
+  unlisted?: string[];
+  /** Folders that cannot be opened, and names that are not UTF-8. */
+  unreadable?: string[];
+  /** Ignored places that are known to have changed. */
+  changedIgnored?: string[];
+  incomplete?: boolean;
+  /** False when the task ran no program that could write, so that all it did is known. Absent in older chats. */
+  ranPrograms?: boolean;
 }
 
 export interface TaskResult {
@@ -261,21 +290,39 @@ export interface ChangedFile extends Change {
   removed?: number;
 }
 
-export interface EndEvent extends TaskResult {
-  type: "end";
-  remedy?: Remedy;
+/** How the workspace differs from how a task found it. */
+export interface Survey extends Pick<Report, "sideEffects" | "leftAlone" | "unchecked"> {
   files: ChangedFile[];
+  /** In a view: how many more there are than `files` lists. */
+  moreFiles?: number;
   /** What a revert takes back, oldest first. */
   changes: Change[];
+}
+
+export interface EndEvent extends TaskResult, Pick<Survey, "files" | "moreFiles" | "changes"> {
+  type: "end";
+  remedy?: Remedy;
+  /** Only the edits are known. A `survey` event may follow. */
+  isUnsurveyed?: boolean;
+}
+
+/** Completes the `end` event at position `end`. */
+export interface SurveyEvent extends Survey {
+  type: "survey";
+  end: number;
 }
 
 export interface RevertEvent {
   type: "revert";
   /** The positions of the `end` and `revert` events whose changes were taken back. */
   undid: number[];
+  /** Set when only these files were meant. */
+  paths?: string[];
   changes: Change[];
   merged: string[];
   left: { path: string; reason: string }[];
+  /** Files whose reverted change is still in git's index. */
+  staged?: string[];
 }
 
 export function ofType<Type extends ChatEvent["type"]>(events: readonly ChatEvent[], type: Type): EventOf<Type>[] {
@@ -287,6 +334,23 @@ export function lastOfType<Type extends ChatEvent["type"]>(
   type: Type,
 ): EventOf<Type> | undefined {
   return events.findLast((event): event is EventOf<Type> => event.type === type);
+}
+
+/** The `end` event at `index`, with its survey if that came later. `first` is the position of `events[0]`. */
+export function endAt(events: readonly ChatEvent[], index: number, first = 0): EventOf<"end"> | undefined {
+  const end = events[index - first];
+  if (end?.type !== "end") return undefined;
+  const survey = end.isUnsurveyed && ofType(events, "survey").find((event) => event.end === index);
+  if (!survey) return end;
+  const { files, moreFiles, changes, sideEffects, leftAlone, unchecked } = survey;
+  return {
+    ...end,
+    files,
+    moreFiles,
+    changes,
+    report: { ...end.report, sideEffects, leftAlone, unchecked },
+    isUnsurveyed: false,
+  };
 }
 
 /** The events of the latest task, from its `task` event on. */

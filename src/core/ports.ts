@@ -1,6 +1,6 @@
 /** Everything that core needs from the outside. model/, system/ and the hosts implement these; tests use fakes. */
 import type { RequestBody } from "./context/request";
-import type { Call, Change, ChatEvent, NewEvent, Remedy, Report, Usage } from "./events";
+import type { Call, Change, ChatEvent, NewEvent, Remedy, Survey, Usage } from "./events";
 import type { Hunk } from "./text/hunks";
 import type { Action } from "./tools/tool";
 
@@ -129,26 +129,26 @@ export interface Workspace {
   search(query: SearchQuery, signal: AbortSignal): Promise<Listing<SearchHit>>;
 }
 
-export interface Survey {
-  /** From the start of the task to now: each file that differs, and each that was asked about. */
-  changes: Change[];
-  /** The files in which the user typed. */
-  typedIn: string[];
-  unchecked: Report["unchecked"];
-}
-
 export interface Checkpoint {
   /** Makes this the one task that may change the workspace, until it ends. False while another task is. */
   tryClaim(): boolean;
   readonly isClaimed: boolean;
   /** Starts the snapshot of how the task found the workspace, and resolves when it is safe to change anything. */
   ready(): Promise<void>;
-  /** Stores a file as it is now. */
-  keep(place: Place): Promise<{ hash: string | null }>;
-  /** One hash of all the workspace's files. */
-  fingerprint(): Promise<string>;
-  survey(edited: readonly string[]): Promise<Survey>;
-  countLines(change: Change): Promise<{ added: number; removed: number } | undefined>;
+  /** Of a file as the user sees it. */
+  hashOf(place: Place): Promise<string | null>;
+  /** Calls `write`, which makes the file hold `text` or deletes it, once what its revert needs is on disk. */
+  edit<Value>(
+    place: Place,
+    text: string | undefined,
+    write: () => Promise<Value>,
+  ): Promise<{ value: Value; change: Change }>;
+  /** Throws unless what a revert needs is on disk. Returns what to call once none of the program runs any more. */
+  beforeProgram(): Promise<() => void>;
+  /** One hash of all the workspace's files. Undefined once the task is stopped. */
+  fingerprint(): Promise<string | undefined>;
+  /** Undefined when it would keep Stop waiting. */
+  survey(): Promise<Survey | undefined>;
 }
 
 export interface Problems {
@@ -209,7 +209,11 @@ export type CommandState =
 
 export interface Shell {
   readonly dialect: "posix" | "powershell";
-  run(request: CommandRequest, signal: AbortSignal): Promise<{ output: Captured; state: CommandState }>;
+  /** `lingers`: the command, or something that it started, is still running. */
+  run(
+    request: CommandRequest,
+    signal: AbortSignal,
+  ): Promise<{ output: Captured; state: CommandState; lingers?: boolean }>;
   /** Of the background command whose output is saved as `id`. */
   stateOf(id: string): CommandState | undefined;
   stop(id: string): Promise<void>;

@@ -6,7 +6,7 @@ import { isRecord, oneLine, parseJson } from "../core/util";
 
 export interface RawFailure {
   /** `reported`: the server said what is wrong, in an error response or inside a 200. */
-  kind: "reported" | "unreachable" | "cut" | "silent" | "empty" | "garbled" | "notAnApi" | "filtered";
+  kind: "reported" | "unreachable" | "cut" | "silent" | "empty" | "garbled" | "endless" | "notAnApi" | "filtered";
   body: string;
   status?: number;
   headers?: Headers;
@@ -65,6 +65,11 @@ const TABLE: Row[] = [
     (f) => f.kind === "silent",
     "retry",
     () => t("Check the server, or raise myagent.timeout for a slow model."),
+  ),
+  stop(
+    (f) => f.kind === "endless",
+    "retry",
+    () => t("Check the server's log, and give the model a limit on its output there."),
   ),
   stop(
     (f) => f.kind === "filtered",
@@ -216,6 +221,7 @@ function describe({ kind, status, body }: RawFailure, json: unknown): string {
   if (kind === "cut") return t("The reply broke off before its end.");
   if (kind === "empty") return t("The server sent an empty reply.");
   if (kind === "unreachable") return t("Could not reach the server: {0}", words);
+  if (kind === "endless") return t("The response went past the limit of 256 MB, or 64 MB in one piece.");
   if (kind === "garbled") return t("The reply could not be read: {0}", words);
   return status ? t("The server answered {0}: {1}", String(status), words) : t("The server said: {0}", words);
 }

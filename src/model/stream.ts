@@ -5,7 +5,10 @@ import type { Completion, Delta } from "../core/ports";
 import { isRecord, parseJson } from "../core/util";
 import type { RawFailure } from "./failures";
 
-const MOST_CHARACTERS = 64 * 1024 * 1024;
+/** Of the response, in which each token takes a few hundred characters. It bounds a stream that says nothing. */
+const MOST_CHARACTERS = 256 * 1024 * 1024;
+/** Of one event, or a body that has none. */
+const MOST_UNREAD_CHARACTERS = 64 * 1024 * 1024;
 const REASONING_FIELDS = ["reasoning_content", "reasoning"] as const;
 
 const asText = (value: unknown): string => (typeof value === "string" ? value : "");
@@ -24,6 +27,7 @@ export class StreamAssembler {
     onError: ({ field, value = "" }) => field === "error" && this.readEvent(value, true),
   });
   private received = 0;
+  private unread = 0;
   /** `data:` lines that are not yet a whole JSON value. */
   private data = "";
   /** The body, as long as it has shown no event: it may be a whole completion, or a web page. */
@@ -49,7 +53,9 @@ export class StreamAssembler {
   write(bytes: Uint8Array): void {
     const text = this.decoder.decode(bytes, { stream: true });
     this.received += text.length;
-    if (this.received > MOST_CHARACTERS) this.failure = { kind: "garbled", body: "The reply is larger than 64 MB." };
+    this.unread += text.length;
+    if (this.received > MOST_CHARACTERS || this.unread > MOST_UNREAD_CHARACTERS)
+      this.failure = { kind: "endless", body: "" };
     if (!this.sawEvents) this.other += text;
     // Some servers leave out the blank line that ends an event.
     this.parser.feed(/[}\]]\r?\n$/.test(text) ? `${text}\n` : text);
@@ -59,7 +65,7 @@ export class StreamAssembler {
     this.parser.feed(`${this.decoder.decode()}\n\n`);
     // Comments keep a connection open, also ahead of a whole completion.
     const body = this.other.replace(/^(:|event:|id:|retry:).*/gm, "").trim();
-    if (!this.sawEvents && body) {
+    if (!this.sawEvents && body && !this.failure) {
       const whole = parseJson(body);
       if (!isRecord(whole) || !Array.isArray(whole.choices))
         return { kind: isRecord(whole) ? "reported" : "notAnApi", body };
@@ -94,7 +100,7 @@ export class StreamAssembler {
       if (line.trim() === "[DONE]") this.sawDone = true;
       else this.data += line.trim() && line;
       const chunk = parseJson(this.data);
-      if (chunk !== undefined) this.data = "";
+      if (chunk !== undefined) [this.data, this.unread] = ["", 0];
       if (isRecord(chunk)) this.readChunk(chunk);
     }
   }

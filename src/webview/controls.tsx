@@ -64,3 +64,12 @@ export function Scrollable({ children }: { children: ComponentChildren }): JSX.E
   // biome-ignore lint/a11y/noNoninteractiveTabindex: a scrolling region must be reachable by keyboard
   return <pre tabIndex={0}>{children}</pre>;
 }
+
+export function Notice({ icon, children }: { icon: string; children: ComponentChildren }): JSX.Element {
+  return (
+    <p class="notice">
+      <Icon name={icon} />
+      <span>{children}</span>
+    </p>
+  );
+}

@@ -1,18 +1,29 @@
 /** How a task ended: what to do next, the files that changed, and the three verdicts. */
 import type { ComponentChildren, JSX } from "preact";
-import type { EndEvent, Remedy } from "../core/events";
+import { useState } from "preact/hooks";
+import type { ChangedFile, EndEvent, Remedy } from "../core/events";
 import { t } from "../core/l10n";
+import type { Fate } from "../core/views/reverts";
 import { verdictsOf } from "../core/views/verdicts";
-import { Button, Icon, IconButton, LineCounts, PathLabel } from "./controls";
+import { Button, Icon, IconButton, LineCounts, Notice, PathLabel } from "./controls";
 import { host, run } from "./host";
+
+const FIRST_ROWS = 8;
 
 export interface Offers {
   suggestedCheck?: string;
   wasReadOnly: boolean;
 }
 
-/** `offers` is set on the chat's last card, whose buttons are the only ones that still make sense. */
-export function EndCard({ end, index, offers }: { end: EndEvent; index: number; offers?: Offers }): JSX.Element {
+interface Props {
+  end: EndEvent;
+  index: number;
+  /** Set on the chat's last card, the only one whose next steps still make sense. */
+  offers?: Offers;
+  fate?: Fate;
+}
+
+export function EndCard({ end, index, offers, fate }: Props): JSX.Element {
   const { status, answer, remedy, files, report, turns } = end;
   return (
     <>
@@ -27,9 +38,9 @@ export function EndCard({ end, index, offers }: { end: EndEvent; index: number; 
           {offers && remedy && <Remedies remedy={remedy} />}
         </div>
       )}
-      {(turns > 0 || files.length > 0 || report.task !== "unverified") && (
+      {(turns > 0 || files.length > 0 || report.task !== "unverified" || report.unconfined > 0) && (
         <div class={files.length ? "card" : "quiet"}>
-          {files.length > 0 && <ChangedFiles end={end} index={index} canRevert={Boolean(offers)} />}
+          {files.length > 0 && <ChangedFiles end={end} index={index} fate={fate} />}
           <Verdicts end={end} />
           {offers?.suggestedCheck && files.length > 0 && report.task === "unverified" && (
             <p class="offer">
@@ -78,54 +89,82 @@ function Remedies({ remedy }: { remedy: Remedy }): JSX.Element {
   );
 }
 
-function ChangedFiles({ end, index, canRevert }: { end: EndEvent; index: number; canRevert: boolean }): JSX.Element {
+function ChangedFiles({ end: { files, moreFiles }, index, fate }: Props): JSX.Element {
+  const isReverted = ({ path }: ChangedFile): boolean => fate?.isReverted(index, path) ?? false;
+  const [isWhole, setWhole] = useState(false);
+  const shown = isWhole ? files : files.slice(0, FIRST_ROWS);
+  const more = files.length - shown.length + (moreFiles ?? 0);
   return (
     <div class="files">
       <div class="card-title">
         <span>{t("Changed files")}</span>
         <IconButton icon="diff-multiple" label={t("Open all changes")} onClick={() => run("showChanges", index)} />
-        {canRevert && <IconButton icon="discard" label={t("Revert this task")} onClick={() => run("revertTask")} />}
+        {!files.every(isReverted) && (
+          <IconButton icon="discard" label={t("Revert this task")} onClick={() => run("revertChanges", index)} />
+        )}
       </div>
       <ul>
-        {end.files.map((file) => (
-          <li key={file.path}>
-            <button
-              type="button"
-              class="call-line"
-              title={file.path}
-              onClick={() => run("showChanges", index, file.path)}
-            >
-              <Icon
-                name={file.before === null ? "diff-added" : file.after === null ? "diff-removed" : "diff-modified"}
-              />
-              <PathLabel path={file.path} /> <LineCounts {...file} />
-            </button>
-          </li>
+        {shown.map((file) => (
+          <FileRow key={file.path} file={file} index={index} isReverted={isReverted(file)} />
         ))}
       </ul>
+      {more > 0 && (
+        <p class="more">
+          <Button
+            look="link"
+            onClick={() => (shown.length < files.length ? setWhole(true) : run("showChanges", index))}
+          >
+            {t("… and {0} more", more)}
+          </Button>
+        </p>
+      )}
     </div>
   );
 }
 
-function Verdicts({ end }: { end: EndEvent }): JSX.Element {
-  const { task, blocked, sideEffects } = end.report;
-  const { word, verdicts } = verdictsOf(end.report, end);
+function FileRow({ file, index, isReverted }: { file: ChangedFile; index: number; isReverted: boolean }): JSX.Element {
+  const { path, before, after, movedFrom } = file;
+  const kind = movedFrom ? "renamed" : before === null ? "added" : after === null ? "removed" : "modified";
   return (
-    <details class="verdicts">
-      <summary>
-        <Badge icon={{ verified: "pass", failed: "error", unverified: "circle-large" }[task]} tone={task}>
-          {word}
-        </Badge>
-        <Count icon="shield" count={blocked.length} words={t("{0} refused", blocked.length)} />
-        <Count icon="files" count={sideEffects.length} words={t("Side effects: {0}", sideEffects.length)} />
-        <Icon name="chevron-right" />
-      </summary>
-      <dl>
-        {verdicts.map((verdict) => (
-          <Verdict key={verdict.name} {...verdict} />
-        ))}
-      </dl>
-    </details>
+    <li>
+      <button type="button" class="call-line" title={path} onClick={() => run("showChanges", index, path)}>
+        <Icon name={`diff-${kind}`} />
+        <PathLabel path={path} /> {movedFrom && <span class="target folder">{t("from {0}", movedFrom)}</span>}
+        {isReverted ? <span class="time">{t("reverted")}</span> : <LineCounts {...file} />}
+      </button>
+      {!isReverted && (
+        <IconButton icon="discard" label={t("Revert {0}", path)} onClick={() => run("revertChanges", index, path)} />
+      )}
+    </li>
+  );
+}
+
+function Verdicts({ end }: { end: EndEvent }): JSX.Element {
+  const { task, blocked } = end.report;
+  const { word, verdicts, sideEffects, warnings } = verdictsOf(end.report, end);
+  return (
+    <>
+      <details class="verdicts">
+        <summary>
+          <Badge icon={{ verified: "pass", failed: "error", unverified: "circle-large" }[task]} tone={task}>
+            {word}
+          </Badge>
+          <Count icon="shield" count={blocked.length} words={t("{0} refused", blocked.length)} isKnown />
+          <Count icon="files" count={end.report.sideEffects.length} {...sideEffects} />
+          <Icon name="chevron-right" />
+        </summary>
+        <dl>
+          {verdicts.map((verdict) => (
+            <Verdict key={verdict.name} {...verdict} />
+          ))}
+        </dl>
+      </details>
+      {warnings.map((warning) => (
+        <Notice key={warning} icon="info">
+          {warning}
+        </Notice>
+      ))}
+    </>
   );
 }
 
@@ -139,12 +178,22 @@ function Badge({ icon, tone, children }: { icon: string; tone: string; children:
 }
 
 /** In a narrow view, a count of none gives up its words, so that the verdicts stay on one line. */
-function Count({ icon, count, words }: { icon: string; count: number; words: string }): JSX.Element {
+function Count({
+  icon,
+  count,
+  words,
+  isKnown,
+}: {
+  icon: string;
+  count: number;
+  words: string;
+  isKnown: boolean;
+}): JSX.Element {
   return (
     <Badge icon={icon} tone={count ? "notable" : "none"}>
       <span class="words">{words}</span>
       <span class="zero" title={words} aria-hidden="true">
-        0
+        {isKnown ? "0" : "?"}
       </span>
     </Badge>
   );

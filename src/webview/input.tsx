@@ -1,15 +1,16 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { t } from "../core/l10n";
-import type { ViewState } from "../core/views/protocol";
+import type { Replaced, ViewState } from "../core/views/protocol";
 import { type Suggestion, useSuggestions } from "./completions";
 import { Icon, IconButton, PathLabel } from "./controls";
 import { host, run, useHostMessage } from "./host";
 
-export interface Editing {
-  index: number;
+export interface Editing extends Replaced {
   text: string;
   images: string[];
+  /** The label of the selection or file that the message had. */
+  chip?: string;
 }
 
 interface Props {
@@ -17,6 +18,7 @@ interface Props {
   /** What the user has sent, oldest first. */
   earlier: string[];
   editing?: Editing;
+  onEdit(editing: Editing): void;
   onDone(): void;
   onSend(): void;
 }
@@ -24,7 +26,7 @@ interface Props {
 const MOST_IMAGE_BYTES = 5 * 1024 * 1024;
 const MOST_IMAGES = 4;
 
-export function Input({ state, earlier, editing, onDone, onSend }: Props): JSX.Element {
+export function Input({ state, earlier, editing, onEdit, onDone, onSend }: Props): JSX.Element {
   const box = useRef<HTMLTextAreaElement>(null);
   const [{ text, caret }, setDraft] = useState({ text: host.getState()?.draft ?? "", caret: 0 });
   const [images, setImages] = useState<string[]>([]);
@@ -56,8 +58,15 @@ export function Input({ state, earlier, editing, onDone, onSend }: Props): JSX.E
     write(next.text);
     setImages(next.images);
     box.current?.focus();
-  }, [editing]);
+  }, [editing?.index]);
+  const savedImages = useRef(images);
+  useLayoutEffect(() => {
+    const draft = setAside.current?.images ?? images;
+    if (draft.length || savedImages.current.length) host.postMessage({ type: "draftImages", images: draft });
+    savedImages.current = draft;
+  }, [images]);
   useHostMessage((message) => {
+    if (message.type === "draftImages") setImages((old) => (old.length ? old : message.images));
     if (message.type !== "insert") return;
     write(`${box.current?.value.trimEnd() ?? ""} ${message.text} `.trimStart());
     box.current?.focus();
@@ -67,7 +76,8 @@ export function Input({ state, earlier, editing, onDone, onSend }: Props): JSX.E
   const send = (): void => {
     const typed = box.current?.value ?? "";
     if (!typed.trim()) return;
-    host.postMessage({ type: "send", text: typed, images, replaces: editing?.index });
+    const replaces = editing && { index: editing.index, mode: editing.mode, keepsSelection: editing.keepsSelection };
+    host.postMessage({ type: "send", text: typed, images, replaces });
     write("");
     setImages([]);
     setComplaint("");
@@ -115,15 +125,21 @@ export function Input({ state, earlier, editing, onDone, onSend }: Props): JSX.E
     }
   };
 
-  const isReadOnly = state.mode === "readOnly";
+  const isReadOnly = (editing ?? state).mode === "readOnly";
+  const switchMode = (): void => {
+    const mode = isReadOnly ? "agent" : "readOnly";
+    if (editing) onEdit({ ...editing, mode });
+    else host.postMessage({ type: "setMode", mode });
+  };
+  const chip = editing ? editing.keepsSelection && editing.chip : state.chip;
+  const removeChip = (): void =>
+    editing ? onEdit({ ...editing, keepsSelection: false }) : host.postMessage({ type: "removeChip" });
   return (
     <div class="input">
       {suggestions.length > 0 && <Suggestions items={suggestions} chosen={chosen} onPick={accept} />}
       <div class="chips">
         {editing && <Chip icon="edit" label={t("Editing: this starts a new branch")} onRemove={onDone} />}
-        {state.chip && (
-          <Chip icon="file" label={state.chip} onRemove={() => host.postMessage({ type: "removeChip" })} />
-        )}
+        {chip && <Chip icon="file" label={chip} onRemove={removeChip} />}
         {images.map((url, index) => (
           <Chip
             key={index}
@@ -164,9 +180,9 @@ export function Input({ state, earlier, editing, onDone, onSend }: Props): JSX.E
           role="switch"
           aria-checked={isReadOnly}
           aria-label={t("Read-only")}
-          disabled={state.running}
+          disabled={state.running && !editing}
           title={t("Switch between agent and read-only mode")}
-          onClick={() => host.postMessage({ type: "setMode", mode: isReadOnly ? "agent" : "readOnly" })}
+          onClick={switchMode}
         >
           <Icon name={isReadOnly ? "lock" : "tools"} />
           {isReadOnly ? t("Read-only") : t("Agent")}

@@ -7,6 +7,7 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import type { ChatEvent } from "../core/events";
 import { setTranslations, t } from "../core/l10n";
 import type { ViewState } from "../core/views/protocol";
+import { fromEditor } from "../core/views/transcript";
 import { Button, IconButton } from "./controls";
 import { useFollowing } from "./following";
 import { host, useHostMessage } from "./host";
@@ -26,12 +27,19 @@ function App(): JSX.Element | null {
   const [view, setView] = useState<View>();
   useHostMessage((message) => {
     if (message.type !== "update") return;
-    const { chatId, from, events, replace, state } = message;
-    setView((old) =>
-      replace || !old
-        ? { chatId, first: from, events, state }
-        : { ...old, state, events: events.length ? [...old.events, ...events] : old.events },
-    );
+    const { chatId, from, events, replace, state, continuesReply } = message;
+    setView((old) => {
+      if (replace || !old) return { chatId, first: from, events, state };
+      const [had, { live }] = [old.state.live, state];
+      const whole = continuesReply
+        ? { ...live, text: had.text + live.text, reasoning: had.reasoning + live.reasoning }
+        : live;
+      return {
+        ...old,
+        state: { ...state, live: whole },
+        events: events.length ? [...old.events, ...events] : old.events,
+      };
+    });
   });
   useEffect(() => host.postMessage({ type: "ready" }), []);
   return view ? <Chat {...view} /> : null;
@@ -76,7 +84,10 @@ function Chat({ chatId, first, events, state }: View): JSX.Element {
             events={events}
             first={first}
             state={state}
-            onEdit={(index, { text, images }) => setEditing({ index, text, images })}
+            onEdit={(index, { text, images, mode, attachments }) => {
+              const chip = fromEditor(attachments).find(({ label }) => label !== "problems")?.label;
+              setEditing({ index, text, images, mode, chip, keepsSelection: true });
+            }}
           />
         </div>
       </div>
@@ -88,7 +99,14 @@ function Chat({ chatId, first, events, state }: View): JSX.Element {
         )}
         {state.review && <Review review={state.review} />}
         <Activity state={state} />
-        <Input state={state} earlier={sent} editing={editing} onDone={() => setEditing(undefined)} onSend={follow} />
+        <Input
+          state={state}
+          earlier={sent}
+          editing={editing}
+          onEdit={setEditing}
+          onDone={() => setEditing(undefined)}
+          onSend={follow}
+        />
         <Meters state={state} />
         {state.servers.length > 0 && <Servers servers={state.servers} />}
       </div>

@@ -6,6 +6,7 @@ import { t } from "../core/l10n";
 import { Button, CopyButton, Scrollable } from "./controls";
 import { highlight } from "./highlight";
 import { host } from "./host";
+import { type Part, partsOf } from "./markdown-parts";
 
 const SOURCE_SUFFIX =
   "[cm]?[jt]sx?|py|rb|go|rs|java|kt|swift|php|cs|c|cc|cpp|h|hpp|sh|sql|html|s?css|vue|svelte|jsonc?|ya?ml|toml|ini|xml|md|txt|csv";
@@ -22,16 +23,32 @@ const Answer = createContext<number | undefined>(undefined);
 const NOT_A_FILE = /^(sh|bash|zsh|shell|console|terminal|powershell|cmd|output|log|diff)$/i;
 
 export function Markdown({ text, answerAt }: { text: string; answerAt?: number }): JSX.Element {
-  const tokens = useMemo(() => Lexer.lex(text, { gfm: true, breaks: true }), [text]);
+  const parts = useMemo(() => partsOf(text), [text]);
   return (
     <div class="markdown">
       <Answer.Provider value={answerAt}>
-        {tokens.map((token, index) => (
-          <Block key={index} token={token} />
+        {parts.map((part, index) => (
+          <Blocks key={index} {...part} />
         ))}
       </Answer.Provider>
     </div>
   );
+}
+
+function Blocks({ text, isPlain }: Part): ComponentChildren {
+  return useMemo(() => {
+    const tokens = isPlain ? undefined : tokensOf(text);
+    return tokens?.map((token, index) => <Block key={index} token={token} />) ?? <p class="verbatim">{text}</p>;
+  }, [text]);
+}
+
+/** Undefined for text that is nested too deeply for the parser's stack. */
+function tokensOf(text: string): Token[] | undefined {
+  try {
+    return Lexer.lex(text, { gfm: true, breaks: true });
+  } catch {
+    return undefined;
+  }
 }
 
 /** While a reply streams, only its last block is built again. */

@@ -4,14 +4,15 @@ import { type ChatEvent, type EventOf, lastOfType } from "../core/events";
 import { t } from "../core/l10n";
 import { unique } from "../core/util";
 import type { ViewState } from "../core/views/protocol";
-import { type Item, itemsOf } from "../core/views/transcript";
+import { type Fate, fateOf, revertRemarks } from "../core/views/reverts";
+import { type EventItem, type Item, itemsOf } from "../core/views/transcript";
 import { CallRow } from "./call-row";
-import { Button, CopyButton, Icon, IconButton } from "./controls";
+import { Button, CopyButton, Icon, IconButton, Notice } from "./controls";
 import { EndCard, type Offers } from "./end-card";
-import { run } from "./host";
+import { host, run } from "./host";
 import { Markdown } from "./markdown";
 
-export type OnEdit = (index: number, message: EventOf<"task" | "steer">) => void;
+export type OnEdit = (index: number, message: EventOf<"task">) => void;
 
 export function Transcript({
   events,
@@ -28,7 +29,12 @@ export function Transcript({
   const items = useMemo(() => itemsOf(events, first), [events, first]);
   const open = items.filter((item) => item.kind === "call" && !item.result);
   const active = running ? (open.findLast((item) => item.kind === "call" && item.by) ?? open[0]) : undefined;
-  const last = items.findLast((item) => item.kind === "event" && ["task", "end", "revert"].includes(item.event.type));
+  // A revert that changed nothing leaves the Undo of the one before it standing.
+  const last = events.findLastIndex(
+    (event) => event.type === "task" || event.type === "end" || (event.type === "revert" && event.changes.length > 0),
+  );
+  const reverts = events.filter(({ type }) => type === "revert").length;
+  const fate = useMemo(() => fateOf(events, first), [reverts, first]);
   const offers = { suggestedCheck, wasReadOnly: lastOfType(events, "task")?.mode === "readOnly" };
   return (
     <>
@@ -37,7 +43,8 @@ export function Transcript({
           key={item.key}
           item={item}
           output={item === active ? live.output : undefined}
-          offers={item === last && !running ? offers : undefined}
+          offers={item.kind === "event" && item.index === first + last && !running ? offers : undefined}
+          fate={item.kind === "event" && item.event.type === "end" ? fate : undefined}
           onEdit={onEdit}
         />
       ))}
@@ -53,37 +60,34 @@ export function Transcript({
   );
 }
 
-/** A row is built again only when its own content changes, so streaming costs the same in any chat. */
-function Row({
-  item,
-  output,
-  offers,
-  onEdit,
-}: {
-  item: Item;
-  output?: string;
+interface Extras {
   offers?: Offers;
+  fate?: Fate;
   onEdit: OnEdit;
-}): ComponentChildren {
+}
+
+/** A row is built again only when its own content changes, so streaming costs the same in any chat. */
+function Row({ item, output, ...extras }: { item: Item; output?: string } & Extras): ComponentChildren {
   const content = item.kind === "call" ? item.result : item.event;
   return useMemo(
-    () =>
-      item.kind === "call" ? <CallRow item={item} output={output} /> : eventRow(item.event, item.index, offers, onEdit),
-    [content, output, offers],
+    () => (item.kind === "call" ? <CallRow item={item} output={output} /> : eventRow(item, extras)),
+    [content, output, extras.offers, extras.fate, item.kind === "event" && item.areImagesLeftOut],
   );
 }
 
-function eventRow(event: ChatEvent, index: number, offers: Offers | undefined, onEdit: OnEdit): ComponentChildren {
+function eventRow({ event, index, areImagesLeftOut }: EventItem, { offers, fate, onEdit }: Extras): ComponentChildren {
   switch (event.type) {
     case "task":
     case "steer":
-      return <UserRow message={event} index={index} onEdit={onEdit} />;
+      return <UserRow message={event} index={index} areImagesLeftOut={areImagesLeftOut} onEdit={onEdit} />;
     case "reply":
       return (
         <div class={event.text || event.reasoning ? "reply" : "reply silent"}>
           {event.reasoning && <Reasoning text={event.reasoning} label={t("Reasoning")} />}
           {event.text && <Markdown text={event.text} answerAt={event.inText || event.cutOff ? undefined : index} />}
-          {event.cutOff && <Notice icon="warning">{t("This reply was cut off, so nothing in it ran.")}</Notice>}
+          {event.cutOff && event.cutOff !== "stopped" && (
+            <Notice icon="warning">{t("This reply was cut off, so nothing in it ran.")}</Notice>
+          )}
           <div class="tools">
             {event.text && <CopyButton text={event.text} />}
             <IconButton icon="inspect" label={t("Inspect this turn")} onClick={() => run("inspect", index)} />
@@ -112,7 +116,16 @@ function eventRow(event: ChatEvent, index: number, offers: Offers | undefined, o
         </div>
       );
     case "notice":
-      return <Notice icon={event.level}>{event.text}</Notice>;
+      return (
+        <Notice icon={event.level}>
+          {event.text}{" "}
+          {event.unsent && (
+            <Button look="link" onClick={() => host.postMessage({ type: "sendUnsent", index })}>
+              {t("Send it now")}
+            </Button>
+          )}
+        </Notice>
+      );
     case "compaction":
       return (
         <Notice icon="fold">
@@ -123,14 +136,13 @@ function eventRow(event: ChatEvent, index: number, offers: Offers | undefined, o
         </Notice>
       );
     case "end":
-      return <EndCard end={event} index={index} offers={offers} />;
+      return <EndCard end={event} index={index} offers={offers} fate={fate} />;
     case "revert":
       return (
-        <Notice icon={event.left.length ? "warning" : "discard"}>
+        <Notice icon={event.left.length || event.staged ? "warning" : "discard"}>
           {[
-            t("Files restored and checked: {0}.", event.changes.length),
-            ...event.merged.map((path) => t("{0} was merged with later work.", path)),
-            ...event.left.map(({ path, reason }) => t("{0} was left alone. {1}", path, reason)),
+            t("Files restored and checked: {0}.", unique(event.changes.map(({ path }) => path)).length),
+            ...revertRemarks(event),
           ].join("\n")}{" "}
           {offers && event.changes.length > 0 && (
             <Button look="link" onClick={() => run("undoRevert")}>
@@ -147,9 +159,11 @@ function eventRow(event: ChatEvent, index: number, offers: Offers | undefined, o
 function UserRow({
   message,
   index,
+  areImagesLeftOut,
   onEdit,
 }: {
   message: EventOf<"task" | "steer">;
+  areImagesLeftOut?: boolean;
   index: number;
   onEdit: OnEdit;
 }): JSX.Element {
@@ -161,6 +175,9 @@ function UserRow({
       {message.images.map((url, each) => (
         <img key={each} src={url} alt={t("Attached image")} />
       ))}
+      {areImagesLeftOut && message.images.length > 0 && (
+        <Notice icon="eye-closed">{t("Image left out of the request: the model does not see it.")}</Notice>
+      )}
       <div class="chips">
         {message.type === "task" && message.mode === "readOnly" && (
           <span class="chip">
@@ -200,14 +217,5 @@ function Reasoning({ text, label }: { text: string; label: string }): JSX.Elemen
       </summary>
       <p>{text}</p>
     </details>
-  );
-}
-
-function Notice({ icon, children }: { icon: string; children: ComponentChildren }): JSX.Element {
-  return (
-    <p class="notice">
-      <Icon name={icon} />
-      <span>{children}</span>
-    </p>
   );
 }

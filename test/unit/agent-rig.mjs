@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { rgPath } from "@vscode/ripgrep";
 import { onTestFinished } from "vitest";
 import { Chats } from "../../src/agent/chats";
+import { nextRevert, revertChanges } from "../../src/agent/revert";
 import { Services } from "../../src/agent/services";
 import { Folders } from "../../src/system/files/folders";
 import { startScriptedModel } from "../rig/scripted-model.mjs";
@@ -13,17 +14,23 @@ const UNASKED = { write_file: "auto", edit_file: "auto", run_command: "auto" };
 
 export const message = (text) => ({ text, attachments: [], images: [] });
 
-/** One host. Two that are given the same `files` and `shared` are like two windows on one folder. */
+export const revertLast = (agent) => revertChanges(agent, nextRevert(agent.services, agent.chat.events));
+
+/**
+ * One host. Two that are given the same `files` and `shared` are like two windows on one folder, and with the same
+ * `storage` too, like one window before and after a reload.
+ */
 export async function openHost({
   files = scratch(),
   folder = files.root,
   shared = scratch().root,
+  storage = scratch().root,
   settings,
   ask,
 } = {}) {
   const model = await startScriptedModel();
   const services = new Services({
-    paths: { install, storage: scratch().root, shared },
+    paths: { install, storage, shared },
     folders: () => new Folders([{ name: "work", path: folder }]),
     settings: () => ({ baseUrl: model.url, model: "scripted", permissions: UNASKED, ...settings }),
     isSetByRepository: () => false,
@@ -40,5 +47,5 @@ export async function openHost({
     await services.dispose();
     await model.close();
   });
-  return { files, shared, model, chats, services, agent: chats.create() };
+  return { files, shared, storage, model, chats, services, agent: chats.create() };
 }

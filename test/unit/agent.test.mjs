@@ -1,14 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { waitFor } from "../../scripts/lib/wait.mjs";
-import { revertChanges } from "../../src/agent/revert";
-import { lastTaskPlan } from "../../src/core/views/reverts";
 import { call, hold } from "../rig/scripted-model.mjs";
-import { message, openHost } from "./agent-rig.mjs";
+import { message, openHost, revertLast } from "./agent-rig.mjs";
 import { scratch } from "./scratch.mjs";
 
 const write = (path, content) => call("write_file", { path, content });
 const said = ({ chat }) => chat.events.flatMap(({ type, text }) => (/task|steer/.test(type) ? `${type}: ${text}` : []));
-const revertLast = (agent) => revertChanges(agent, lastTaskPlan(agent.chat.events));
 const waitsForFolder = (agent) => waitFor("the wait", () => agent.live.activity?.is === "waitingForFolder");
 
 describe("two agents", { timeout: 30_000 }, () => {
@@ -60,9 +57,9 @@ describe("two agents", { timeout: 30_000 }, () => {
     pause.release("Done.");
     await ended;
     expect((await waiting).report).toMatchObject({ edited: [], sideEffects: ["b.txt"] });
-    revertLast(second.agent);
+    await revertLast(second.agent);
     expect([files.read("a.txt"), files.exists("b.txt"), files.exists("late.txt")]).toEqual(["two\n", false, true]);
-    revertLast(first.agent);
+    await revertLast(first.agent);
     expect(files.read("a.txt")).toBe("one\n");
   });
 
@@ -97,7 +94,7 @@ describe("two agents", { timeout: 30_000 }, () => {
 
   test("a revert is refused while the other is changing the folder", async () => {
     const { second } = await firstAtWork();
-    expect(() => revertLast(second.agent)).toThrow("Another task is changing this folder");
+    await expect(revertLast(second.agent)).rejects.toThrow("Another task is changing this folder");
   });
 
   test("count against one monthly limit", async () => {

@@ -19,7 +19,13 @@ const textsOf = (chat) => chat.events.map(({ text }) => text);
 function storage(content) {
   const files = scratch(content === undefined ? {} : { "old/chat.jsonl": content });
   const warnings = [];
-  const hooks = { redact: (text) => text, onEvent() {}, onCreated() {}, onWarning: (text) => warnings.push(text) };
+  const hooks = {
+    redact: (text) => text,
+    onEvent() {},
+    onCreated() {},
+    onOutputShared() {},
+    onWarning: (text) => warnings.push(text),
+  };
   return {
     ...files,
     warnings,

@@ -137,7 +137,11 @@ describe.skipIf(process.platform === "win32")("commands", PATIENT, () => {
     ["a signal", "kill -KILL $$", "", { is: "killed", signal: "SIGKILL" }],
     ["a child that keeps the pipe open", "sleep 60 & echo left", "left", exited(0)],
   ])("%s", async (_, command, text, state) => {
-    expect(await start().run(command, { cwd: "sub" })).toEqual({ output: { text }, state });
+    expect(await start().run(command, { cwd: "sub" })).toEqual({
+      output: { text },
+      state,
+      lingers: command.includes(" & "),
+    });
   });
 
   test("the key is in no variable", async () => {

@@ -1,10 +1,10 @@
 // A world whose files, searches, commands and snapshots are real. Only the model and the user are scripted.
 import { rgPath } from "@vscode/ripgrep";
-import { TaskCheckpoint } from "../../src/system/checkpoints/checkpoint";
 import { Snapshots } from "../../src/system/checkpoints/snapshots";
 import { DiskWorkspace } from "../../src/system/files/workspace";
 import { Commands } from "../../src/system/shell/commands";
 import { OutputFiles } from "../../src/system/store/outputs";
+import { checkpointOn } from "./checkpoint-rig.mjs";
 import { scratch } from "./scratch.mjs";
 import { world } from "./world.mjs";
 
@@ -21,13 +21,12 @@ export function diskWorld({ files = {}, ...options } = {}) {
   const real = new Commands().portFor(folders, outputs, () => ({ write() {}, end() {} }));
   const shell = { ...real, run: (request, signal) => w.commands.push(request.command) && real.run(request, signal) };
   const snapshots = new Snapshots(storage.path("snapshots"));
-  const user = { bytesOf: (place) => workspace.bytesOf(place), typedIn: () => [] };
   const ports = {
     workspace,
     outputs,
     shell,
     get checkpoint() {
-      return new TaskCheckpoint(snapshots, folders, user, { isHeld: true });
+      return checkpointOn(snapshots, workspace);
     },
   };
   const w = world({ ...options, disk, ports, searches: 0, context: { folders: [""], warn() {} } });

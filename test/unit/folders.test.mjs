@@ -86,7 +86,7 @@ describe("the tree", () => {
     ["what is ignored, on request", "app", "src", 1, "src/.gitignore src/drop.log src/keep.log src/top", true],
   ])("%s", async (_, roots, start, depth, expected, withIgnored) => {
     const folders = scratch(contents, { "app/door": "../lib" }).open(...roots.split(" "));
-    const { items, complete } = await walk(folders, folders.resolve(start), depth, withIgnored);
+    const { items, complete } = await walk(folders, folders.resolve(start), depth, { withIgnored });
     expect(items.map(({ path }) => path).sort()).toEqual(expected.split(" "));
     expect(complete).toBe(true);
   });

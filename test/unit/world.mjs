@@ -184,19 +184,26 @@ function workspaceOf({ files }) {
 /** A file's text stands in for its hash. */
 function checkpointOf({ files }) {
   const start = { ...files };
+  const edited = new Set();
   return {
     isClaimed: true,
     async ready() {},
-    keep: async ({ path }) => ({ hash: files[path] ?? null }),
+    hashOf: async ({ path }) => files[path] ?? null,
+    async edit({ path }, _, write) {
+      const before = files[path] ?? null;
+      const value = await write();
+      edited.add(path);
+      return { value, change: { path, before, after: files[path] ?? null } };
+    },
+    beforeProgram: async () => () => {},
     fingerprint: async () => JSON.stringify(files),
-    survey: async (edited) => ({
-      changes: Object.keys({ ...start, ...files })
+    async survey() {
+      const changes = Object.keys({ ...start, ...files })
         .map((path) => ({ path, before: start[path] ?? null, after: files[path] ?? null }))
-        .filter(({ path, before, after }) => before !== after || edited.includes(path)),
-      typedIn: [],
-      unchecked: { ignored: [], tooLarge: [] },
-    }),
-    countLines: async () => undefined,
+        .filter(({ before, after }) => before !== after);
+      const sideEffects = changes.map(({ path }) => path).filter((path) => !edited.has(path));
+      return { changes, files: changes, sideEffects, unchecked: { ignored: [], tooLarge: [] } };
+    },
   };
 }
 

@@ -40,7 +40,11 @@ export async function ask(task: Task): Promise<ReplyEvent | Ending> {
 
     const started = Date.now();
     const answer = await send(task, request);
-    if (task.signal.aborted) break;
+    if (task.signal.aborted) {
+      if (!("cure" in answer) && (answer.text || answer.reasoning))
+        task.chat.add(await replyOf(answer, task, Date.now() - started));
+      break;
+    }
     if (!("cure" in answer)) {
       const reply = await replyOf(answer, task, Date.now() - started);
       task.chat.add(reply);
@@ -88,6 +92,7 @@ async function send(task: Task, request: RequestEvent): Promise<Received | Failu
       progress.delta(delta);
     },
   });
+  if (task.signal.aborted) return watch.soFar();
   if (watch.signal.aborted) return watch.opening();
   return "cure" in answer ? answer : withoutRunaway(answer);
 }

@@ -8,9 +8,15 @@ const LEAST_REPEATS = 6;
 const PROBE_LENGTH = 200;
 /** Copies of one call that show a runaway reply. Fewer are proof enough once it has hit the output limit. */
 const CALL_COPIES = { streaming: 12, atLimit: 3 };
+/** A reply is ended here, even if it never repeats itself. */
+export const LONGEST_REPLY = { characters: 4_000_000, calls: 1000 };
+/** Each look costs the whole text, so the text must have grown by this share before the next. */
+const GROWTH = 1.05;
+/** Up to this length, every line is looked at for invented results. */
+const SHORT_REPLY = 10_000;
 
 /** A completion, or what is kept of one that ran away. */
-export type Received = Completion & { ranAway?: "repetition" | "repeatedCalls" };
+export type Received = Completion & { ranAway?: "repetition" | "repeatedCalls" | "endless" | "stopped" };
 
 /** Watches a streaming reply, and aborts its signal when the reply has come to repeat itself or to invent results. */
 export class RepetitionWatch {
@@ -20,26 +26,44 @@ export class RepetitionWatch {
   private echo: Completion["echo"];
   readonly signal = this.controller.signal;
   private hasInvented = false;
+  private isEndless = false;
+  /** The lengths at which each stream is next looked at. */
+  private readonly due = { text: 0, reasoning: 0, arguments: 0, invention: 0 };
 
   /** `invents` tells when the text has gone on to make up the results of its own actions. */
   constructor(private readonly invents?: (text: string) => boolean) {}
 
   add(delta: Delta): void {
+    const { streams, due } = this;
     for (const kind of ["text", "reasoning", "arguments"] as const) {
-      const before = this.streams[kind].length;
-      this.streams[kind] += delta[kind] ?? "";
-      const isDue = Math.floor(this.streams[kind].length / 500) > Math.floor(before / 500);
-      if (isDue && endsInRepetition(this.streams[kind], RUN_LENGTH[kind])) this.controller.abort();
+      streams[kind] += delta[kind] ?? "";
+      if (streams[kind].length < due[kind]) continue;
+      due[kind] = Math.max(streams[kind].length + 500, streams[kind].length * GROWTH);
+      if (endsInRepetition(streams[kind], RUN_LENGTH[kind])) this.controller.abort();
     }
     // Actions and inventions are whole lines, so there is nothing new to see until one ends.
-    if (delta.text?.includes("\n") && this.invents?.(this.answer())) {
-      this.hasInvented = true;
-      this.controller.abort();
+    if (delta.text?.includes("\n") && streams.text.length >= due.invention) {
+      if (streams.text.length > SHORT_REPLY) due.invention = streams.text.length * GROWTH;
+      this.hasInvented ||= this.invents?.(this.answer()) ?? false;
     }
+    const characters = streams.text.length + streams.reasoning.length + streams.arguments.length;
+    this.isEndless = characters > LONGEST_REPLY.characters || this.calls.length >= LONGEST_REPLY.calls;
+    if (this.hasInvented || this.isEndless) this.controller.abort();
     if (!delta.finished?.length) return;
     this.calls.push(...delta.finished);
     this.echo = delta.echo;
     if (hasCopies(this.calls, CALL_COPIES.streaming)) this.controller.abort();
+  }
+
+  /** All that had been said when the user stopped the reply. */
+  soFar(): Received {
+    return {
+      text: this.answer().trim(),
+      reasoning: this.streams.reasoning,
+      calls: [],
+      hitLimit: false,
+      ranAway: "stopped",
+    };
   }
 
   /** Enough of the stopped reply to show what happened, and too little to teach the model to go on with it. */
@@ -51,7 +75,7 @@ export class RepetitionWatch {
     // DeepSeek refuses a history in which a call has lost its reasoning.
     return hasCopies(calls, CALL_COPIES.streaming)
       ? { ...start, reasoning: streams.reasoning, echo, calls: calls.slice(0, 1), ranAway: "repeatedCalls" }
-      : { ...start, reasoning: "", calls: [], ranAway: "repetition" };
+      : { ...start, reasoning: "", calls: [], ranAway: this.isEndless ? "endless" : "repetition" };
   }
 
   /** The text so far, without reasoning that the server left in it: a block there is only a draft. */

@@ -12,14 +12,12 @@ export async function applyEdit(task: Task, action: EditAction): Promise<Effect>
   const { path } = place;
   if (before === after && !deletes) return { output: { text: `${path} already holds this text.` } };
   if (!deletes) await task.problems.beforeEdit(place);
-  const old = await task.checkpoint.keep(place);
   // A language server that is only now starting may have taken seconds.
   if (task.signal.aborted) return notRun();
-  if (deletes) await task.workspace.remove(place, before ?? "");
-  const aboutSaving = deletes ? undefined : await task.workspace.write(place, before, after);
-  // The edit has happened, and its result must say so even if it cannot be stored.
-  const now = await task.checkpoint.keep(place).catch(() => undefined);
-  const change = now && { path, before: old.hash, after: now.hash };
+  const { workspace, checkpoint } = task;
+  const { value: aboutSaving, change } = await checkpoint.edit(place, deletes ? undefined : after, () =>
+    deletes ? workspace.remove(place, before ?? "").then(() => undefined) : workspace.write(place, before, after),
+  );
 
   const hunks = hunksBetween(before ?? "", after);
   const counts = countChanges(hunks);

@@ -6,7 +6,7 @@ import { messageOf } from "../util";
 import { describeState } from "../views/command-state";
 import { type PerformNested, runCode } from "./code-action";
 import { applyEdit } from "./edit";
-import type { Effect } from "./effect";
+import { type Effect, notRun } from "./effect";
 
 const COMMAND_CHARACTERS = 10_000;
 
@@ -15,10 +15,7 @@ export async function execute(task: Task, action: Action, performNested: Perform
     case "read":
       return { output: await action.run(task.signal) };
     case "external":
-      return {
-        output: await action.run(task.signal).catch((error) => ({ text: messageOf(error), failed: true })),
-        ran: {},
-      };
+      return callExternal(task, action);
     case "code":
       return runCode(task, action.source, performNested);
     case "command":
@@ -28,8 +25,21 @@ export async function execute(task: Task, action: Action, performNested: Perform
   }
 }
 
+async function callExternal(task: Task, action: Extract<Action, { kind: "external" }>): Promise<Effect> {
+  const ended = await task.checkpoint.beforeProgram();
+  const output = await action.run(task.signal).catch((error) => ({ text: messageOf(error), failed: true }));
+  ended();
+  return { output, ran: {} };
+}
+
 async function runCommand(task: Task, action: CommandAction): Promise<Effect> {
-  const { output, state } = await task.shell.run(action, task.signal);
+  const ended = await task.checkpoint.beforeProgram();
+  if (task.signal.aborted) return notRun();
+  const { output, state, lingers } = await task.shell.run(action, task.signal).catch((error) => {
+    ended();
+    throw error;
+  });
+  if (!lingers) ended();
   return {
     outcome: state.is === "stopped" ? "interrupted" : state.is === "timedOut" ? "error" : "ok",
     output: { ...output, footer: describeState(state, output.savedAs) },

@@ -3,8 +3,8 @@
 import type { Attachment, ChatEvent } from "../events";
 import type { IsProtected } from "../harness/protected-paths";
 import { t } from "../l10n";
-import type { Outputs, Workspace } from "../ports";
-import { entryName, linesOf } from "../tools/files";
+import type { Entry, Outputs, Workspace } from "../ports";
+import { allEntries, entryName, linesOf, nearNames } from "../tools/files";
 import { fingerprint, messageOf, unique } from "../util";
 import { bound, type Output } from "./bound";
 import { pageOf } from "./file-view";
@@ -103,6 +103,15 @@ export function mentionsIn(text: string): { written: string; quoted: boolean }[]
   }));
 }
 
+/** The mentions that name no file. They too may run into punctuation or Japanese. */
+export function editorMentionIn(written: string): string | undefined {
+  return /^(selection|problems)(?![\w/-]|\.\w)/.exec(written)?.[1];
+}
+
+export function isSelection({ label }: Attachment): boolean {
+  return /:\d+-\d+$/.test(label);
+}
+
 /** `fromEditor` is what the editor adds: the selection, problems. It shares the room with the mentioned files. */
 export async function mentioned(text: string, fromEditor: Attachment[], sources: Sources): Promise<Attachment[]> {
   const mentions = mentionsIn(text).slice(0, 30);
@@ -110,11 +119,32 @@ export async function mentioned(text: string, fromEditor: Attachment[], sources:
   const found = new Map(
     fromEditor.map((each) => [each.label, { ...each, text: cut({ text: each.text }, share, sources) }]),
   );
+  // In pasted code, an @ starts a decorator or a package's name.
+  const inProse = new Set(mentionsIn(text.replace(/```[\s\S]*?(```|$)|`[^`\n]*`/g, " ")).map(({ written }) => written));
+  let entries: Promise<Entry[]> | undefined;
+  const whyNotFound = async (written: string, quoted: boolean): Promise<string | undefined> => {
+    const special = editorMentionIn(written);
+    if (special)
+      return special === "selection" && !fromEditor.some(isSelection) ? t("Nothing is selected.") : undefined;
+    const name = (quoted ? written : (readingsOf(written).findLast((each) => each.includes(".")) ?? written)).replace(
+      /:\d+(-\d+)?$/,
+      "",
+    );
+    entries ??= allEntries(sources.workspace);
+    const near = nearNames(await entries, name).find((path) => !sources.isProtected(path));
+    if (near) return t("There is no such file. Did you mean {0}?", near);
+    // A single word may be a person's name, and @types/node is a package.
+    const isInFolder = (await entries).some(({ path, kind }) => kind === "folder" && name.startsWith(`${path}/`));
+    return quoted || isInFolder || /\.[a-z]\w*$|\/$/i.test(name) ? t("There is no such file.") : undefined;
+  };
   for (const { written, quoted } of mentions) {
     try {
       const attachment = await attach(quoted ? [written] : readingsOf(written), share, sources);
       if (attachment) found.set(attachment.label, attachment);
-      else if (quoted) sources.warn(t("@{0} was not attached: {1}", written, t("There is no such file.")));
+      else if (quoted || inProse.has(written)) {
+        const reason = await whyNotFound(written, quoted);
+        if (reason) sources.warn(t("@{0} was not attached: {1}", written, reason));
+      }
     } catch (error) {
       sources.warn(t("@{0} was not attached: {1}", written, messageOf(error)));
     }

@@ -49,6 +49,13 @@ export const READ_ONLY_NOTE =
 /** Some servers refuse a user message straight after a tool result or after another user message. */
 const BRIDGE: Message = { role: "assistant", content: "(continuing)" };
 
+const IMAGE_LEFT_OUT = "[An image was attached here. It is left out of this request, so you cannot see it.]";
+
+/** The model's own words, as against the ones that only keep the roles alternating. */
+export function isReply(message: Message): boolean {
+  return message.role === "assistant" && message !== BRIDGE;
+}
+
 export function messagesOf(
   events: readonly ChatEvent[],
   recipient: Recipient,
@@ -68,13 +75,13 @@ export function messagesOf(
     index = takenBack.get(index) ?? index;
     const event = events[index];
     const short = index < layout.shortenBefore;
-    const visible = (images: string[] = []): string[] => (short || !showsImages ? [] : images);
+    const withImages = (text: string, images: string[] = []): [string, string[]] =>
+      images.length && (short || !showsImages) ? [`${text}\n${IMAGE_LEFT_OUT}`, []] : [text, images];
     switch (event?.type) {
       case "task":
       case "steer":
         history.addUser(
-          userText(event, event.type === "task" ? briefingOf(events, index) : [], short),
-          visible(event.images),
+          ...withImages(userText(event, event.type === "task" ? briefingOf(events, index) : [], short), event.images),
         );
         break;
       case "note":
@@ -86,12 +93,13 @@ export function messagesOf(
       case "reply":
         resultsAsText = event.inText || !offersTools;
         history.addReply(resultsAsText ? replyAsText(event, setup?.actions) : replyMessage(event, recipient, short));
+        if (event.cutOff === "stopped" && event.text) history.addNote("The user stopped your reply there.");
         break;
       case "result": {
         if (event.nested) break;
         const text = layout.recut[event.callId] ?? (short ? resultStub(event) : event.text);
-        if (resultsAsText) history.addUser(text, visible(event.images));
-        else history.addResult(event.callId, text, visible(event.images));
+        if (resultsAsText) history.addUser(...withImages(text, event.images));
+        else history.addResult(event.callId, ...withImages(text, event.images));
       }
     }
   }

@@ -1,6 +1,6 @@
 import { type ChatEvent, lastOfType, type RequestEvent, type ToolSpec } from "../events";
 import { sum } from "../util";
-import { type Layout, type Message, messagesOf, type Recipient, textOf } from "./messages";
+import { isReply, type Layout, type Message, messagesOf, type Recipient, textOf } from "./messages";
 import { estimateTokens } from "./tokens";
 
 export interface RequestBody {
@@ -82,13 +82,18 @@ export function newestStep(events: readonly ChatEvent[]): number {
 }
 
 /** The runtime's central promise, checked on the outgoing request itself: the model sees its newest results. */
-export function assertObserved(events: readonly ChatEvent[], body: RequestBody): void {
+export function assertObserved(events: readonly ChatEvent[], { messages }: RequestBody): void {
   const compaction = lastOfType(events, "compaction");
+  const newest = messages.slice(messages.findLastIndex(isReply) + 1);
+  // Results that go back as text have no ids. They follow the last reply, in order, and each needs a place of its own.
+  let unclaimed = newest.flatMap((message) => (message.role === "user" ? textOf(message) : [])).join("\n");
+  const hasIds = Boolean(messages.findLast(isReply)?.tool_calls);
   for (const event of events.slice(Math.max(newestStep(events), compaction?.dropBefore ?? 0))) {
     if (event.type !== "result" || event.nested) continue;
     const text = compaction?.recut[event.callId] ?? event.text;
-    if (!body.messages.findLast((message) => textOf(message).includes(text))) {
-      throw new Error(`The result of ${event.name} is missing from the request, so it was not sent.`);
-    }
+    const answer = newest.find((message) => message.tool_call_id === event.callId);
+    const at = (hasIds ? (answer ? textOf(answer) : "") : unclaimed).indexOf(text);
+    if (at < 0) throw new Error(`The result of ${event.name} is missing from the request, so it was not sent.`);
+    if (!hasIds) unclaimed = unclaimed.slice(at + text.length);
   }
 }

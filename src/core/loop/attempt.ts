@@ -47,8 +47,8 @@ export class Attempt {
     const written = ofType(since, "result").filter(({ edit }) => edit);
     if (since.some(({ type }) => type === "steer" || type === "compaction")) return false;
     for (const { edit } of written) {
-      const now = edit && (await task.checkpoint.keep(task.workspace.resolve(edit.path)));
-      if (now?.hash !== edit?.change?.after || !before.has(edit?.path ?? "")) return false;
+      const now = edit && (await task.checkpoint.hashOf(task.workspace.resolve(edit.path)));
+      if (now !== edit?.change?.after || !before.has(edit?.path ?? "")) return false;
     }
     const tool = restoreFile(before);
     for (const [index, { edit }] of written.entries()) {

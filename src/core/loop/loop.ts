@@ -1,4 +1,5 @@
 import { ask } from "../ask/ask";
+import { LONGEST_REPLY } from "../ask/repetition";
 import { brief } from "../context/briefing/brief";
 import type { EndEvent } from "../events";
 import { t } from "../l10n";
@@ -8,7 +9,6 @@ import { act } from "./act";
 import { Attempt } from "./attempt";
 import { Check } from "./check/check";
 import { judge, reportCheck } from "./finish";
-import { integrityOf } from "./integrity";
 import { closeOpenCalls } from "./recovery";
 import { endTask } from "./report";
 import { StallWatch } from "./stall";
@@ -21,7 +21,7 @@ export async function runTask(task: Task, work: (task: Task) => Promise<Ending> 
     (error): Ending => ({ status: "error", answer: messageOf(error), remedy: "retry" }),
   );
   closeOpenCalls(task.chat);
-  return endTask(task.chat, ending, await integrityOf(task).catch(() => undefined));
+  return endTask(task.chat, ending, await task.checkpoint.survey().catch(() => undefined));
 }
 
 async function takeTurns(task: Task): Promise<Ending> {
@@ -35,6 +35,12 @@ async function takeTurns(task: Task): Promise<Ending> {
     if ("status" in reply) return reply;
     if (reply.cutOff === "repetition")
       return stalled(t("The model kept repeating its own text, so its reply was stopped."));
+    if (reply.cutOff === "endless") {
+      const { characters, calls } = LONGEST_REPLY;
+      return stalled(
+        t("The reply went past the limit of {0} characters or {1} calls, so it was stopped.", characters, calls),
+      );
+    }
 
     const attempt = await Attempt.begin(task, reply);
     const answer = await act(task, reply, check);

@@ -1,42 +1,44 @@
 import { isTestFile } from "../context/briefing/references";
-import { type ChatEvent, currentTask, type EndEvent, ofType } from "../events";
+import { type ChatEvent, currentTask, type EndEvent, ofType, type Survey } from "../events";
 import type { Log } from "../ports";
 import type { Ending } from "../task";
 import { unique } from "../util";
 import { verdictOf } from "./check/state";
-import type { Integrity } from "./integrity";
 
 /**
  * Every task ends here. The report rests on what was recorded, never on the model's word.
- * Without `integrity`, as after a crash, only the edits are known.
+ * Without `survey`, as after a crash, only the edits are known.
  */
-export function endTask(chat: Log, ending: Ending, integrity?: Integrity): EndEvent {
-  const end = endOf(chat.events, ending, integrity);
+export function endTask(chat: Log, ending: Ending, survey?: Survey): EndEvent {
+  const end = endOf(chat.events, ending, survey);
   chat.add(end);
   return end;
 }
 
-function endOf(all: readonly ChatEvent[], { isChecked, ...ending }: Ending, integrity?: Integrity): EndEvent {
+function endOf(all: readonly ChatEvent[], { isChecked, ...ending }: Ending, survey?: Survey): EndEvent {
   const events = currentTask(all);
   const results = ofType(events, "result");
   const edited = unique(results.flatMap((result) => result.edit?.path ?? []));
+  const isUnsurveyed = !survey && results.length > 0;
   return {
     type: "end",
     ...ending,
-    turns: ofType(events, "reply").length,
+    turns: ofType(events, "reply").filter(({ cutOff }) => cutOff !== "stopped").length,
     requests: ofType(events, "request").filter((request) => !request.dryRun).length,
     report: {
       task: verdictOf(all, isChecked),
       blocked: results.flatMap((result) => result.blocked ?? []),
       edited,
-      sideEffects: integrity?.sideEffects ?? [],
-      editedTests: unique([...edited, ...(integrity?.sideEffects ?? [])]).filter(
+      sideEffects: survey?.sideEffects ?? [],
+      editedTests: unique([...edited, ...(survey?.sideEffects ?? [])]).filter(
         (path) => isTestFile(path) && !path.endsWith(".pyc"),
       ),
       unconfined: results.filter((result) => result.ran).length,
-      unchecked: integrity?.unchecked ?? { ignored: [], tooLarge: [], incomplete: results.length > 0 },
+      leftAlone: survey?.leftAlone,
+      unchecked: survey?.unchecked ?? { ignored: [], tooLarge: [], incomplete: isUnsurveyed },
     },
-    files: integrity?.files ?? [],
-    changes: integrity?.changes ?? results.flatMap((result) => result.edit?.change ?? []),
+    files: survey?.files ?? [],
+    changes: survey?.changes ?? results.flatMap((result) => result.edit?.change ?? []),
+    isUnsurveyed: isUnsurveyed || undefined,
   };
 }

@@ -1,5 +1,5 @@
-import { diffArrays } from "diff";
 import { sum } from "../util";
+import { commonLines, type Pair } from "./diff";
 
 /** Replaces `removed` lines from line `start` (from 0) by `added`. Lines keep their line ends. */
 export interface Hunk {
@@ -7,9 +7,6 @@ export interface Hunk {
   removed: string[];
   added: string[];
 }
-
-/** Past this many differing lines, a diff takes too long to be worth it, and the change is one hunk. */
-const MOST_EDITS = 2000;
 
 export function splitLines(text: string): string[] {
   return text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [];
@@ -25,23 +22,12 @@ export function hunksOfArrays(old: string[], next: string[]): Hunk[] {
   let tail = 0;
   while (tail < Math.min(old.length, next.length) - head && old.at(-1 - tail) === next.at(-1 - tail)) tail++;
   const [removed, added] = [old.slice(head, old.length - tail), next.slice(head, next.length - tail)];
-  if (!removed.length && !added.length) return [];
-  const parts = removed.length && added.length && diffArrays(removed, added, { maxEditLength: MOST_EDITS });
-  if (!parts) return [{ start: head, removed, added }];
-
+  const end: Pair = [removed.length, added.length];
   const hunks: Hunk[] = [];
-  let line = head;
-  let open: Hunk | undefined;
-  for (const part of parts) {
-    if (part.added || part.removed) {
-      if (!open) {
-        open = { start: line, removed: [], added: [] };
-        hunks.push(open);
-      }
-      if (part.added) open.added = open.added.concat(part.value);
-      else open.removed = open.removed.concat(part.value);
-    } else open = undefined;
-    if (!part.added) line += part.value.length;
+  let [i, j] = [0, 0];
+  for (const [x, y] of [...commonLines(removed, added), end]) {
+    if (x > i || y > j) hunks.push({ start: head + i, removed: removed.slice(i, x), added: added.slice(j, y) });
+    [i, j] = [x + 1, y + 1];
   }
   return hunks;
 }

@@ -2,23 +2,34 @@ import { linesOf } from "../tools/files";
 import { escapeRegExp, HIDDEN_KEY } from "../util";
 
 const COMMENT = /^\s*(?:\/\/|#|\/\*|\{\/\*|<!--|--|;|\(|\[|\.\.\.|…)/;
+const WORDS = String.raw`(?:[\w$'().-]+,? ){0,5}?`;
+const KEPT = "(?:existing|previous|original|remaining|other|rest|remainder)";
+const CODE =
+  "(?:code|file|class(?:es)?|functions?|methods?|module|implementation|contents?|imports|exports|logic|tests|cases|routes|handlers|styles|config|lines|body|component|definitions|properties|fields)";
+const UNCHANGED = "(?:unchanged|the same|as before|as is|omitted)";
+/** A sentence counts only if it is the whole comment: "the rest of the file is parsed below" describes real code. */
+const wholeComment = (sentence: string): string =>
+  String.raw`^\W*(?:(?:keep|leave|the|all|your|any) )*${sentence}(?: (?:here|below|above|as before|for brevity))?\W*$`;
 const ELISION = new RegExp(
   [
-    String.raw`\b(?:rest|remainder) of (?:the )?(?:\w+ )?(?:code|file|class|function|module|implementation|methods?|content)\b`,
-    String.raw`\b(?:existing|previous|original|remaining|other|rest)\b.{0,40}\b(?:unchanged|the same|as before|omitted|here)\b`,
-    String.raw`(?:\.\.\.|…).{0,20}\b(?:existing|unchanged|omitted|remaining|rest|same as)\b`,
-    String.raw`\b(?:existing|unchanged|omitted|remaining)\b.{0,30}(?:\.\.\.|…)`,
-    String.raw`\b(?:code|everything else) (?:is |remains |stays )?(?:unchanged|the same|omitted)\b`,
+    wholeComment(`(?:rest|remainder) of ${WORDS}${CODE}`),
+    wholeComment(`(?:existing|previous|original|remaining) ${CODE}`),
+    wholeComment(`${KEPT} ${WORDS}${CODE} (?:(?:go|goes|continues?|remains?|stays?) )?here`),
+    wholeComment(`${KEPT} ${WORDS}(?:${CODE} ${WORDS}${UNCHANGED}|\\(?(?:unchanged|omitted))`),
+    wholeComment(`(?:code|everything else|rest) (?:is |remains |stays )?${UNCHANGED}`),
+    String.raw`(?:\.\.\.|…).{0,20}\b(?:existing|unchanged|omitted|remaining|rest|same as|other)\b`,
+    String.raw`\b(?:existing|unchanged|omitted|remaining|rest of)\b.{0,30}(?:\.\.\.|…)`,
     "characters removed to save room",
-    "(?:以下|残り|既存|その他|他の).{0,20}(?:省略|同じ|そのまま|変更なし|変更無し)|中略|以下略",
-    "(?:остальн|существующ|прежн).{0,40}(?:без изменений|не измен|тот же|как было|код)",
+    String.raw`(?:以下|残り|既存|その他|他の).{0,20}(?:省略|同じ|そのまま|変更なし|変更無し)(?:です|します)?[^\p{L}]*$|中略|以下略`,
+    String.raw`(?:остальн|существующ|прежн).{0,40}(?:без изменений|не измен\p{L}*|тот же|как было|код|кода)[^\p{L}]*$`,
   ].join("|"),
-  "i",
+  "iu",
 );
 
 /** `...rest,` and `[...existing]` are code. */
 const SPREAD = /^\s*[([]?[\w\s,]*\.\.\.[\w$]+\s*(?:[,.()[\]};:]|$)/;
 const ONLY_DOTS = /^\s*(?:\/\/|#|\{?\/\*|<!--|--)\s*(?:\.\.\.|…)\s*(?:\*\/\}?|-->)?\s*$/;
+const LONGEST = 200;
 const UNMISTAKABLE = /\.\.\.|…|unchanged|省略|без изменений/i;
 
 /** Whether a line is a comment that stands for omitted code. */
@@ -26,7 +37,7 @@ export function isPlaceholder(line: string): boolean {
   return (
     ONLY_DOTS.test(line) ||
     /^\s*(\.\.\.|…)\s*$/.test(line) ||
-    (COMMENT.test(line) && ELISION.test(line) && !SPREAD.test(line))
+    (line.length < LONGEST && COMMENT.test(line) && ELISION.test(line) && !SPREAD.test(line))
   );
 }
 
@@ -46,7 +57,7 @@ export function refusePlaceholder(before: string, after: string): void {
     // New code can outweigh what was dropped, so a file that grew is not proof that nothing was.
     return next.length <= old.length || (lost > 2 && UNMISTAKABLE.test(line));
   };
-  const placeholder = lost && next.find((line) => !had.has(line) && line.length < 200 && standsForCode(line));
+  const placeholder = lost && next.find((line) => !had.has(line) && line.length < LONGEST && standsForCode(line));
   if (!placeholder) return;
   throw new Error(
     `Nothing was written: "${placeholder.trim()}" would replace real code. Write the code in full, or change only the part concerned with edit_file.`,

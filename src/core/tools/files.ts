@@ -21,13 +21,12 @@ export async function readExisting(workspace: Workspace, place: Place): Promise<
   return (await workspace.read(place)) ?? notFound(workspace, place);
 }
 
-/** Throws, suggesting names that differ only in case, spaces, Unicode form, a typo or their folder. */
-export async function notFound(workspace: Workspace, place: Place): Promise<never> {
+/** The paths among `entries` that differ from `named` only in case, spaces, Unicode form, a typo or their folder. */
+export function nearNames(entries: readonly Entry[], named: string): string[] {
   const loosely = (path: string): string => path.normalize("NFKC").toLowerCase().replace(/\s/g, "");
   const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
-  const wanted = loosely(place.path);
-  const { items } = await workspace.list(workspace.resolve("."), 12);
-  const near = items
+  const wanted = loosely(named);
+  return entries
     .map(({ path }) => {
       const candidate = loosely(path);
       const typos = Math.abs(candidate.length - wanted.length) > 2 ? 9 : distance(candidate, wanted);
@@ -35,9 +34,19 @@ export async function notFound(workspace: Workspace, place: Place): Promise<neve
     })
     .filter(({ score }) => score <= 2)
     .sort((a, b) => a.score - b.score)
-    .slice(0, 3);
+    .slice(0, 3)
+    .map(({ path }) => path);
+}
+
+export async function allEntries(workspace: Workspace): Promise<Entry[]> {
+  return (await workspace.list(workspace.resolve("."), 12)).items;
+}
+
+/** Throws, suggesting near names. */
+export async function notFound(workspace: Workspace, place: Place): Promise<never> {
+  const near = nearNames(await allEntries(workspace), place.path);
   const hint = near.length
-    ? `Did you mean ${near.map(({ path }) => JSON.stringify(path)).join(" or ")}?`
+    ? `Did you mean ${near.map((path) => JSON.stringify(path)).join(" or ")}?`
     : 'list_files with path "." shows what is there.';
   throw new Error(`${place.named} does not exist. ${hint}`);
 }

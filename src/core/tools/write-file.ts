@@ -26,15 +26,21 @@ export const writeFile = defineTool({
         `${place.path} changed since you read it, so nothing was written. Read it again, or use edit_file.`,
       );
     }
-    const after = followLineEnds(
-      file.text,
-      followFinalNewline(withLf(file.text), withLf(content).replace(/^\ufeff/, "")),
-    );
+    const given = content.replace(/^\ufeff/, "");
+    const kept = followLineEnds(file.text, followFinalNewline(withLf(file.text), withLf(given)));
+    const after = kept === file.text ? withOwnLineEnds(file.text, given) : kept;
     refusePlaceholder(file.text, after);
     file.checkWritable(after);
-    return { kind: "edit", place, before: file.text, after, whole: true };
+    const remark = after === kept ? undefined : "Only line ends or the final newline changed.";
+    return { kind: "edit", place, before: file.text, after, whole: true, remark };
   },
 });
+
+/** For a write that changes nothing but line ends or the final newline, which must then be what it is for. */
+function withOwnLineEnds(original: string, content: string): string {
+  // Models write LF whatever the file has, so LF beside a new final newline asks for no conversion.
+  return content.includes("\r") || content === withLf(original) ? content : followLineEnds(original, content);
+}
 
 /** Numbered lines do not show whether a file ends in a newline, so the model cannot be left to keep it. */
 function followFinalNewline(original: string, content: string): string {

@@ -48,10 +48,28 @@ export interface Completion {
 
 export type HostMessage =
   /** `events` start at position `from` of the chat. With `replace`, they are all that the view should hold. */
-  | { type: "update"; from: number; events: ChatEvent[]; replace: boolean; chatId: string; state: ViewState }
+  | {
+      type: "update";
+      from: number;
+      events: ChatEvent[];
+      replace: boolean;
+      chatId: string;
+      state: ViewState;
+      /** The reply in `state` is only what has been added to it since the last update. */
+      continuesReply: boolean;
+    }
   | { type: "detail"; index: number; text: string; diff?: string }
   | { type: "completions"; query: string; items: Completion[] }
-  | { type: "insert"; text: string };
+  | { type: "insert"; text: string }
+  /** What had been pasted into the input before a reload. */
+  | { type: "draftImages"; images: string[] };
+
+export interface Replaced {
+  index: number;
+  mode: Mode;
+  /** False once the user has removed what the editor had added to it. */
+  keepsSelection: boolean;
+}
 
 /** The `myagent.*` commands that a view may run. */
 export const VIEW_COMMANDS = [
@@ -65,15 +83,18 @@ export const VIEW_COMMANDS = [
   "rejectWithReason",
   "showReview",
   "showChanges",
-  "revertTask",
+  "revertChanges",
   "restoreTo",
   "undoRevert",
 ] as const;
 
 export type ViewMessage =
   | { type: "ready" | "showEarlier" | "removeChip" | "useSuggestedCheck" | "runSuggestedCheck" | "carryOutPlan" }
-  /** `replaces` is the position of the earlier message that this one is an edit of. */
-  | { type: "send"; text: string; images: string[]; replaces?: number }
+  /** `replaces` is the earlier message that this one is an edit of. */
+  | { type: "send"; text: string; images: string[]; replaces?: Replaced }
+  /** The message of the notice at `index`. */
+  | { type: "sendUnsent"; index: number }
+  | { type: "draftImages"; images: string[] }
   | { type: "command"; name: (typeof VIEW_COMMANDS)[number]; args?: (string | number)[] }
   /** `index` is the position of the answer that holds the block. */
   | { type: "apply"; index: number; code: string }

@@ -1,60 +1,133 @@
 /** Which recorded changes each kind of revert takes back. */
-import type { Change, ChatEvent, RevertEvent } from "../events";
+import { type Change, type ChatEvent, endAt, type RevertEvent } from "../events";
+import { t } from "../l10n";
+import { unique } from "../util";
 
-function changesAt(events: readonly ChatEvent[], index: number): Change[] {
-  const event = events[index];
-  return event?.type === "end" || event?.type === "revert" ? event.changes : [];
-}
+/** A file that has failed this often no longer holds Revert Last Task at its task. */
+const MOST_TRIES = 2;
+const MOST_NAMED = 30;
 
-/** The positions of the events whose changes stand: those that no standing revert has wholly taken back. */
-function standing(events: readonly ChatEvent[]): number[] {
-  const undone = new Set<number>();
-  const positions: number[] = [];
-  for (let index = events.length - 1; index >= 0; index--) {
-    const event = events[index];
-    if (undone.has(index)) continue;
-    if (event?.type === "revert" && !event.left.length) for (const target of event.undid) undone.add(target);
-    if (changesAt(events, index).length) positions.unshift(index);
-  }
-  return positions;
-}
-
-export interface RevertPlan {
-  undid: number[];
+export interface RevertPlan extends Pick<RevertEvent, "undid" | "paths"> {
   changes: Change[];
 }
 
-export function planFor(events: readonly ChatEvent[], undid: number[]): RevertPlan {
-  return { undid, changes: undid.flatMap((index) => changesAt(events, index)) };
+function changesAt(events: readonly ChatEvent[], index: number): Change[] {
+  const event = events[index];
+  return event?.type === "revert" ? event.changes : (endAt(events, index)?.changes ?? []);
 }
 
-/** The latest task that changed anything and has not been reverted. */
-export function lastTaskPlan(events: readonly ChatEvent[]): RevertPlan {
-  return planFor(
-    events,
-    standing(events)
-      .filter((index) => events[index]?.type === "end")
-      .slice(-1),
-  );
+export function pathsOf(changes: readonly Change[]): string[] {
+  return unique(changes.flatMap(({ path, movedFrom }) => (movedFrom ? [path, movedFrom] : path)));
+}
+
+/** What the reverts so far have made of one event's change to a file. */
+export interface Fate {
+  isReverted(index: number, path: string): boolean;
+  failures(index: number, path: string): number;
+}
+
+/** `first` is the position of `events[0]`. */
+export function fateOf(events: readonly ChatEvent[], first = 0): Fate {
+  type Attempt = { index: number; left: Set<string>; only?: Set<string>; others: Map<string, string> };
+  const attempts = new Map<number, Attempt[]>();
+  for (const [offset, event] of events.entries()) {
+    if (event.type !== "revert") continue;
+    const attempt: Attempt = {
+      index: first + offset,
+      left: new Set(event.left.map(({ path }) => path)),
+      only: event.paths && new Set(event.paths),
+      // A revert records a move under the name that it moved the file back to.
+      others: new Map(event.changes.flatMap(({ path, movedFrom }) => (movedFrom ? [[movedFrom, path]] : []))),
+    };
+    for (const target of event.undid) attempts.set(target, [...(attempts.get(target) ?? []), attempt]);
+  }
+  const standing = (index: number, path: string): Attempt[] =>
+    (attempts.get(index) ?? []).filter(
+      (each) => (each.only?.has(path) ?? true) && !isReverted(each.index, each.others.get(path) ?? path),
+    );
+  const isReverted = (index: number, path: string): boolean =>
+    standing(index, path).some(({ left }) => !left.has(path));
+  return { isReverted, failures: (index, path) => standing(index, path).length };
+}
+
+/** What is still to be taken back of the task that ended at `index`. */
+export function taskPlan(events: readonly ChatEvent[], index: number, fate = fateOf(events)): RevertPlan {
+  return { undid: [index], changes: changesAt(events, index).filter(({ path }) => !fate.isReverted(index, path)) };
+}
+
+/** One file of a task, with the files whose content it took over: alone, it would take the only copy with it. */
+export function filePlan(events: readonly ChatEvent[], index: number, path: string): RevertPlan {
+  const { undid, changes } = taskPlan(events, index);
+  const paths = new Set([path]);
+  for (const each of paths) {
+    const held = new Set(changes.flatMap((change) => (change.path === each ? (change.after ?? []) : [])));
+    for (const change of changes) if (change.before && held.has(change.before)) paths.add(change.path);
+  }
+  return { undid, paths: [...paths], changes: changes.filter((change) => paths.has(change.path)) };
+}
+
+/**
+ * The latest task with anything left to take back. What a revert has failed at counts only if `canRetry` says that it
+ * would work now, so that it never bars the way to earlier tasks.
+ */
+export function lastTaskPlan(events: readonly ChatEvent[], canRetry: (changes: Change[]) => boolean): RevertPlan {
+  const fate = fateOf(events);
+  for (let index = events.length - 1; index >= 0; index--) {
+    if (events[index]?.type !== "end") continue;
+    const plan = taskPlan(events, index, fate);
+    const tried = (most: number): Change[] => plan.changes.filter(({ path }) => fate.failures(index, path) < most);
+    if (tried(1).length || canRetry(tried(MOST_TRIES))) return plan;
+  }
+  return { undid: [], changes: [] };
 }
 
 /** Everything since `position`, earlier reverts included, so that each step finds the file as it left it. */
 export function planBackTo(events: readonly ChatEvent[], position: number): RevertPlan {
-  return planFor(
-    events,
-    [...events.keys()].filter((index) => index > position && changesAt(events, index).length),
-  );
+  const undid = [...events.keys()].filter((index) => index > position && changesAt(events, index).length);
+  return { undid, changes: undid.flatMap((index) => changesAt(events, index)) };
 }
 
-export function revertNote({ changes, merged, left }: Pick<RevertEvent, "changes" | "merged" | "left">): string {
+/** The last revert that changed anything, with the earlier tries at the same thing. */
+export function undoPlan(events: readonly ChatEvent[]): RevertPlan {
+  const reverts = [...events.entries()].flatMap(([index, event]) =>
+    event.type === "revert" && event.changes.length ? { index, aim: String([event.undid, event.paths]) } : [],
+  );
+  const other = reverts.findLastIndex(({ aim }) => aim !== reverts.at(-1)?.aim);
+  const undid = reverts.slice(other + 1).map(({ index }) => index);
+  return { undid, changes: undid.flatMap((index) => changesAt(events, index)) };
+}
+
+type Outcome = Pick<RevertEvent, "changes" | "merged" | "left" | "staged">;
+
+/** For the model. */
+export function revertNote({ changes, merged, left, staged }: Outcome): string {
   const list = (paths: string[]): string =>
-    paths.slice(0, 30).join(", ") + (paths.length > 30 ? ` and ${paths.length - 30} more` : "");
+    paths.slice(0, MOST_NAMED).join(", ") + (paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "");
   return [
-    `The user reverted earlier changes. Restored: ${list(changes.map(({ path }) => path)) || "nothing"}.`,
+    `The user reverted earlier changes. Restored: ${list(pathsOf(changes)) || "nothing"}.`,
     merged.length && `Merged with later work: ${list(merged)}.`,
     left.length && `Not restored: ${list(left.map(({ path }) => path))}.`,
+    staged?.length && `git's index still has changes staged for ${list(staged)}.`,
     "Read a file again before you rely on it.",
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+/** For the user: all that a revert did other than restore a file. */
+export function revertRemarks({ merged, left, staged = [] }: Outcome): string[] {
+  const some = (lines: string[]): string[] =>
+    lines.length > MOST_NAMED ? [...lines.slice(0, MOST_NAMED), t("… and {0} more", lines.length - MOST_NAMED)] : lines;
+  return [
+    ...some(merged.map((path) => t("{0} was merged with later work.", path))),
+    ...some(left.map(({ path, reason }) => t("{0} was left alone. {1}", path, reason))),
+    ...(staged.length
+      ? [
+          t(
+            "git's index still holds what was reverted: {0}. Run git restore --staged on them.",
+            some(staged).join(", "),
+          ),
+        ]
+      : []),
+  ];
 }

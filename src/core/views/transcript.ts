@@ -1,11 +1,16 @@
 /** The chat as a view shows it. */
-import type { Call, ChatEvent, EventOf } from "../events";
+import { type Attachment, type Call, type ChatEvent, type EventOf, endAt, lastOfType } from "../events";
 import { oneLine } from "../util";
 import { targetOf } from "./calls";
 
 const LISTED_FILES = 300;
 /** The label of the attachment whose text is the active file's path. */
 export const ACTIVE_FILE = "active file";
+
+/** What the editor added to a message, as against what was read from the files that it names. */
+export function fromEditor(attachments: readonly Attachment[]): Attachment[] {
+  return attachments.filter(({ standing, seen, label }) => !standing && !seen && !label.endsWith("/"));
+}
 
 /** An event without its bulk, which a view asks for only when the user opens it. */
 export function slim(event: ChatEvent): ChatEvent {
@@ -43,8 +48,19 @@ export function slim(event: ChatEvent): ChatEvent {
       return { ...event, text: "" };
     case "compaction":
       return { ...event, recap: "", summary: "", recut: {} };
+    case "notice":
+      return {
+        ...event,
+        unsent: event.unsent && { ...event.unsent, message: { ...event.unsent.message, attachments: [] } },
+      };
     case "end":
-      return { ...event, changes: [], files: event.files.slice(0, LISTED_FILES) };
+    case "survey":
+      return {
+        ...event,
+        changes: [],
+        files: event.files.slice(0, LISTED_FILES),
+        moreFiles: Math.max(0, event.files.length - LISTED_FILES),
+      };
     default:
       return event;
   }
@@ -59,7 +75,16 @@ export interface CallItem {
   resultIndex?: number;
 }
 
-export type Item = CallItem | { kind: "event"; key: string; index: number; event: ChatEvent };
+export interface EventItem {
+  kind: "event";
+  key: string;
+  index: number;
+  event: ChatEvent;
+  /** For a message: the latest request did not carry its images. */
+  areImagesLeftOut?: boolean;
+}
+
+export type Item = CallItem | EventItem;
 
 /** One item for each thing to show, with each call joined to its result. `first` is the position of `events[0]`. */
 export function itemsOf(events: readonly ChatEvent[], first: number): Item[] {
@@ -75,7 +100,7 @@ export function itemsOf(events: readonly ChatEvent[], first: number): Item[] {
     const index = first + offset;
     if (event.type === "result") Object.assign(calls.get(event.callId) ?? {}, { result: event, resultIndex: index });
     else if (event.type === "call") addCall(event.call, event.by);
-    else items.push({ kind: "event", key: String(index), index, event });
+    else items.push({ kind: "event", key: String(index), index, event: endAt(events, index, first) ?? event });
     if (event.type === "result" && event.finalAnswer)
       answer = items.push({ kind: "event", key: String(index), index, event }) - 1;
     // An answer that went back to the model was not the answer.
@@ -83,7 +108,19 @@ export function itemsOf(events: readonly ChatEvent[], first: number): Item[] {
     if (event.type === "reply" || event.type === "note") answer = undefined;
     if (event.type === "reply") for (const call of event.calls) addCall(call);
   }
+  const imagesFrom = firstWithImages(events, first);
+  for (const item of items)
+    if (item.kind === "event" && "images" in item.event) item.areImagesLeftOut = item.index < imagesFrom;
   return items;
+}
+
+/** The position from which messages still have their images: a server may refuse all, and a compaction drops old ones. */
+function firstWithImages(events: readonly ChatEvent[], first: number): number {
+  const latest = events.findLastIndex((event) => event.type === "request" && !event.summaryPrompt);
+  const request = events[latest];
+  if (request?.type === "request" && request.omit.includes("image_url")) return first + latest;
+  const compaction = lastOfType(events, "compaction");
+  return Math.max(compaction?.dropBefore ?? 0, compaction?.shortenBefore ?? 0);
 }
 
 /** Where a page of about `size` events that ends at `end` starts. It never parts a call from its result. */

@@ -2,16 +2,21 @@ import type { Report } from "../events";
 import { t } from "../l10n";
 
 const MOST_LISTED = 30;
+const MOST_IN_A_WARNING = 8;
 
 export interface Verdicts {
   /** The task's verdict in a word or two. */
   word: string;
   verdicts: { name: string; lines: string[] }[];
+  /** How many files changed other than by an edit. `isKnown` is false if there may have been more. */
+  sideEffects: { words: string; isKnown: boolean };
+  /** What a revert will not cover. It is never folded away. */
+  warnings: string[];
 }
 
 /** A report's three verdicts, in the words that every host uses. */
 export function verdictsOf(report: Report, { turns, requests }: { turns: number; requests: number }): Verdicts {
-  const { blocked, edited, sideEffects, editedTests, unconfined, unchecked } = report;
+  const { blocked, edited, sideEffects, editedTests, unconfined, unchecked, leftAlone } = report;
   const [word = "", explanation] = {
     verified: [t("Verified"), t("The verify command passed.")],
     failed: [t("Check failed"), t("The verify command failed.")],
@@ -27,10 +32,34 @@ export function verdictsOf(report: Report, { turns, requests }: { turns: number;
     !edited.length && !sideEffects.length && t("No checked file changed."),
     list(t("Edited:"), edited),
     list(t("Changed otherwise:"), sideEffects),
-    list(t("Ignored, so not checked:"), unchecked.ignored),
-    list(t("Too large to check:"), unchecked.tooLarge),
-    unchecked.incomplete && t("The workspace could not be checked in full."),
+    list(t("Changed by you, and left alone:"), leftAlone?.user),
   ];
+  const { ignored, tooLarge, unlisted = [], unreadable = [], changedIgnored = [], incomplete } = unchecked;
+  // Where nothing ran that could write, the edits are all there is, and each of those has its revert.
+  const mayHaveWritten = unchecked.ranPrograms ?? unconfined > 0;
+  const gaps = [
+    list(t("Changed, but ignored, so Revert cannot restore:"), changedIgnored, MOST_IN_A_WARNING),
+    list(
+      t("Ignored, so not covered by Revert:"),
+      ignored.filter((path) => !changedIgnored.includes(path)),
+      MOST_IN_A_WARNING,
+    ),
+    list(t("Too large or unreadable, so not covered by Revert:"), tooLarge, MOST_IN_A_WARNING),
+    list(t("Too many files for Revert to cover them all:"), unlisted, MOST_IN_A_WARNING),
+    list(t("Cannot be opened, so not covered by Revert:"), unreadable, MOST_IN_A_WARNING),
+  ];
+  const warnings = [
+    list(t("Changed by another program meanwhile, and left alone:"), leftAlone?.others, MOST_IN_A_WARNING),
+    ...(mayHaveWritten ? gaps : []),
+    incomplete && !unlisted.length && !unreadable.length && t("The workspace could not be checked in full."),
+  ];
+  const isKnown = !incomplete && !(mayHaveWritten && gaps.some(Boolean));
+  const count = sideEffects.length;
+  const words = isKnown
+    ? t("Side effects: {0}", count)
+    : count
+      ? t("Side effects: at least {0}", count)
+      : t("Side effects: none seen");
   const present = (lines: (string | false | undefined)[]): string[] => lines.flatMap((line) => line || []);
   return {
     word: editedTests.length ? t("{0}, tests edited", word) : word,
@@ -39,10 +68,12 @@ export function verdictsOf(report: Report, { turns, requests }: { turns: number;
       { name: t("Safety"), lines: safety },
       { name: t("Integrity"), lines: present(integrity) },
     ],
+    sideEffects: { words, isKnown },
+    warnings: present(warnings),
   };
 }
 
-function list(label: string, paths: string[]): string | false {
-  const more = paths.length > MOST_LISTED ? ", …" : "";
-  return paths.length > 0 && `${label} ${paths.slice(0, MOST_LISTED).join(", ")}${more}`;
+function list(label: string, paths: string[] = [], most = MOST_LISTED): string | false {
+  const more = paths.length > most ? ", …" : "";
+  return paths.length > 0 && `${label} ${paths.slice(0, most).join(", ")}${more}`;
 }

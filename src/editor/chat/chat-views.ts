@@ -1,11 +1,13 @@
 /** The sidebar and the editor tab: two views of one chat. */
 
+import path from "node:path";
 import * as vscode from "vscode";
 import type { Services } from "../../agent/services";
 import { t } from "../../core/l10n";
 import { messageOf } from "../../core/util";
 import { waitsForUser } from "../../core/views/activity";
 import { VIEW_COMMANDS, type ViewMessage } from "../../core/views/protocol";
+import { readVersioned, writeVersioned } from "../../system/store/versioned-file";
 import { notify } from "../dialogs";
 import { savedWorkspace } from "../documents/workspace";
 import type { InlineReview } from "../review/review";
@@ -112,13 +114,25 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
   }
 
   private async receive(message: ViewMessage, connection: Connection): Promise<unknown> {
-    const { services, composer, context } = this.parts;
-    const agent = this.parts.screen.agent();
+    const { services, screen, composer, context } = this.parts;
+    const agent = screen.agent();
+    // Too large for a webview's own state, which VS Code keeps in one database with everything else.
+    const draftFile = path.join(
+      screen.chats.root,
+      `draft-${connection === this.panel?.connection ? "tab" : "sidebar"}.json`,
+    );
     switch (message.type) {
       case "ready":
-      case "showEarlier":
-        connection[message.type]();
+        connection.ready();
+        connection.post({ type: "draftImages", images: readVersioned<{ images: string[] }>(draftFile)?.images ?? [] });
         return this.flush();
+      case "showEarlier":
+        connection.showEarlier();
+        return this.flush();
+      case "draftImages":
+        return writeVersioned(draftFile, message.images.length ? { images: message.images } : undefined);
+      case "sendUnsent":
+        return composer.sendUnsent(message.index);
       case "send":
         return composer.submit(message.text, message.images, message.replaces);
       case "command":
@@ -129,7 +143,7 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
       case "remedy":
         return composer.apply(message.remedy);
       case "setMode":
-        return agent.setMode(message.mode);
+        return screen.setMode(message.mode);
       case "carryOutPlan":
         return composer.carryOutPlan();
       case "removeChip":

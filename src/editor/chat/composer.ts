@@ -3,6 +3,8 @@ import * as vscode from "vscode";
 import * as z from "zod";
 import { lastOfType, type Mode, type Remedy, type TaskResult } from "../../core/events";
 import { t } from "../../core/l10n";
+import type { Replaced } from "../../core/views/protocol";
+import { fromEditor } from "../../core/views/transcript";
 import { writeSettings } from "../settings";
 import type { EditorContext } from "./editor-context";
 import type { Screen } from "./screen";
@@ -45,19 +47,29 @@ export class Composer {
   }
 
   /** From a chat view. `replaces` is the earlier message that this is an edit of. */
-  async submit(message: string, images: string[], replaces?: number): Promise<unknown> {
+  async submit(message: string, images: string[], replaces?: Replaced): Promise<unknown> {
     const command = SLASH_COMMANDS.get(message.trim());
     if (command) return vscode.commands.executeCommand(`myagent.${command}`);
-    if (replaces !== undefined) {
-      await this.screen.agent().stop();
-      this.screen.branchAt(replaces);
-    }
-    return this.send(message, images);
+    if (!replaces) return this.send(message, images);
+    const original = this.screen.agent();
+    const event = original.chat.events[replaces.index];
+    const kept = event?.type === "task" && replaces.keepsSelection ? fromEditor(event.attachments) : [];
+    await original.stop();
+    await original.settled();
+    this.screen.branchAt(replaces.index, replaces.mode);
+    const attachments = this.context.attachmentsFor(message, kept);
+    return this.screen.agent().send({ text: message, images, attachments }, replaces.mode);
+  }
+
+  async sendUnsent(index: number): Promise<unknown> {
+    const agent = this.screen.agent();
+    const event = agent.chat.events[index];
+    return event?.type === "notice" && event.unsent && agent.send(event.unsent.message, event.unsent.mode);
   }
 
   carryOutPlan(): Promise<TaskResult> {
     const agent = this.screen.agent();
-    agent.setMode("agent");
+    this.screen.setMode("agent");
     return agent.send({ text: t("Read-only mode is off. Carry out the plan."), attachments: [], images: [] }, "agent");
   }
 

@@ -10,6 +10,8 @@ const MOST_EVENTS = 1000;
 /** One open view. It holds only the chat's latest events, so that a long chat costs what a short one does. */
 export class Connection {
   private shown?: { chat: ChatFile; from: number; to: number };
+  /** What the view has of the reply that is arriving. */
+  private reply = { text: "", reasoning: "" };
   private wantsEarlier = false;
   private isReady = false;
   /** Messages wait here until the page has had its first update: before that, nothing in it listens. */
@@ -42,7 +44,19 @@ export class Connection {
     const replace = !kept || wantsEarlier;
     this.shown = { chat, from: replace ? from : kept.from, to: events.length };
     this.wantsEarlier = false;
-    this.post({ type: "update", from, events: events.slice(from).map(slim), replace, chatId: chat.id, state });
+    const { text, reasoning } = state.live;
+    const continuesReply = !replace && text.startsWith(this.reply.text) && reasoning.startsWith(this.reply.reasoning);
+    const added = { text: text.slice(this.reply.text.length), reasoning: reasoning.slice(this.reply.reasoning.length) };
+    this.reply = { text, reasoning };
+    this.post({
+      type: "update",
+      from,
+      events: events.slice(from).map(slim),
+      replace,
+      chatId: chat.id,
+      state: continuesReply ? { ...state, live: { ...state.live, ...added } } : state,
+      continuesReply,
+    });
     for (const message of this.waiting.splice(0)) this.post(message);
   }
 }

@@ -14,6 +14,7 @@ function mentionOf(uri: vscode.Uri | undefined, range: vscode.Range | undefined)
 
 export function selectionMention(): string {
   const editor = vscode.window.activeTextEditor;
+  if (editor?.document.isUntitled && !editor.selection.isEmpty) return "@selection";
   return mentionOf(editor?.document.uri, editor?.selection);
 }
 

@@ -1,6 +1,6 @@
 /** What the editor can add to a message: the active file, its selection, and the Problems list. */
 import * as vscode from "vscode";
-import { mentionsIn } from "../../core/context/attachments";
+import { editorMentionIn, isSelection, mentionsIn } from "../../core/context/attachments";
 import type { Attachment } from "../../core/events";
 import { protectedBy } from "../../core/harness/protected-paths";
 import { linesOf, numbered } from "../../core/tools/files";
@@ -60,9 +60,11 @@ export class EditorContext {
   );
   /** Remembered, because a chat in an editor tab leaves no text editor active. */
   private editor = vscode.window.activeTextEditor;
+  /** For @selection. The chat's own tab may have come to cover it. */
+  private lastEditor = this.editor;
   private removed?: string;
   /** Worked out when the selection changes, since a view asks for it many times a second. */
-  private shownLabel = this.label();
+  private shownLabel = this.label(this.editor);
 
   get chip(): string | undefined {
     return this.shownLabel === this.removed ? undefined : this.shownLabel;
@@ -77,13 +79,15 @@ export class EditorContext {
     this.changed.fire();
   }
 
-  attachmentsFor(text: string): Attachment[] {
+  /** `kept` is what an edited message had. It stands in for what the editor shows now. */
+  attachmentsFor(text: string, kept?: Attachment[]): Attachment[] {
     const mentions = (name: string): boolean =>
-      mentionsIn(text).some(({ written }) => written.replace(/[^\w/]+$/, "") === name);
-    const label = this.label();
-    const attachments: Attachment[] = [];
-    if (this.editor && label && (label !== this.removed || mentions("selection"))) {
-      const { document, selection } = this.editor;
+      mentionsIn(text).some(({ written }) => editorMentionIn(written) === name);
+    const attachments = kept?.filter(({ label }) => label !== "problems") ?? [];
+    const isWanted = mentions("selection") ? !attachments.some(isSelection) : !kept && this.chip;
+    const label = this.label(this.lastEditor);
+    if (isWanted && this.lastEditor && label) {
+      const { document, selection } = this.lastEditor;
       const selected = `The user has selected:\n${numbered(linesOf(document.getText(selection)), selection.start.line + 1)}`;
       attachments.push(selection.isEmpty ? { label: ACTIVE_FILE, text: label } : { label, text: selected });
     }
@@ -96,15 +100,21 @@ export class EditorContext {
     this.listeners.dispose();
   }
 
-  private label(): string | undefined {
-    const path = this.activeFile;
-    return this.editor && path && path + (this.editor.selection.isEmpty ? "" : rangeLabel(this.editor.selection));
+  private label(editor: vscode.TextEditor | undefined): string | undefined {
+    if (!editor || editor.document.isClosed) return undefined;
+    const { document, selection } = editor;
+    // An untitled file has no path that the model could read, so only its selection is worth sending.
+    if (document.isUntitled) return selection.isEmpty ? undefined : document.uri.path + rangeLabel(selection);
+    const path = shareablePaths()(document.uri);
+    return path && path + (selection.isEmpty ? "" : rangeLabel(selection));
   }
 
   private refresh(): void {
     const { activeTextEditor: active, visibleTextEditors: visible } = vscode.window;
-    this.editor = active?.document.uri.scheme === "file" ? active : visible.find((each) => each === this.editor);
-    this.shownLabel = this.label();
+    const isText = active?.document.uri.scheme === "file" || active?.document.isUntitled;
+    this.editor = isText ? active : visible.find((each) => each === this.editor);
+    this.lastEditor = this.editor ?? this.lastEditor;
+    this.shownLabel = this.label(this.editor);
     this.changed.fire();
   }
 }

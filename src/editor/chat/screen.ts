@@ -4,12 +4,18 @@ import * as vscode from "vscode";
 import type { Agent } from "../../agent/agent";
 import { Chats } from "../../agent/chats";
 import type { Services } from "../../agent/services";
-import { type ChatEvent, lastOfType } from "../../core/events";
+import { type ChatEvent, lastOfType, type Mode } from "../../core/events";
 import { t } from "../../core/l10n";
 import { messageOf } from "../../core/util";
 import { titleOf } from "../../core/views/transcript";
 import { ifPresent, writeAtomically } from "../../system/files/disk";
+import { readVersioned, writeVersioned } from "../../system/store/versioned-file";
 import { notify, withoutLinks } from "../dialogs";
+
+interface StoredMode {
+  mode: Mode;
+  at: number;
+}
 
 /** Which chat this window shows. The others stay open for as long as they have work to do. */
 export class Screen {
@@ -22,6 +28,10 @@ export class Screen {
   readonly chats: Chats;
   /** Names the chat to bring back. A file, since workspace state is lost in a quick reload. */
   private readonly pointer: string;
+  /** Where the mode switch of the chat on screen stands. */
+  private readonly modeFile: string;
+  /** The user's last use of the switch in this window, which new chats follow. */
+  private chosenMode?: Mode;
   private shown?: Agent;
   private wasBusy = false;
 
@@ -32,14 +42,30 @@ export class Screen {
         if (event.type === "end" && this.shown && agent !== this.shown) void announceEnd(agent);
       },
       onChange: () => this.update(),
-      onCreated: (agent) => this.shows(agent) && writeAtomically(this.pointer, agent.chat.id),
+      onCreated: (agent) => this.shows(agent) && this.pointTo(agent.chat.id),
     });
     this.pointer = path.join(this.chats.root, "current");
+    this.modeFile = path.join(this.chats.root, "mode.json");
   }
 
   /** The agent of the chat on screen. The first call opens the last chat, which activation leaves unread. */
   agent(): Agent {
-    return this.shown ?? this.show(this.openLast() ?? this.chats.create());
+    if (this.shown) return this.shown;
+    const agent = this.openLast() ?? this.chats.create();
+    this.shown = agent;
+    const stored = readVersioned<StoredMode>(this.modeFile);
+    const task = lastOfType(agent.chat.events, "task");
+    // A read-only task outranks a switch that was set before it, but the reverse would let a plan start writing.
+    if (stored && (stored.mode === "readOnly" || stored.at >= (task?.at ?? 0))) agent.setMode(stored.mode);
+    this.chats.openInterrupted();
+    this.update();
+    return agent;
+  }
+
+  setMode(mode: Mode): void {
+    this.chosenMode = mode;
+    this.agent().setMode(mode);
+    this.saveMode();
   }
 
   shows(agent: Agent): boolean {
@@ -54,17 +80,19 @@ export class Screen {
 
   startNew(): void {
     fs.rmSync(this.pointer, { force: true });
-    this.show(this.chats.create());
+    this.show(this.chats.create(), this.chosenMode);
   }
 
   /** Goes on from before the event at `index`, in a new chat. The old one stays in History. */
-  branchAt(index: number): void {
-    this.show(this.chats.branch(this.agent(), index));
+  branchAt(index: number, mode: Mode): void {
+    this.show(this.chats.branch(this.agent(), index), mode);
   }
 
   resume(id: string): void {
-    this.show(this.chats.open(id));
-    writeAtomically(this.pointer, id);
+    // A read-only chat stays so, wherever the switch stood.
+    const agent = this.chats.open(id);
+    this.show(agent, agent.mode === "readOnly" ? agent.mode : this.chosenMode);
+    this.pointTo(id);
   }
 
   /** Stops the chat on screen. If that is idle, the user can only mean the others. */
@@ -86,17 +114,27 @@ export class Screen {
     }
   }
 
-  private show(agent: Agent): Agent {
-    const mode = this.shown?.mode;
+  private show(agent: Agent, mode: Mode | undefined): void {
     this.shown = agent;
-    // The mode switch stays where the user put it, unless the chat is at work in another.
     if (mode && !agent.isBusy) agent.setMode(mode);
+    this.saveMode();
     this.update();
-    return agent;
+  }
+
+  private saveMode(): void {
+    writeVersioned(this.modeFile, { mode: this.agent().mode, at: Date.now() } satisfies StoredMode);
+  }
+
+  private pointTo(id: string): void {
+    try {
+      writeAtomically(this.pointer, id);
+    } catch {
+      // On a full disk the chat is still shown, and History still has it after a reload.
+    }
   }
 
   private update(): void {
-    for (const agent of this.chats.openAgents) if (!this.shows(agent) && !agent.isBusy) this.chats.close(agent);
+    for (const agent of this.chats.openAgents) if (!this.shows(agent) && agent.canClose) this.chats.close(agent);
     const isBusy = this.busyAgents().length > 0;
     if (isBusy !== this.wasBusy) void vscode.commands.executeCommand("setContext", "myagent.running", isBusy);
     this.wasBusy = isBusy;

@@ -1,10 +1,11 @@
 /** What the editor adds to the files on disk: unsaved text, the user's encodings, and Undo. */
 import * as vscode from "vscode";
-import type { Buffers, Rewrite } from "../../system/files/workspace";
+import type { Buffers, Rewrite, UserListener } from "../../system/files/workspace";
 import { rewriteDocument } from "./documents";
+import { guardUndo } from "./undo-guard";
+import { watchUserChanges } from "./user-changes";
 
 export class EditorBuffers implements Buffers {
-  private readonly beingEdited = new Set<vscode.TextDocument>();
   /** Encodings that we detected and opened a document with. They must not come back as the user's choice. */
   private readonly detected = new WeakMap<vscode.TextDocument, string>();
 
@@ -29,13 +30,13 @@ export class EditorBuffers implements Buffers {
     const edit = new vscode.WorkspaceEdit();
     edit.createFile(vscode.Uri.file(file), { contents });
     if (!(await vscode.workspace.applyEdit(edit)))
-      throw new Error("VS Code could not create the file. Its folder may be read-only, or a file.");
+      throw new Error(
+        "VS Code could not create the file. Its folder may be read-only or a file, or the disk may be full.",
+      );
   }
 
   async rewrite(file: string, change: Rewrite): Promise<string | undefined> {
-    const document = await this.openAs(file, change.encoding);
-    this.beingEdited.add(document);
-    return rewriteDocument(document, change).finally(() => this.beingEdited.delete(document));
+    return rewriteDocument(await this.openAs(file, change.encoding), change);
   }
 
   async remove(file: string): Promise<void> {
@@ -45,18 +46,18 @@ export class EditorBuffers implements Buffers {
       throw new Error("VS Code could not delete the file. Its folder may be read-only.");
   }
 
-  watchTyping(onTyped: (file: string) => void, until: AbortSignal): void {
-    const listener = vscode.workspace.onDidChangeTextDocument(({ document }) => {
-      if (isUnsavedFile(document) && !this.beingEdited.has(document)) onTyped(document.uri.fsPath);
-    });
-    until.addEventListener("abort", () => listener.dispose());
+  watchUser(listener: UserListener, until: AbortSignal): void {
+    const watcher = watchUserChanges(listener);
+    until.addEventListener("abort", () => watcher.dispose());
   }
 
   private async openAs(file: string, encoding: string): Promise<vscode.TextDocument> {
     const open = openDocument(file);
     if (open && (open.isDirty || open.encoding === encoding)) return open;
+    const shown = open?.getText();
     const document = await vscode.workspace.openTextDocument(vscode.Uri.file(file), { encoding });
     this.detected.set(document, encoding);
+    if (shown !== undefined) guardUndo(document, shown);
     return document;
   }
 }

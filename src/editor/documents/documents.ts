@@ -1,8 +1,10 @@
 /** Puts new text into a file through the editor, so that Undo takes it back, and with exactly the bytes that were meant. */
+import fs from "node:fs";
 import * as vscode from "vscode";
 import { hunksBetween } from "../../core/text/hunks";
 import { withLf } from "../../core/text/line-ends";
 import { within } from "../../core/util";
+import { isCutShort, overwrite, writeWhole } from "../../system/files/whole-write";
 import type { Rewrite } from "../../system/files/workspace";
 
 /** How long an open document may take to notice that its file changed. */
@@ -16,6 +18,7 @@ export async function rewriteDocument(document: vscode.TextDocument, change: Rew
   const isCurrent = await shows(document, before);
   const isActive = (): boolean => vscode.window.activeTextEditor?.document === document;
   const hadTyping = document.isDirty;
+  const file = document.uri.fsPath;
   const isExact = keepsEncoding && keepsLineEnds(document, change);
 
   if (hadTyping && !isCurrent)
@@ -23,11 +26,16 @@ export async function rewriteDocument(document: vscode.TextDocument, change: Rew
   if (!hadTyping && !(isCurrent && isExact && (isActive() || !reformatsOnSave(document)))) {
     // A save would change other bytes. The open document follows the disk, which is also one step of Undo.
     await change.checkUnchanged();
-    await vscode.workspace.fs.writeFile(document.uri, bytes);
+    writeWhole(file, bytes);
     await shows(document, after);
     return undefined;
   }
 
+  // The editor's save empties the file first, and on a full disk it then reports success.
+  const { blocks, bavail, bfree, bsize } = fs.statfsSync(file);
+  if (blocks > 0 && (process.getuid?.() === 0 ? bfree : bavail) * bsize < bytes.length)
+    throw new Error("The disk is full, so nothing was written.");
+  const saved = fs.readFileSync(file);
   if (!(await vscode.workspace.applyEdit(editOf(document, before, after)))) {
     throw new Error(
       "VS Code refused the edit, so nothing was written. The file may be read-only, or have just changed.",
@@ -35,12 +43,26 @@ export async function rewriteDocument(document: vscode.TextDocument, change: Rew
   }
   if (isActive() && reformatsOnSave(document))
     await vscode.commands.executeCommand("workbench.action.files.saveWithoutFormatting");
-  if (document.isDirty && !(await document.save())) {
+  const isSaved = !document.isDirty || (await document.save());
+  if (await wasCutShort(document, saved, bytes)) {
+    overwrite(file, saved);
+    const typing = hadTyping ? " The user's unsaved typing is in the editor, or comes back with Undo." : "";
+    throw new Error(`The disk did not take the whole file, and may be full. The file was put back as it was.${typing}`);
+  }
+  if (!isSaved) {
     return "It is in the editor, but could not be saved, so commands still see the old file. The user must save it.";
   }
   if (withLf(document.getText()) !== withLf(after))
     return "The editor changed it further on saving. Read it again before another edit.";
   return hadTyping ? "The user's unsaved typing was saved with it." : undefined;
+}
+
+/** A quota, or another program's writing, can use up the room that was there a moment ago. */
+async function wasCutShort(document: vscode.TextDocument, old: Buffer, meant: Buffer): Promise<boolean> {
+  const found = fs.readFileSync(document.uri.fsPath);
+  if (found.equals(meant) || (found.equals(old) && document.isDirty)) return false;
+  // Saving may have reformatted the text.
+  return isCutShort(found, await vscode.workspace.encode(document.getText(), { encoding: document.encoding }));
 }
 
 function keepsLineEnds(document: vscode.TextDocument, { before, after }: Rewrite): boolean {
@@ -79,7 +101,9 @@ function reformatsOnSave(document: vscode.TextDocument): boolean {
 /** Range edits only: undoing a `createFile` that overwrote a file deletes it. */
 function editOf(document: vscode.TextDocument, before: string, after: string): vscode.WorkspaceEdit {
   const edit = new vscode.WorkspaceEdit();
-  for (const { start, removed, added } of hunksBetween(before, after)) {
+  if (withLf(before) === withLf(after))
+    edit.set(document.uri, [vscode.TextEdit.setEndOfLine(vscode.EndOfLine[after.includes("\r") ? "CRLF" : "LF"])]);
+  for (const { start, removed, added } of hunksBetween(withLf(before), withLf(after))) {
     edit.replace(
       document.uri,
       document.validateRange(new vscode.Range(start, 0, start + removed.length, 0)),

@@ -1,12 +1,10 @@
 /** Shows a task's changes, and takes them back. */
 import * as vscode from "vscode";
 import type { Agent } from "../../agent/agent";
-import { revertChanges } from "../../agent/revert";
-import { lastOfType } from "../../core/events";
+import { endAt, lastOfType } from "../../core/events";
 import { t } from "../../core/l10n";
-import { oneLine, unique } from "../../core/util";
-import { lastTaskPlan, planBackTo, planFor, type RevertPlan } from "../../core/views/reverts";
-import { textOf } from "../../system/checkpoints/checkpoint";
+import { oneLine } from "../../core/util";
+import { filePlan, pathsOf, planBackTo, type RevertPlan, taskPlan, undoPlan } from "../../core/views/reverts";
 import type { Snapshots } from "../../system/checkpoints/snapshots";
 import type { Screen } from "../chat/screen";
 import { confirm, notify } from "../dialogs";
@@ -14,6 +12,9 @@ import { workspaceFolders } from "../documents/workspace";
 
 const SCHEME = "myagent-snapshot";
 const LISTED_FILES = 15;
+
+/** Loaded with the first revert, so that it costs activation nothing. */
+const reverter = (): Promise<typeof import("../../agent/revert")> => import("../../agent/revert");
 
 export class Changes implements vscode.TextDocumentContentProvider {
   private readonly registration = vscode.workspace.registerTextDocumentContentProvider(SCHEME, this);
@@ -25,9 +26,15 @@ export class Changes implements vscode.TextDocumentContentProvider {
 
   async revertLastTask(): Promise<void> {
     const agent = await this.stoppedAgent();
-    const plan = lastTaskPlan(agent.chat.events);
-    const task = lastOfType(agent.chat.events.slice(0, plan.undid[0]), "task");
-    await confirmAndRevert(agent, t("Revert the changes of “{0}”?", oneLine(task?.text ?? "", 60)), plan);
+    await confirmTaskRevert(agent, (await reverter()).nextRevert(agent.services, agent.chat.events));
+  }
+
+  /** The task that ended at `index`, or one file of it. */
+  async revert(index: number, path?: string): Promise<void> {
+    const agent = await this.stoppedAgent();
+    const { events } = agent.chat;
+    if (path === undefined) await confirmTaskRevert(agent, taskPlan(events, index));
+    else await confirmAndRevert(agent, t("Revert this task's changes to {0}?", path), filePlan(events, index, path));
   }
 
   async restoreTo(index: number): Promise<void> {
@@ -38,17 +45,14 @@ export class Changes implements vscode.TextDocumentContentProvider {
 
   async undoRevert(): Promise<void> {
     const agent = await this.stoppedAgent();
-    const { events } = agent.chat;
-    const plan = planFor(events, [events.findLastIndex(({ type }) => type === "revert")]);
-    await confirmAndRevert(agent, t("Undo the last revert?"), plan);
+    await confirmAndRevert(agent, t("Undo the last revert?"), undoPlan(agent.chat.events));
   }
 
   /** The changes of the task that ended at `index`: one file's, or all in one editor. */
   async show(index?: number, path?: string): Promise<void> {
     const { events } = this.screen.agent().chat;
-    const end =
-      index === undefined ? events.findLast((event) => event.type === "end" && event.files.length) : events[index];
-    if (end?.type !== "end") return notify("info", t("No task in this chat has changed a file."));
+    const end = endAt(events, index ?? events.findLastIndex((_, each) => endAt(events, each)?.files.length));
+    if (!end) return notify("info", t("No task in this chat has changed a file."));
     const folders = workspaceFolders();
     const files = end.files
       .filter((file) => !path || file.path === path)
@@ -63,7 +67,7 @@ export class Changes implements vscode.TextDocumentContentProvider {
 
   async provideTextDocumentContent({ query }: vscode.Uri): Promise<string> {
     return (
-      (await textOf(this.snapshots, query || null)) ?? t("This version is binary, too large, or no longer stored.")
+      (await this.snapshots.blobs.textOf(query || null)) ?? t("This version is binary, too large, or no longer stored.")
     );
   }
 
@@ -74,12 +78,18 @@ export class Changes implements vscode.TextDocumentContentProvider {
   private async stoppedAgent(): Promise<Agent> {
     const agent = this.screen.agent();
     await agent.stop();
+    await agent.settled();
     return agent;
   }
 }
 
+function confirmTaskRevert(agent: Agent, plan: RevertPlan): Promise<void> {
+  const task = lastOfType(agent.chat.events.slice(0, plan.undid[0]), "task");
+  return confirmAndRevert(agent, t("Revert the changes of “{0}”?", oneLine(task?.text ?? "", 60)), plan);
+}
+
 async function confirmAndRevert(agent: Agent, question: string, plan: RevertPlan): Promise<void> {
-  const paths = unique(plan.changes.map((change) => change.path));
+  const paths = pathsOf(plan.changes);
   if (!paths.length) return notify("info", t("There is nothing to revert."));
   const more = paths.length > LISTED_FILES ? [t("… and {0} more", paths.length - LISTED_FILES)] : [];
   const detail = [
@@ -90,6 +100,6 @@ async function confirmAndRevert(agent: Agent, question: string, plan: RevertPlan
   ];
   if (!(await confirm(question, detail.join("\n"), t("Revert")))) return;
   await agent.stop();
-  const { left } = revertChanges(agent, plan);
+  const { left } = await (await reverter()).revertChanges(agent, plan);
   if (left.length) notify("warning", t("Not restored: {0}", oneLine(left.map(({ path }) => path).join(", "), 300)));
 }

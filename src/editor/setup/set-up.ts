@@ -28,14 +28,15 @@ export class SetUp {
     const baseUrl = picked && (picked.preset?.baseUrl ?? (await askForUrl()));
     if (!baseUrl) return;
     const { preset } = picked;
-    if (!preset || preset.keyShape) {
-      const key = await askForKey(baseUrl, t("Leave it empty to keep the current key, or if the server needs none."));
-      if (key === undefined) return;
-      if (key.trim()) await this.keys.set(baseUrl, key);
-    }
-    const model = await this.pickModel(baseUrl);
-    if (!model) return;
-    await writeSettings({ baseUrl, model, ...(await limitFor(baseUrl, preset)) });
+    const hint = t("Leave it empty to keep the current key, or if the server needs none.");
+    const key = !preset || preset.keyShape ? (await askForKey(baseUrl, hint))?.trim() : "";
+    if (key === undefined) return;
+    const model = await this.pickModel(baseUrl, key);
+    const limit = model && (await limitFor(baseUrl, preset));
+    if (!limit) return;
+    // Only now, so that cancelling any step leaves the working key alone.
+    if (key) await this.keys.set(baseUrl, key);
+    await writeSettings({ baseUrl, model, ...limit });
     await this.reportConnection(model);
   }
 
@@ -52,9 +53,13 @@ export class SetUp {
     if (key !== undefined) await this.keys.set(baseUrl, key);
   }
 
-  private async pickModel(baseUrl: string): Promise<string | undefined> {
+  private async pickModel(baseUrl: string, newKey?: string): Promise<string | undefined> {
     const { Endpoint } = await import("../../model/endpoint");
-    const endpoint = new Endpoint({ baseUrl, apiKey: await this.keys.get(baseUrl), timeout: setting("timeout") });
+    const endpoint = new Endpoint({
+      baseUrl,
+      apiKey: newKey || (await this.keys.get(baseUrl)),
+      timeout: setting("timeout"),
+    });
     const listing = { location: vscode.ProgressLocation.Window, title: t("Asking the server for its models") };
     const models = await vscode.window.withProgress(listing, () => endpoint.listModels());
     const title = t("Which model?");
@@ -120,8 +125,8 @@ function askForKey(baseUrl: string, prompt: string): Thenable<string | undefined
   });
 }
 
-/** Offers a free tier's allowance as the monthly limit, and takes it away again on leaving that provider. */
-async function limitFor(baseUrl: string, preset: Preset | undefined): Promise<Partial<Settings>> {
+/** Offers a free tier's allowance as the monthly limit, and takes it away again on leaving that provider. Undefined if cancelled. */
+async function limitFor(baseUrl: string, preset: Preset | undefined): Promise<Partial<Settings> | undefined> {
   if (!preset?.freeRequests) {
     const left = PRESETS.find((each) => each.baseUrl === setting("baseUrl") && each.baseUrl !== baseUrl);
     return left?.freeRequests === setting("monthlyRequestLimit") ? { monthlyRequestLimit: 0 } : {};
@@ -138,5 +143,5 @@ async function limitFor(baseUrl: string, preset: Preset | undefined): Promise<Pa
     title: t("Stay within the free allowance?"),
     ignoreFocusOut: true,
   });
-  return picked ? { monthlyRequestLimit: picked.limit } : {};
+  return picked && { monthlyRequestLimit: picked.limit };
 }

@@ -2,16 +2,22 @@
 import fs from "node:fs";
 import path from "node:path";
 import { ifPresent, sha256, writeAtomically } from "../files/disk";
+import { decode } from "../files/encoding";
 
-const KEPT_MS = 30 * 24 * 3600 * 1000;
+export const KEPT_MS = 30 * 24 * 3600 * 1000;
 const MOST_UNUSED_BYTES = 1024 ** 3;
 
 export class Blobs {
+  /** The bytes stored since the last clean-up. */
+  added = 0;
+
   constructor(private readonly folder: string) {}
 
   put(bytes: Uint8Array): string {
     const hash = sha256(bytes);
-    if (!this.touch(hash)) writeAtomically(this.fileOf(hash), bytes);
+    if (this.touch(hash) === bytes.length) return hash;
+    writeAtomically(this.fileOf(hash), bytes);
+    this.added += bytes.length;
     return hash;
   }
 
@@ -21,27 +27,38 @@ export class Blobs {
     return bytes && sha256(bytes) === hash ? bytes : undefined;
   }
 
-  /** Restarts its 30 days. False if it is not there. */
-  touch(hash: string): boolean {
-    if (!fs.existsSync(this.fileOf(hash))) return false;
-    fs.utimesSync(this.fileOf(hash), new Date(), new Date());
-    return true;
+  /** Empty for "no file"; undefined for a binary one, or one that is not stored. */
+  async textOf(hash: string | null): Promise<string | undefined> {
+    if (hash === null) return "";
+    const bytes = this.get(hash);
+    return bytes && (await decode(bytes))?.text;
+  }
+
+  /** Restarts its 30 days, and returns its size. Undefined if it is not there. */
+  touch(hash: string): number | undefined {
+    const file = this.fileOf(hash);
+    if (!fs.existsSync(file)) return undefined;
+    fs.utimesSync(file, new Date(), new Date());
+    return fs.statSync(file).size;
   }
 
   /** Of the contents that no file has now, removes those over 30 days old, and the oldest past 1 GB. */
-  async cleanUp(inUse: Set<string>, now = Date.now()): Promise<void> {
+  async cleanUp(inUse: Set<string>, now = Date.now(), room = MOST_UNUSED_BYTES): Promise<void> {
+    this.added = 0;
     const names = await fs.promises.readdir(this.folder, { recursive: true }).catch(() => []);
     const unused = names
       .filter((name) => path.dirname(name) !== "." && !inUse.has(path.basename(name)))
       .flatMap((name) => {
         const stat = ifPresent(() => fs.statSync(path.join(this.folder, name)));
-        return stat ? { name, size: stat.size, age: now - stat.mtimeMs } : [];
+        return stat ? { name, size: stat.size, usedAt: stat.mtimeMs } : [];
       });
     let total = 0;
-    for (const { name, size, age } of unused.sort((a, b) => a.age - b.age)) {
+    for (const { name, size, usedAt } of unused.sort((a, b) => b.usedAt - a.usedAt)) {
       total += size;
-      if (age > KEPT_MS || total > MOST_UNUSED_BYTES)
-        await fs.promises.rm(path.join(this.folder, name), { force: true });
+      if (now - usedAt <= KEPT_MS && total <= room) continue;
+      // A task may have come to need it while this loop waited for the disk.
+      const file = path.join(this.folder, name);
+      if (ifPresent(() => fs.statSync(file).mtimeMs) === usedAt) await fs.promises.rm(file, { force: true });
     }
   }
 

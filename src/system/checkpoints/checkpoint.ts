@@ -1,40 +1,54 @@
-/** The Checkpoint port: compares the workspace with how one task found it. */
-import type { Change } from "../../core/events";
-import type { Checkpoint, Place, Survey } from "../../core/ports";
-import { countChanges, hunksBetween } from "../../core/text/hunks";
-import { unique } from "../../core/util";
+/** The Checkpoint port: records what one task does to the workspace, each step before it is taken. */
+import fs from "node:fs";
+import type { Change, Survey } from "../../core/events";
+import type { Checkpoint, Place } from "../../core/ports";
+import { messageOf, sleep, unlessAborted } from "../../core/util";
 import { sha256 } from "../files/disk";
-import { decode } from "../files/encoding";
-import type { Folders } from "../files/folders";
+import { isCutShort } from "../files/whole-write";
+import type { DiskWorkspace, UserListener } from "../files/workspace";
+import { lstat, stateOf } from "./file-state";
 import type { FolderLock } from "./folder-lock";
-import { lstat, type Snapshot, type Snapshots, UNREAD } from "./snapshots";
+import { listIgnored } from "./ignored";
+import { type Entry, HEARTBEAT_MS, type NewEntry, type Owner } from "./journal";
+import { placeOf } from "./paths";
+import type { Snapshot, Snapshots } from "./snapshots";
+import { survey } from "./survey";
 
-export interface UserView {
-  /** Unsaved typing included. */
-  bytesOf(place: Place): Promise<Uint8Array | undefined>;
-  /** The files in which the user has typed since the task began, or had unsaved typing when it did. */
-  typedIn(): string[];
+/** How long Stop waits for the survey. One that takes longer is made after the task has ended. */
+const PATIENCE_MS = 500;
+
+interface Parts {
+  snapshots: Snapshots;
+  workspace: DiskWorkspace;
+  lock: FolderLock;
+  owner(): Owner;
+  /** Aborts when the user stops the task. */
+  stop: AbortSignal;
+  /** Aborts when the task is over. */
+  over: AbortSignal;
 }
 
-export class TaskCheckpoint implements Checkpoint {
-  private baseline?: Promise<Snapshot>;
+export class TaskCheckpoint implements Checkpoint, UserListener {
+  private taking?: Promise<Snapshot>;
+  private baseline?: Snapshot;
+  private entries: Entry[] = [];
+  /** Set once the journal is on disk, which a task that only reads never needs. */
+  private chatId?: string;
+  private beingEdited?: string;
 
-  constructor(
-    private readonly snapshots: Snapshots,
-    private readonly folders: Folders,
-    private readonly user: UserView,
-    private readonly lock: FolderLock,
-  ) {}
+  constructor(private readonly parts: Parts) {}
 
   get isClaimed(): boolean {
-    return this.lock.isHeld;
+    return this.parts.lock.isHeld;
   }
 
   tryClaim(): boolean {
-    if (this.lock.isHeld) return true;
-    if (!this.lock.tryTake()) return false;
+    const { lock } = this.parts;
+    if (lock.isHeld) return true;
+    if (!lock.tryTake()) return false;
     // What another task did meanwhile is not this one's to report or revert.
-    if (this.lock.othersMayHaveWorked()) this.baseline = undefined;
+    if (lock.othersMayHaveWorked() && !this.chatId)
+      [this.taking, this.baseline, this.entries] = [undefined, undefined, []];
     return true;
   }
 
@@ -42,80 +56,152 @@ export class TaskCheckpoint implements Checkpoint {
     await this.start();
   }
 
-  async keep(place: Place): Promise<{ hash: string | null }> {
-    const bytes = await this.user.bytesOf(place);
-    return { hash: bytes ? this.snapshots.blobs.put(bytes) : null };
+  async hashOf(place: Place): Promise<string | null> {
+    const bytes = await this.parts.workspace.bytesOf(place);
+    return bytes ? this.parts.snapshots.blobs.put(bytes) : null;
   }
 
-  async fingerprint(): Promise<string> {
-    const { files } = await this.snapshots.take(this.folders);
-    return sha256([...files].map(([path, { hash }]) => path + hash).join("\n"));
-  }
-
-  async survey(edited: readonly string[]): Promise<Survey> {
-    const before = await this.start();
-    const now = await this.snapshots.take(this.folders);
-    const wasIgnored = new Set(before.ignored);
-    const isIgnored = new Set(now.ignored);
-    const files = new Map(now.files);
-    // A new .gitignore rule must not hide what the task did to the files that it covers.
-    for (const [path, old] of before.files) {
-      const state =
-        !files.has(path) && isUnder(isIgnored, path) && this.snapshots.recheck(this.folders.absolute(path), old);
-      if (state) files.set(path, state);
-    }
-    const differing = [...edited];
-    for (const [path, { hash, mode }] of files) {
-      const old = before.files.get(path);
-      if (old?.hash !== hash || old.mode !== mode) differing.push(path);
-    }
-    for (const path of before.files.keys()) if (!files.has(path)) differing.push(path);
-
-    const changes = unique(differing).flatMap((path): Change | [] => {
-      const [old, current] = [before.files.get(path), files.get(path)];
-      // A file that only came into view, or is out of it, was neither created nor deleted.
-      if (!old && (!before.complete || isUnder(wasIgnored, path))) return [];
-      if (!current && !(old && now.complete) && lstat(this.folders.absolute(path))?.isDirectory() === false) return [];
-      if (old) this.snapshots.blobs.touch(old.hash);
-      const newFolder = old ? undefined : ancestorsOf(path).find((folder) => !before.folders.has(folder));
-      // Only a mode that the task changed is restored, so that the user's later chmod stands.
-      const mode = old?.mode === current?.mode ? undefined : old?.mode;
-      return { path, before: old?.hash ?? null, after: current?.hash ?? null, mode, newFolder };
+  async edit<Value>(
+    place: Place,
+    text: string | undefined,
+    write: () => Promise<Value>,
+  ): Promise<{ value: Value; change: Change }> {
+    const { snapshots, workspace } = this.parts;
+    const { path } = place;
+    const meant = text === undefined ? undefined : await workspace.bytesFor(place, text);
+    const { from, to } = await this.writeAhead(async () => {
+      const hashes = { from: await this.hashOf(place), to: meant ? snapshots.blobs.put(meant) : null };
+      this.record({ type: "edit", path, found: snapshots.look(path, workspace.folders), ...hashes });
+      return hashes;
     });
-    const tooLarge = [...now.files].filter(([, { hash }]) => hash.startsWith(UNREAD)).map(([path]) => path);
-    const areOthers = changes.length > 0 && !this.lock.isHeld && this.lock.othersMayHaveWorked();
-    return {
-      changes: areOthers ? [] : changes,
-      typedIn: this.user.typedIn(),
-      unchecked: { ignored: now.ignored, tooLarge, incomplete: areOthers || !(before.complete && now.complete) },
+    const change: Change = { path, before: from, after: from };
+    this.beingEdited = path;
+    try {
+      const value = await write();
+      // Saving may have reformatted it. The edit has happened, and its result must say so even if that cannot be stored.
+      change.after = await this.hashOf(place).catch(() => to);
+      return { value, change };
+    } finally {
+      this.beingEdited = undefined;
+      const found = snapshots.look(path, workspace.folders);
+      const bytes = change.after === from && found && found.hash !== from ? snapshots.blobs.get(found.hash) : undefined;
+      const isDamaged = bytes && meant && isCutShort(bytes, meant);
+      this.note({ type: "edited", path, found, to: isDamaged && found ? found.hash : change.after });
+    }
+  }
+
+  async beforeProgram(): Promise<() => void> {
+    if (!this.isClaimed) return () => {};
+    const { snapshots, workspace, stop, over } = this.parts;
+    await this.writeAhead(async ({ ignored }) => {
+      if (!this.entries.some(({ type }) => type === "ignored"))
+        this.record({ type: "ignored", ...(await listIgnored(ignored, workspace.folders, stop)) });
+      this.record({ type: "program" });
+    });
+    const heartbeat = setInterval(() => snapshots.journals.touch(this.chatId ?? ""), HEARTBEAT_MS).unref();
+    const stopBeating = (): void => clearInterval(heartbeat);
+    over.addEventListener("abort", stopBeating);
+    return () => {
+      over.removeEventListener("abort", stopBeating);
+      stopBeating();
+      this.note({ type: "programEnded" });
     };
   }
 
-  async countLines(change: Change): Promise<{ added: number; removed: number } | undefined> {
-    const [before, after] = await Promise.all(
-      [change.before, change.after].map((hash) => textOf(this.snapshots, hash)),
+  willSave(file: string): void {
+    const path = this.usersPath(file);
+    if (path && this.chatId) this.noteFile("beforeUser", path);
+  }
+
+  didChange(file: string): void {
+    const path = this.usersPath(file);
+    const stat = lstat(file);
+    // An empty new folder holds nothing of the user's, and the task may yet fill it.
+    if (!path || (stat?.isDirectory() && !fs.readdirSync(file).length)) return;
+    const isFolder = stat ? stat.isDirectory() : this.baseline?.folders.has(path);
+    if (isFolder) this.note({ type: "usersPlace", path });
+    else this.noteFile("afterUser", path);
+  }
+
+  async fingerprint(): Promise<string | undefined> {
+    const { snapshots, workspace, stop } = this.parts;
+    const now = await unlessAborted(snapshots.take(workspace.folders, stop), stop);
+    return now && sha256([...now.files].map(([path, { hash }]) => path + hash).join("\n"));
+  }
+
+  async survey(): Promise<Survey | undefined> {
+    const { snapshots, workspace, lock, stop, over } = this.parts;
+    const deadline = new AbortController();
+    void unlessAborted(new Promise(() => {}), AbortSignal.any([stop, over]))
+      .then(() => sleep(PATIENCE_MS, over))
+      .then(() => deadline.abort());
+    const surveying = this.start().then((baseline) =>
+      survey(
+        { baseline, entries: this.entries, endedBy: Number.POSITIVE_INFINITY },
+        { snapshots, folders: workspace.folders, signal: deadline.signal },
+      ),
     );
-    return before === undefined || after === undefined ? undefined : countChanges(hunksBetween(before, after));
+    const found = await unlessAborted(surveying, deadline.signal);
+    if (!found?.sideEffects.length || this.chatId || lock.isHeld || !lock.othersMayHaveWorked()) return found;
+    return { ...found, sideEffects: [], leftAlone: undefined, unchecked: { ...found.unchecked, incomplete: true } };
   }
 
   private start(): Promise<Snapshot> {
-    this.baseline ??= this.snapshots.take(this.folders);
-    return this.baseline;
+    const { snapshots, workspace, over } = this.parts;
+    this.taking ??= snapshots.take(workspace.folders, over);
+    const { taking } = this;
+    return taking.then((baseline) => {
+      if (taking === this.taking) this.baseline = baseline;
+      return baseline;
+    });
   }
-}
 
-/** Empty for "no file"; undefined for a binary one, or one that is not stored. */
-export async function textOf({ blobs }: Snapshots, hash: string | null): Promise<string | undefined> {
-  if (hash === null) return "";
-  const bytes = blobs.get(hash);
-  return bytes && (await decode(bytes))?.text;
-}
+  /** Throws when the disk refuses, so that the change is not made. */
+  private async writeAhead<Value>(work: (baseline: Snapshot) => Promise<Value>): Promise<Value> {
+    const baseline = await this.start();
+    try {
+      if (!this.chatId) {
+        const owner = this.parts.owner();
+        this.parts.snapshots.journals.begin(owner, { baseline, entries: this.entries });
+        this.chatId = owner.chatId;
+      }
+      return await work(baseline);
+    } catch (error) {
+      throw new Error(`Nothing was done, because what a revert needs could not be stored: ${messageOf(error)}`);
+    }
+  }
 
-function isUnder(paths: Set<string>, path: string): boolean {
-  return [...ancestorsOf(path), path].some((each) => paths.has(each));
-}
+  private record(entry: NewEntry): void {
+    const timed = { ...entry, at: Date.now() };
+    if (this.chatId) this.parts.snapshots.journals.append(this.chatId, timed);
+    this.entries.push(timed);
+  }
 
-export function ancestorsOf(path: string): string[] {
-  const parts = path.split("/");
-  return parts.slice(1).map((_, index) => parts.slice(0, index + 1).join("/"));
+  /** For what has happened already. If the disk refuses, only a crash would lose it. */
+  private note(entry: NewEntry): void {
+    try {
+      this.record(entry);
+    } catch {
+      this.entries.push({ ...entry, at: Date.now() });
+    }
+  }
+
+  private noteFile(type: "beforeUser" | "afterUser", path: string): void {
+    const { snapshots, workspace } = this.parts;
+    const stat = lstat(workspace.folders.absolute(path));
+    const found = this.mayStore(path) ? snapshots.look(path, workspace.folders) : stat ? stateOf(stat) : null;
+    this.note({ type, path, found });
+  }
+
+  /** The editor reports the task's own edit as well. */
+  private usersPath(file: string): string | undefined {
+    const path = this.parts.workspace.folders.tryResolve(file)?.path;
+    return path === this.beingEdited ? undefined : path;
+  }
+
+  /** Ignored files, which often hold secrets, are stored only once the task has edited them. */
+  private mayStore(path: string): boolean {
+    const isIgnored = this.baseline && placeOf(new Set(this.baseline.ignored), path);
+    return !isIgnored || this.entries.some((entry) => entry.type === "edit" && entry.path === path);
+  }
 }

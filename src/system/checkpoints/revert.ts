@@ -1,109 +1,145 @@
-/** Takes changes back. Whatever happened to a file since is merged or left alone, never overwritten. */
-import fs from "node:fs";
-import path from "node:path";
+/** Takes changes back. Later work is merged or left alone, and the last copy of a content is never removed. */
 import type { Change, RevertEvent } from "../../core/events";
 import { t } from "../../core/l10n";
-import { merge } from "../../core/text/hunks";
-import { parentOf } from "../../core/tools/files";
 import { messageOf, unique } from "../../core/util";
-import { sha256 } from "../files/disk";
-import type { Folders } from "../files/folders";
-import type { Blobs } from "./blobs";
-import { ancestorsOf } from "./checkpoint";
-import { contentOf, lstat, MOST_FILE_BYTES } from "./snapshots";
+import { Pace } from "../pace";
+import { lstat } from "./file-state";
+import { canMoveBack, moveBack, prepare, type RevertContext, restore } from "./restore";
+import { byPath } from "./take-back";
 
 export type Reverted = Pick<RevertEvent, "changes" | "merged" | "left">;
 
-interface RevertContext {
-  blobs: Blobs;
-  folders: Folders;
-  /** Files with unsaved typing. */
-  unsaved: readonly string[];
+/** `changes` are oldest first. */
+export function revert(changes: readonly Change[], context: RevertContext): Promise<Reverted> {
+  return new Revert(context).run(changes);
 }
 
-/** `changes` are oldest first. What the files held before the revert is stored, so that it can be undone in turn. */
-export function revert(changes: readonly Change[], context: RevertContext): Reverted {
-  const result: Reverted = { changes: [], merged: [], left: [] };
-  const byPath = new Map<string, Change[]>();
-  for (const change of changes) byPath.set(change.path, [change, ...(byPath.get(change.path) ?? [])]);
-  // Created files go first: one may stand where a deleted folder has to come back.
-  const paths = unique([
-    ...changes.filter((change) => change.before === null).map((change) => change.path),
-    ...byPath.keys(),
-  ]);
-  for (const name of paths) {
+/** Whether a revert would now take back any of these, as far as can be told without writing. */
+export function canRevertAny(changes: readonly Change[], context: RevertContext): boolean {
+  return [...byPath(changes)].some(([path, own]) => {
+    const from = own.at(-1)?.movedFrom;
     try {
-      const { change, merged } = revertFile(name, byPath.get(name) ?? [], context);
-      if (change.before !== change.after || change.mode !== undefined) result.changes.push(change);
-      if (merged) result.merged.push(name);
+      if (from) return canMoveBack(path, from, context);
+      const { found, wanted } = prepare(path, own, context);
+      return wanted !== null && wanted !== found;
+    } catch {
+      return false;
+    }
+  });
+}
+
+/** One file's share of a revert, or one move. */
+interface Job {
+  path: string;
+  changes: Change[];
+  /** Why it has failed. */
+  reason?: string;
+  made?: Change;
+  isMerged?: boolean;
+}
+
+class Revert {
+  private readonly pace = new Pace();
+  private readonly made: Job[] = [];
+  /** The contents that should have come back and have not, each with the file that held it. */
+  private readonly missing = new Map<string, string>();
+
+  constructor(private readonly context: RevertContext) {}
+
+  async run(changes: readonly Change[]): Promise<Reverted> {
+    const failed: Job[] = [];
+    for (const stage of stagesOf(changes).toReversed()) {
+      let waiting = this.inSafeOrder(stage);
+      // One job may have been in another's way, as a file is that stands where a folder must come back.
+      for (let count = Number.POSITIVE_INFINITY; waiting.length && waiting.length < count; ) {
+        count = waiting.length;
+        for (const job of waiting) {
+          if (this.pace.isRestDue) await this.pace.rest();
+          this.attempt(job);
+        }
+        waiting = waiting.filter(({ reason }) => reason);
+      }
+      for (const job of waiting) failed.push(job);
+    }
+    this.bringBackLastCopies(failed);
+    const done = this.made.filter(({ reason }) => !reason);
+    // A file's first failure is the cause of its others.
+    const reasons = new Map<string, string>();
+    for (const { path, reason = "" } of failed) if (!reasons.has(path)) reasons.set(path, reason);
+    return {
+      changes: done.flatMap(({ made }) => made ?? []),
+      merged: unique(done.filter(({ isMerged }) => isMerged).map(({ path }) => path)),
+      left: [...reasons].map(([path, reason]) => ({ path, reason })),
+    };
+  }
+
+  /** What brings a file back goes first, and what removes one last, so that a crash leaves two copies and not none. */
+  private inSafeOrder(jobs: Job[]): Job[] {
+    const rank = ({ path, changes: [first] }: Job): number =>
+      first?.before === null ? 2 : lstat(this.context.folders.absolute(path)) ? 1 : 0;
+    return jobs
+      .map((job) => ({ job, rank: rank(job) }))
+      .sort((a, b) => a.rank - b.rank)
+      .map(({ job }) => job);
+  }
+
+  private attempt(job: Job): void {
+    const { path, changes } = job;
+    const [first] = changes;
+    try {
+      if (first?.movedFrom) job.made = moveBack(first, first.movedFrom, this.context);
+      else {
+        const restoration = prepare(path, changes, this.context);
+        const owner = restoration.found === restoration.wanted ? undefined : this.ownerOf(job);
+        // Only by making way can this let its owner come back. If that fails, it is put back below.
+        if (owner && !isInTheWay(path, owner)) throw new Error(onlyCopyOf(owner));
+        job.made = restore(restoration, this.context);
+        job.isMerged = restoration.isMerged;
+      }
+      job.reason = undefined;
+      for (const { before } of changes) if (before && this.missing.get(before) === path) this.missing.delete(before);
+      if (job.made) this.made.push(job);
     } catch (error) {
-      result.left.push({ path: name, reason: messageOf(error) });
-    }
-  }
-  return result;
-}
-
-function revertFile(
-  name: string,
-  newestFirst: Change[],
-  { blobs, folders, unsaved }: RevertContext,
-): { change: Change; merged: boolean } {
-  if (unsaved.includes(name)) throw new Error(t("It has unsaved changes."));
-  if (folders.resolve(parentOf(name)).path !== parentOf(name)) throw new Error(t("Its folder has become a link."));
-  const file = folders.absolute(name);
-  const stat = lstat(file);
-  if (stat && !stat.isFile() && !stat.isSymbolicLink()) throw new Error(t("It is no longer a file."));
-  if (stat && stat.size > MOST_FILE_BYTES) throw new Error(t("It was too large to keep, or its snapshot is gone."));
-  const stored = (hash: string): Buffer => {
-    const bytes = blobs.get(hash);
-    if (!bytes) throw new Error(t("It was too large to keep, or its snapshot is gone."));
-    return bytes;
-  };
-
-  const found = stat ? blobs.put(contentOf(file, stat)) : null;
-  let [wanted, merged] = [found, false];
-  for (const { before, after } of newestFirst) {
-    if (wanted === after || wanted === before) wanted = before;
-    else {
-      const bytes = before && after && wanted ? mergeBytes(stored(after), stored(before), stored(wanted)) : undefined;
-      if (!bytes) throw new Error(t("It was changed again later, in a way that cannot be merged."));
-      [wanted, merged] = [blobs.put(bytes), true];
+      job.reason = messageOf(error);
+      for (const { before } of changes) if (before && before !== changes.at(-1)?.after) this.missing.set(before, path);
     }
   }
 
-  const mode = newestFirst.findLast((change) => change.mode !== undefined)?.mode ?? stat?.mode;
-  const madeFolder = newestFirst.at(-1)?.newFolder;
-  const newFolder = ancestorsOf(name).find((folder) => !lstat(folders.absolute(folder)));
-  if (wanted && (wanted !== found || mode !== stat?.mode)) restore(file, stored(wanted), mode, stat);
-  else if (found && !wanted) remove(file, madeFolder && folders.absolute(madeFolder));
-  const now = lstat(file);
-  if ((now ? sha256(contentOf(file, now)) : null) !== wanted) throw new Error(t("Its hash is wrong after restoring."));
-  const formerMode = now?.mode === stat?.mode ? undefined : stat?.mode;
-  return { change: { path: name, before: found, after: wanted, mode: formerMode, newFolder }, merged };
-}
+  /** The file that could not be restored, and whose content this one holds or grew from. */
+  private ownerOf({ path, changes }: Job): string | undefined {
+    return changes.map(({ after }) => this.missing.get(after ?? "")).find((owner) => owner && owner !== path);
+  }
 
-/** Line by line on the bytes themselves, so no encoding is involved. Binary and UTF-16 files are not merged. */
-function mergeBytes(base: Buffer, ours: Buffer, theirs: Buffer): Buffer | undefined {
-  if ([base, ours, theirs].some((bytes) => bytes.includes(0))) return undefined;
-  const text = merge(base.toString("latin1"), ours.toString("latin1"), theirs.toString("latin1"));
-  return text === undefined ? undefined : Buffer.from(text, "latin1");
-}
-
-function restore(file: string, bytes: Buffer, mode: number | undefined, present: fs.Stats | undefined): void {
-  const isLink = ((mode ?? 0) & fs.constants.S_IFMT) === fs.constants.S_IFLNK;
-  if (present && (isLink || present.isSymbolicLink())) fs.unlinkSync(file);
-  else if (present && !(present.mode & 0o200)) fs.chmodSync(file, present.mode | 0o200);
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  if (isLink) fs.symlinkSync(bytes, file);
-  else fs.writeFileSync(file, bytes);
-  if (!isLink && mode !== undefined) fs.chmodSync(file, mode & 0o7777);
-}
-
-/** With the folders that were made for it, if they are now empty. */
-function remove(file: string, newFolder: string | undefined): void {
-  fs.unlinkSync(file);
-  for (let folder = path.dirname(file); newFolder && folder.startsWith(newFolder); folder = path.dirname(folder)) {
-    if (fs.readdirSync(folder).length) return;
-    fs.rmdirSync(folder);
+  /** For a copy that was removed before its owner turned out to fail. */
+  private bringBackLastCopies(failed: Job[]): void {
+    for (const job of this.made.toReversed()) {
+      const owner = this.ownerOf(job);
+      if (!owner || !job.made) continue;
+      try {
+        restore(prepare(job.path, [job.made], this.context), this.context);
+        job.reason = onlyCopyOf(owner);
+        failed.push(job);
+        if (job.made.after) this.missing.set(job.made.after, job.path);
+      } catch {
+        // The content is still stored, the owner is named, and undoing the revert brings it back.
+      }
+    }
   }
 }
+
+/** Oldest first. A move parts the changes before it from those after it, which know the file by another name. */
+function stagesOf(changes: readonly Change[]): Job[][] {
+  const runs: Change[][] = [];
+  for (const [index, change] of changes.entries()) {
+    if (!index || !change.movedFrom !== !changes[index - 1]?.movedFrom) runs.push([]);
+    runs.at(-1)?.push(change);
+  }
+  return runs.map((run) =>
+    run[0]?.movedFrom
+      ? run.toReversed().map((move) => ({ path: move.path, changes: [move] }))
+      : [...byPath(run)].map(([path, own]) => ({ path, changes: own })),
+  );
+}
+
+const isInTheWay = (a: string, b: string): boolean => a.startsWith(`${b}/`) || b.startsWith(`${a}/`);
+const onlyCopyOf = (owner: string): string => t("It holds what was in {0}, which could not be restored.", owner);

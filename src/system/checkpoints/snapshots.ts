@@ -1,129 +1,159 @@
 /** Records what every file in the workspace holds. Only files whose size or times changed are read again. */
 import fs from "node:fs";
 import path from "node:path";
-import { setImmediate as yieldToEventLoop } from "node:timers/promises";
-import { isRecord, parseJson } from "../../core/util";
+import { isRecord, parseJson, sum } from "../../core/util";
 import { ifPresent, writeAtomically } from "../files/disk";
 import type { Folders } from "../files/folders";
-import { walk } from "../files/tree";
+import { isDependency, walk } from "../files/tree";
+import { Pace } from "../pace";
 import { Blobs } from "./blobs";
+import { contentOf, type FileState, isStored, lstat, MOST_FILE_BYTES, stateOf } from "./file-state";
+import { Journals } from "./journal";
 
 const INDEX_VERSION = 1;
-export const MOST_FILE_BYTES = 16 * 1024 * 1024;
 const MOST_TOTAL_BYTES = 512 * 1024 * 1024;
-/** Stands in for the hash of a file that was not read. */
-export const UNREAD = "unread:";
-
-export interface FileState {
-  hash: string;
-  mode: number;
-  /** Size and times. Empty when the file was so fresh that it could change again within the same tick. */
-  stamp: string;
-}
+const SAVE_AFTER_MS = 10_000;
+/** Clean-up is due again after this much has been stored, or this long. */
+const CLEAN_UP_AFTER = { bytes: 64 * 1024 * 1024, ms: 24 * 3600 * 1000 };
 
 export interface Snapshot {
+  startedAt: number;
   files: Map<string, FileState>;
   folders: Set<string>;
+  /** The places that were not looked into: for .gitignore, for the limit on entries, and for an error. */
   ignored: string[];
-  complete: boolean;
+  unlisted: string[];
+  unreadable: string[];
 }
 
-export function contentOf(file: string, stat: fs.Stats): Buffer {
-  return stat.isSymbolicLink() ? fs.readlinkSync(file, "buffer") : fs.readFileSync(file);
+/** A file's hash, for as long as its size and times are `stamp`. */
+type Index = Map<string, { hash: string; stamp: string }>;
+
+interface Found {
+  name: string;
+  file: string;
+  stat: fs.Stats;
 }
 
 export class Snapshots {
   readonly blobs: Blobs;
+  readonly journals: Journals;
   private readonly indexFile: string;
-  private index?: Map<string, FileState>;
+  private index?: Index;
   private saveTimer?: NodeJS.Timeout;
-  private cleanedUp = false;
+  private cleanedUpAt = 0;
 
-  constructor(folder: string) {
+  constructor(
+    readonly folder: string,
+    private readonly mostBytes = MOST_TOTAL_BYTES,
+  ) {
     this.blobs = new Blobs(path.join(folder, "objects"));
+    this.journals = new Journals(path.join(folder, "journals"));
     this.indexFile = path.join(folder, "index.json");
   }
 
-  async take(folders: Folders): Promise<Snapshot> {
-    const known = this.index ?? this.loadIndex();
-    const { items, ignored, complete } = await walk(folders, { path: ".", named: "." }, Number.POSITIVE_INFINITY);
-    const snapshot: Snapshot = { files: new Map(), folders: new Set(), ignored, complete };
+  /** Throws once the signal aborts. What was read by then need not be read again. */
+  async take(folders: Folders, signal?: AbortSignal): Promise<Snapshot> {
+    const startedAt = Date.now();
+    const place = { path: ".", named: "." };
+    const { items, ignored, unlisted, unreadable } = await walk(folders, place, Number.POSITIVE_INFINITY, { signal });
+    const snapshot: Snapshot = { startedAt, files: new Map(), folders: new Set(), ignored, unlisted, unreadable };
     const root = folders.roots.length === 1 ? folders.roots[0]?.path : undefined;
-    let [room, lastYield, hasChanged] = [MOST_TOTAL_BYTES, performance.now(), false];
-    for (const item of items) {
-      if (item.kind === "folder") snapshot.folders.add(item.path);
-      const file = root ? `${root}/${item.path}` : folders.absolute(item.path);
-      const stat = item.kind === "folder" ? undefined : lstat(file);
-      if (!stat || !(stat.isFile() || stat.isSymbolicLink())) continue;
-      if (stat.size <= MOST_FILE_BYTES) room -= stat.size;
-      const stamp = stampOf(stat);
-      let state = known.get(item.path);
-      if (state?.stamp !== stamp) {
-        state = this.read(file, stat, stamp, stat.size <= MOST_FILE_BYTES && room >= 0);
-        hasChanged = true;
-      }
-      snapshot.files.set(item.path, state);
-      if (performance.now() - lastYield > 10) lastYield = await yieldToEventLoop().then(() => performance.now());
+    const pace = new Pace(signal);
+    const found: Found[] = [];
+    for (const { path: name, kind } of items) {
+      if (pace.isRestDue) await pace.rest();
+      const file = root ? `${root}/${name}` : folders.absolute(name);
+      const stat = kind === "folder" ? undefined : lstat(file);
+      if (kind === "folder") snapshot.folders.add(name);
+      // Such as a name that is not UTF-8, which Node lists and then cannot open.
+      else if (!stat) unreadable.push(name);
+      else if (stat.isFile() || stat.isSymbolicLink()) found.push({ name, file, stat });
     }
-    // A content that has just been replaced may be old, and clean-up must not take it from under the running task.
-    for (const [name, { hash }] of known) if (snapshot.files.get(name)?.hash !== hash) this.blobs.touch(hash);
-    this.index = snapshot.files;
-    if (hasChanged) this.saveLater();
+
+    const leftOut = withoutRoom(found, this.mostBytes);
+    for (const each of found) {
+      if (pace.isRestDue) await pace.rest();
+      snapshot.files.set(each.name, leftOut.has(each) ? stateOf(each.stat) : this.read(each));
+    }
+    for (const name of this.known().keys()) if (!isStored(snapshot.files.get(name)?.hash)) this.forget(name);
     return snapshot;
   }
 
-  /** One file that the walk no longer reaches. Undefined when it is gone. */
-  recheck(file: string, known: FileState): FileState | undefined {
+  /** One file, whether or not the walk reaches it. Null when there is none. */
+  look(name: string, folders: Folders): FileState | null {
+    const file = folders.absolute(name);
     const stat = lstat(file);
-    if (!stat || !(stat.isFile() || stat.isSymbolicLink())) return undefined;
-    const stamp = stampOf(stat);
-    return stamp === known.stamp ? known : this.read(file, stat, stamp, stat.size <= MOST_FILE_BYTES);
+    return stat?.isFile() || stat?.isSymbolicLink() ? this.read({ name, file, stat }) : null;
   }
 
-  private read(file: string, stat: fs.Stats, stamp: string, fits: boolean): FileState {
-    const unread = { hash: `${UNREAD}${stat.size} ${stat.mtimeMs}`, mode: stat.mode, stamp };
-    const tick = stat.mtimeMs % 1000 === 0 ? 2000 : 20;
-    const isFresh = Date.now() - stat.ctimeMs < tick;
+  /** Saves the index if it has changed, and keeps the store within its limits. Never throws. */
+  async tidy(): Promise<void> {
+    if (!this.saveTimer) return;
+    clearTimeout(this.saveTimer);
+    this.saveTimer = undefined;
+    const files = [...this.known()];
     try {
-      return fits
-        ? { hash: this.blobs.put(contentOf(file, stat)), mode: stat.mode, stamp: isFresh ? "" : stamp }
-        : unread;
+      // This goes first, since on a full disk it makes the room that the index needs.
+      if (this.blobs.added > CLEAN_UP_AFTER.bytes || Date.now() - this.cleanedUpAt > CLEAN_UP_AFTER.ms) {
+        this.cleanedUpAt = Date.now();
+        await this.blobs.cleanUp(new Set([...files.map(([, { hash }]) => hash), ...this.journals.hashesInUse()]));
+      }
+      writeAtomically(this.indexFile, JSON.stringify({ version: INDEX_VERSION, files }));
     } catch {
-      // Unreadable, or the disk is full: the report names it, and the next snapshot tries again.
-      return { ...unread, stamp: "" };
+      // The index is a cache: losing it costs one slow snapshot and nothing else.
     }
   }
 
-  /** The index is a cache: losing it costs one slow snapshot and nothing else. */
-  private loadIndex(): Map<string, FileState> {
+  private read({ name, file, stat }: Found): FileState {
+    if (stat.size > MOST_FILE_BYTES) return stateOf(stat);
+    const stamp = `${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}`;
+    const known = this.known().get(name);
+    if (known?.stamp === stamp && isStored(known.hash)) return stateOf(stat, known.hash);
+    // A file this fresh could change again within the same tick of its clock, and keep its stamp.
+    const isFresh = Date.now() - stat.ctimeMs < (stat.mtimeMs % 1000 === 0 ? 2000 : 20);
+    try {
+      const hash = this.blobs.put(contentOf(file, stat));
+      this.forget(name);
+      this.known().set(name, { hash, stamp: isFresh ? "" : stamp });
+      return stateOf(stat, hash);
+    } catch {
+      // Unreadable, or the disk is full: the report names it, and the next snapshot tries again.
+      return stateOf(stat);
+    }
+  }
+
+  private forget(name: string): void {
+    // A content that has just been replaced may be old, and its 30 days start now.
+    const hash = this.known().get(name)?.hash;
+    if (isStored(hash)) this.blobs.touch(hash);
+    this.known().delete(name);
+    this.saveTimer ??= setTimeout(() => this.tidy(), SAVE_AFTER_MS).unref();
+  }
+
+  private known(): Index {
+    if (this.index) return this.index;
     const stored = parseJson(ifPresent(() => fs.readFileSync(this.indexFile, "utf8")) ?? "");
-    return new Map(
-      isRecord(stored) && stored.version === INDEX_VERSION && Array.isArray(stored.files) ? stored.files : [],
-    );
-  }
-
-  private saveLater(): void {
-    clearTimeout(this.saveTimer);
-    this.saveTimer = setTimeout(() => this.save().catch(() => {}), 10_000).unref();
-  }
-
-  private async save(): Promise<void> {
-    const files = [...(this.index ?? [])];
-    writeAtomically(this.indexFile, JSON.stringify({ version: INDEX_VERSION, files }));
-    if (this.cleanedUp) return;
-    this.cleanedUp = true;
-    await this.blobs.cleanUp(new Set(files.map(([, state]) => state.hash)));
+    const isUsable = isRecord(stored) && stored.version === INDEX_VERSION && Array.isArray(stored.files);
+    this.index = new Map(isUsable ? (stored.files as Index) : []);
+    return this.index;
   }
 }
 
-function stampOf({ size, mtimeMs, ctimeMs }: fs.Stats): string {
-  return `${size} ${mtimeMs} ${ctimeMs}`;
-}
-
-export function lstat(file: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
+/** The files that do not fit. Source is small and is no dependency, so it is the last to go. */
+function withoutRoom(found: Found[], mostBytes: number): Set<Found> {
+  const storable = found.filter(({ stat }) => stat.size <= MOST_FILE_BYTES);
+  let excess = sum(storable.map(({ stat }) => stat.size)) - mostBytes;
+  const leftOut = new Set<Found>();
+  if (excess <= 0) return leftOut;
+  const ranked = storable.map((each) => ({
+    each,
+    rank: each.stat.size + (isDependency(each.name) ? MOST_FILE_BYTES : 0),
+  }));
+  for (const { each } of ranked.sort((a, b) => b.rank - a.rank)) {
+    if (excess <= 0) break;
+    leftOut.add(each);
+    excess -= each.stat.size;
   }
+  return leftOut;
 }

@@ -31,6 +31,15 @@ export class Folders {
     return { path: real, named: this.relative(absolute) ?? real };
   }
 
+  /** Undefined for a path that leaves the workspace, or cannot be followed. */
+  tryResolve(named: string): Place | undefined {
+    try {
+      return this.resolve(named);
+    } catch {
+      return undefined;
+    }
+  }
+
   /** A path without a folder's name belongs to the first folder. */
   absolute(relative: string): string {
     const [first, ...rest] = relative.replace(/^\.\//, "").replaceAll(path.sep, "/").split("/");

@@ -1,15 +1,29 @@
 /** Walks the workspace as git would see it, without git. Links are listed and never followed. */
 import fs from "node:fs";
-import { setImmediate as breathe } from "node:timers/promises";
 import ignore, { type Ignore } from "ignore";
 import type { Entry, Listing, Place } from "../../core/ports";
+import { Pace } from "../pace";
 import type { Folders } from "./folders";
 
 const MOST_ENTRIES = 100_000;
+/** A top-level folder that has had this many entries waits until the others have had as many. */
+const TURN_ENTRIES = 5000;
+const LAST_TURN = MOST_ENTRIES / TURN_ENTRIES + 1;
+const DEPENDENCIES =
+  /(^|\/)(node_modules|bower_components|\.yarn|\.pnpm-store|\.?venv|site-packages|__pycache__|vendor|Pods|target)(?=\/)/;
+
+/** Installed or built, and so the first to be left out when there is no room for everything. */
+export function isDependency(path: string): boolean {
+  return DEPENDENCIES.test(path);
+}
 
 export interface Tree extends Listing<Entry> {
   /** What .gitignore files left out. A folder stands for all that is in it. */
   ignored: string[];
+  /** Folders that the limit on entries left unfinished. */
+  unlisted: string[];
+  /** Folders that could not be opened. */
+  unreadable: string[];
 }
 
 interface Folder {
@@ -19,40 +33,68 @@ interface Folder {
   inner: string;
   depth: number;
   rules: { base: string; matcher: Ignore }[];
+  entries?: fs.Dirent[];
 }
 
-export async function walk(folders: Folders, place: Place, depth: number, withIgnored = false): Promise<Tree> {
-  const tree: Tree = { items: [], ignored: [], complete: true };
-  const queue = folders.expand(place).map(({ root, prefix, inner }): Folder => {
+interface Options {
+  withIgnored?: boolean;
+  signal?: AbortSignal;
+}
+
+/** Breadth first, with crowded folders and dependencies last, so that the limit does not fall on the source. */
+export async function walk(folders: Folders, place: Place, depth: number, options: Options = {}): Promise<Tree> {
+  const { withIgnored, signal } = options;
+  const tree: Tree = { items: [], ignored: [], unlisted: [], unreadable: [], complete: true };
+  const turns = Array.from({ length: LAST_TURN + 1 }, (): Folder[] => []);
+  for (const { root, prefix, inner } of folders.expand(place)) {
     if (prefix && place.path === ".") tree.items.push({ path: prefix, kind: "folder" });
     const rules = withIgnored ? [] : rulesAbove(root, inner);
-    return { root, prefix: prefix && `${prefix}/`, inner: inner && `${inner}/`, depth, rules };
-  });
-  let nextBreath = 2000;
-  // Breadth first, so that a limit cuts off the deepest files.
-  for (const folder of queue) {
-    const entries = quietly(() => fs.readdirSync(`${folder.root}/${folder.inner}`, { withFileTypes: true })) ?? [];
-    const hasRules = !withIgnored && entries.some((entry) => entry.name === ".gitignore");
-    const rules = hasRules ? [...folder.rules, ...rulesIn(folder.root, folder.inner)] : folder.rules;
-    for (const entry of entries) {
-      if (entry.name === ".git") continue;
-      if (tree.items.length >= MOST_ENTRIES) return { ...tree, complete: false };
-      const inner = folder.inner + entry.name;
-      const kind = entry.isDirectory() ? "folder" : entry.isSymbolicLink() ? "link" : "file";
-      if (isIgnored(kind === "folder" ? `${inner}/` : inner, rules)) {
-        tree.ignored.push(folder.prefix + inner);
+    turns[0]?.push({ root, prefix: prefix && `${prefix}/`, inner: inner && `${inner}/`, depth, rules });
+  }
+  const pace = new Pace(signal);
+  const used = new Map<string, number>();
+  for (const [turn, queue] of turns.entries()) {
+    for (const folder of queue) {
+      if (pace.isRestDue) await pace.rest();
+      const name = (folder.prefix + folder.inner).slice(0, -1) || ".";
+      const top = folder.prefix + folder.inner.slice(0, folder.inner.indexOf("/") + 1);
+      if (tree.items.length >= MOST_ENTRIES) {
+        tree.unlisted.push(name);
         continue;
       }
-      tree.items.push({ path: folder.prefix + inner, kind });
-      if (kind === "folder" && folder.depth > 1)
-        queue.push({ ...folder, inner: `${inner}/`, depth: folder.depth - 1, rules });
-    }
-    if (tree.items.length > nextBreath) {
-      nextBreath = tree.items.length + 2000;
-      await breathe();
+      const entries =
+        folder.entries ?? quietly(() => fs.readdirSync(`${folder.root}/${folder.inner}`, { withFileTypes: true }));
+      if (!entries) {
+        tree.unreadable.push(name);
+        continue;
+      }
+      const wanted = (used.get(top) ?? 0) + entries.length;
+      const due = isDependency(folder.inner) ? LAST_TURN : Math.min(LAST_TURN - 1, Math.floor(wanted / TURN_ENTRIES));
+      if (due > turn && !folder.entries && folder.inner) {
+        turns[due]?.push({ ...folder, entries });
+        continue;
+      }
+      used.set(top, wanted);
+      const hasRules = !withIgnored && entries.some((entry) => entry.name === ".gitignore");
+      const rules = hasRules ? [...folder.rules, ...rulesIn(folder.root, folder.inner)] : folder.rules;
+      for (const entry of entries) {
+        if (entries.length > TURN_ENTRIES && pace.isRestDue) await pace.rest();
+        if (entry.name === ".git") continue;
+        const inner = folder.inner + entry.name;
+        const kind = entry.isDirectory() ? "folder" : entry.isSymbolicLink() ? "link" : "file";
+        if (isIgnored(kind === "folder" ? `${inner}/` : inner, rules)) tree.ignored.push(folder.prefix + inner);
+        else if (tree.items.length >= MOST_ENTRIES) {
+          tree.unlisted.push(name);
+          break;
+        } else {
+          tree.items.push({ path: folder.prefix + inner, kind });
+          if (kind === "folder" && folder.depth > 1)
+            queue.push({ ...folder, inner: `${inner}/`, depth: folder.depth - 1, rules, entries: undefined });
+        }
+      }
     }
   }
-  return tree;
+  return { ...tree, complete: !tree.unlisted.length };
 }
 
 /** An unreadable folder or ignore file must not fail the whole walk. */

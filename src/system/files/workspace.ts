@@ -1,12 +1,12 @@
 /** The Workspace port on the disk. An editor adds its unsaved text and its Undo through `Buffers`. */
 import fs from "node:fs";
-import path from "node:path";
 import type { Entry, Listing, Place, SearchHit, SearchQuery, TextFile, Workspace } from "../../core/ports";
 import { ifPresent } from "./disk";
 import { type Decoded, decode, encodeNew } from "./encoding";
 import type { Folders } from "./folders";
 import { search } from "./search";
 import { walk } from "./tree";
+import { isCutShort, writeWhole } from "./whole-write";
 
 const MOST_BYTES = 16 * 1024 * 1024;
 
@@ -29,33 +29,27 @@ export interface Buffers {
   /** Returns what the model should know about the save. */
   rewrite(file: string, change: Rewrite): Promise<string | undefined>;
   remove(file: string): Promise<void>;
-  /** Reports each file in which the user types, until `until` aborts. */
-  watchTyping(onTyped: (file: string) => void, until: AbortSignal): void;
+  /** Reports what the user does to files and folders in this window, until `until` aborts. */
+  watchUser(listener: UserListener, until: AbortSignal): void;
+}
+
+export interface UserListener {
+  willSave(file: string): void;
+  /** Saved, created, deleted, or either end of a move. */
+  didChange(file: string): void;
 }
 
 const NO_BUFFERS: Buffers = {
   unsavedFiles: () => [],
   unsavedText: () => undefined,
   encodingOf: () => "utf8",
-  async create(file, bytes) {
-    fs.mkdirSync(path.dirname(file), { recursive: true });
-    fs.writeFileSync(file, bytes, { flag: "wx" });
-  },
+  create: async (file, bytes) => writeWhole(file, Buffer.from(bytes)),
   async rewrite(file, { bytes }) {
-    // Writing over the old bytes, and the new tail first, means that a full disk fails before anything is lost.
-    const { size } = fs.statSync(file);
-    try {
-      fs.appendFileSync(file, bytes.subarray(size));
-    } catch (error) {
-      fs.truncateSync(file, size);
-      throw error;
-    }
-    fs.writeFileSync(file, bytes, { flag: "r+" });
-    fs.truncateSync(file, bytes.length);
+    writeWhole(file, bytes);
     return undefined;
   },
   remove: async (file) => fs.unlinkSync(file),
-  watchTyping() {},
+  watchUser() {},
 };
 
 interface Loaded extends Decoded {
@@ -90,15 +84,14 @@ export class DiskWorkspace implements Workspace {
     return file && (file.bytes ?? file.encode(file.text));
   }
 
-  unsavedPaths(): string[] {
-    return this.buffers.unsavedFiles().flatMap((file) => this.folders.relative(file) ?? []);
+  /** The bytes that the file would have if it held `text`. */
+  async bytesFor(place: Place, text: string): Promise<Uint8Array> {
+    const file = await this.load(place);
+    return file ? file.encode(text) : encodeNew(text, this.buffers.encodingOf(this.folders.absolute(place.path)));
   }
 
-  /** Notes the files in which the user types, until `until` aborts. A revert must not take their work for the task's. */
-  watchTyping(until: AbortSignal): () => string[] {
-    const files = new Set(this.buffers.unsavedFiles());
-    this.buffers.watchTyping((file) => files.add(file), until);
-    return () => [...files].flatMap((file) => this.folders.relative(file) ?? []);
+  unsavedPaths(): string[] {
+    return this.buffers.unsavedFiles().flatMap((file) => this.folders.relative(file) ?? []);
   }
 
   async write(place: Place, before: string | undefined, after: string): Promise<string | undefined> {
@@ -111,7 +104,7 @@ export class DiskWorkspace implements Workspace {
     };
     const file = await checkUnchanged();
     if (!file) {
-      await this.buffers.create(absolute, await encodeNew(after, this.buffers.encodingOf(absolute)));
+      await this.create(absolute, await encodeNew(after, this.buffers.encodingOf(absolute)));
       return undefined;
     }
     if (!((this.stat(place)?.mode ?? 0) & 0o200))
@@ -128,7 +121,7 @@ export class DiskWorkspace implements Workspace {
   }
 
   list(place: Place, depth: number, options?: { ignored: boolean }): Promise<Listing<Entry>> {
-    return walk(this.folders, place, depth, options?.ignored);
+    return walk(this.folders, place, depth, { withIgnored: options?.ignored });
   }
 
   search(query: SearchQuery, signal: AbortSignal): Promise<Listing<SearchHit>> {
@@ -142,6 +135,18 @@ export class DiskWorkspace implements Workspace {
     };
     const { folders, ripgrep } = this;
     return search(query, { folders, ripgrep, unsaved: this.unsavedPaths(), textOf }, signal);
+  }
+
+  /** On a full disk, the editor makes part of a file and may still report success. */
+  private async create(file: string, bytes: Buffer): Promise<void> {
+    const isCut = (): boolean => isCutShort(ifPresent(() => fs.readFileSync(file)) ?? bytes, bytes);
+    try {
+      await this.buffers.create(file, bytes);
+      if (isCut()) throw new Error("The disk did not take the whole file, so it was not created. It may be full.");
+    } catch (error) {
+      if (isCut()) fs.unlinkSync(file);
+      throw error;
+    }
   }
 
   private stat(place: Place): fs.Stats | undefined {

@@ -15,6 +15,7 @@ export type Display = (
 ) => { write(text: string): void; end(state: CommandState): void };
 
 interface Job {
+  pid: number;
   capture: Capture;
   state: CommandState;
   ended: Promise<void>;
@@ -50,7 +51,8 @@ export class Commands {
           else if (!request.background) await job.end("timedOut");
           else this.background.set(outputs.fileOf(job.capture.save() ?? ""), job);
         }
-        return { output: job.capture.take(), state: job.state };
+        const lingers = job.state.is === "running" || (job.state.is === "exited" && this.groups.has(job.pid));
+        return { output: job.capture.take(), state: job.state, lingers };
       },
       stateOf(id) {
         jobOf(id)?.capture.endLine();
@@ -58,6 +60,12 @@ export class Commands {
       },
       stop: async (id) => jobOf(id)?.end("stopped"),
     };
+  }
+
+  /** Lets a branched chat reach the background command, if any, whose output file it has been given. */
+  share(from: string, to: string): void {
+    const job = this.background.get(from);
+    if (job) this.background.set(to, job);
   }
 
   dispose(): void {
@@ -92,6 +100,7 @@ export class Commands {
     });
     const view = display(request, () => job.end("stopped"));
     const job: Job = {
+      pid,
       capture,
       state: { is: "running" },
       ended: exited.then(async (state) => {

@@ -19,6 +19,10 @@ export class ProcessGroups {
     this.tellWatchdog();
   }
 
+  has(pid: number): boolean {
+    return this.groups.has(pid);
+  }
+
   end(pid: number): void {
     if (!this.groups.has(pid)) return;
     if (process.platform === "win32")

@@ -10,6 +10,7 @@ import { ifPresent } from "../files/disk";
 import { Lock } from "./lock";
 
 const VERSION = 1;
+const RETRY_MS = 3000;
 export const CHAT_FILE = "chat.jsonl";
 
 /** The fields that readers of an event go into, so that a file without them is reported here and not halfway through a view. */
@@ -25,6 +26,7 @@ const FIELDS = new Map([
   ["result", ["callId", "text"]],
   ["compaction", ["recut", "tokens"]],
   ["end", ["report", "files", "changes"]],
+  ["survey", ["end", "files", "changes", "sideEffects", "unchecked"]],
   ["revert", ["undid", "changes", "merged", "left"]],
 ]);
 
@@ -38,6 +40,8 @@ export interface ChatHooks {
   /** The chat has a file of its own for the first time. */
   onCreated(): void;
   onWarning(text: string): void;
+  /** A branch or a copy has been given the output file `from`, as `to`. */
+  onOutputShared(from: string, to: string): void;
 }
 
 export class ChatFile implements Log {
@@ -48,6 +52,7 @@ export class ChatFile implements Log {
   /** The file's size when it was read, which is more than `saved.bytes` after a torn line. */
   private foundBytes = 0;
   private lock?: Lock;
+  private retry?: NodeJS.Timeout;
   private state: "open" | "failing" | "closed" = "open";
 
   constructor(
@@ -82,11 +87,16 @@ export class ChatFile implements Log {
     return path.join(this.root, this.id);
   }
 
+  /** False while the disk lacks some of the events. */
+  get isSaved(): boolean {
+    return this.saved.events === this.events.length;
+  }
+
   private get file(): string {
     return path.join(this.folder, CHAT_FILE);
   }
 
-  /** Never throws: while the disk refuses, events wait in memory and go out with the next one. */
+  /** Never throws: while the disk refuses, events wait in memory, and saving is tried again. */
   add(event: NewEvent): void {
     // What is kept in memory is what a reload would read.
     const stored: ChatEvent = JSON.parse(this.hooks.redact(JSON.stringify({ ...event, at: Date.now() })));
@@ -99,7 +109,7 @@ export class ChatFile implements Log {
   branch(count: number, hooks: ChatHooks): ChatFile {
     const chat = new ChatFile(this.root, hooks);
     for (const event of this.events.slice(0, count)) chat.events.push(event);
-    chat.copyOutputsFrom(this.folder);
+    chat.shareOutputsOf(this.folder);
     return chat;
   }
 
@@ -131,11 +141,14 @@ export class ChatFile implements Log {
       if (this.state === "open")
         this.hooks.onWarning(t("The chat cannot be saved, and is kept in memory until it can: {0}", messageOf(error)));
       this.state = "failing";
+      clearTimeout(this.retry);
+      this.retry = setTimeout(() => this.save(), RETRY_MS).unref();
     }
   }
 
   close(): void {
     if (this.state === "failing") this.save();
+    clearTimeout(this.retry);
     this.state = "closed";
     this.release();
   }
@@ -151,12 +164,21 @@ export class ChatFile implements Log {
     this.saved = { events: 0, bytes: 0 };
     this.foundBytes = 0;
     this.tryClaim();
-    this.copyOutputsFrom(original);
+    this.shareOutputsOf(original);
     this.hooks.onWarning(t("Another window has this chat open, so this window goes on in a copy."));
   }
 
-  private copyOutputsFrom(folder: string): void {
-    const outputs = path.join(folder, "outputs");
-    if (fs.existsSync(outputs)) fs.cpSync(outputs, path.join(this.folder, "outputs"), { recursive: true });
+  /** Linked where the disk allows, so that both chats see what a background command goes on to print. */
+  private shareOutputsOf(folder: string): void {
+    for (const name of ifPresent(() => fs.readdirSync(path.join(folder, "outputs"))) ?? []) {
+      const [from, to] = [path.join(folder, "outputs", name), path.join(this.folder, "outputs", name)];
+      fs.mkdirSync(path.dirname(to), { recursive: true, mode: 0o700 });
+      try {
+        fs.linkSync(from, to);
+      } catch {
+        fs.copyFileSync(from, to);
+      }
+      this.hooks.onOutputShared(from, to);
+    }
   }
 }

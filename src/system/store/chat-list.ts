@@ -16,7 +16,14 @@ export interface ChatEntry {
 }
 
 /** As /summary leaves an empty chat. A damaged file does not match, and stays listed so that it can be deleted. */
-const NOTHING_SAID = /^\{"type":"chat","version":1\}\n(\{"type":"notice"[^\n]*\n)*$/;
+const NOTHING_SAID = /^\{"type":"chat","version":1\}\n(\{"type":"notice"(?![^\n]*"unsent":)[^\n]*\n)*$/;
+
+export function entryOf(id: string, events: readonly ChatEvent[], changed: Date): ChatEntry {
+  const said = events.flatMap((event) =>
+    event.type === "task" || event.type === "steer" || event.type === "reply" ? event.text : [],
+  );
+  return { id, title: titleOf(events), changed, words: said.join("\n") };
+}
 
 /** Newest first. Results, which are most of a file, are not parsed. */
 export async function listChats(root: string): Promise<ChatEntry[]> {
@@ -28,12 +35,7 @@ export async function listChats(root: string): Promise<ChatEntry[]> {
     const text = await fs.promises.readFile(file, "utf8").catch(() => "");
     if (NOTHING_SAID.test(text)) continue;
     const said = (text.match(/^\{"type":"(task|steer|reply)"[^\n]*/gm) ?? []).map(parseJson).filter(isRecord);
-    entries.push({
-      id,
-      title: titleOf(said as unknown as ChatEvent[]),
-      changed: stat.mtime,
-      words: said.map((event) => event.text).join("\n"),
-    });
+    entries.push(entryOf(id, said as unknown as ChatEvent[], stat.mtime));
   }
   return entries.sort((a, b) => b.changed.getTime() - a.changed.getTime());
 }

@@ -8,7 +8,11 @@ import { codeOf } from "../files/disk";
 export const LONGEST_LINE = 2000;
 
 export function breakLongLines(text: string): string {
-  return text.replace(/(?<![^\n])[^\n]{2001,}/g, (line) => (line.match(/.{1,2000}/gsu) ?? []).join("\n"));
+  // One pattern for a whole long line would overflow the stack on a line of megabytes.
+  return text
+    .split("\n")
+    .map((line) => (line.length > LONGEST_LINE ? (line.match(/.{1,2000}/gsu) ?? []).join("\n") : line))
+    .join("\n");
 }
 
 export class OutputFiles implements Outputs {

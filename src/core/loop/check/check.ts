@@ -10,7 +10,6 @@ import type { Caution } from "../../ports";
 import type { Task } from "../../task";
 import { runCommand } from "../../tools/run-command";
 import { oneLine } from "../../util";
-import { integrityOf } from "../integrity";
 import { type Command, commandOf, mayHaveChanged } from "./commands";
 import { couldNotStart, failureLines, foundNoTests } from "./failure";
 import { findCheck, isTestCommand } from "./find";
@@ -65,7 +64,7 @@ export class Check {
     if (!latest && !hasChanges && !ofType(work, "result").some(({ ran }) => ran)) return undefined;
     const choice = await this.choose();
     if (latest && (!choice || isSame(latest, choice)) && (await this.isCurrent(latest))) return latest;
-    if (!choice || !(latest || hasChanges || (await integrityOf(this.task)).files.length)) return undefined;
+    if (!choice || !(latest || hasChanges || (await this.task.checkpoint.survey())?.files.length)) return undefined;
     const { kind, mentionsTests } = intentOf(events);
     const mayAsk = choice.permission === "ask" && mentionsTests && kind !== "question";
     const run = choice.permission === "allow" || choice.isChosen || mayAsk ? await this.run(choice) : undefined;
@@ -153,7 +152,7 @@ export class Check {
     if (!run || editedIn(since).length) return false;
     // A command may have mended what no snapshot sees, by installing a package or starting a server.
     if (run.outcome === "failed" && (await mayHaveChanged(this.task, ofType(since, "result")))) return false;
-    return run.workspace === (await checkpoint.fingerprint());
+    return run.workspace !== undefined && run.workspace === (await checkpoint.fingerprint());
   }
 
   private async run(

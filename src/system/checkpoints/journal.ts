@@ -1,0 +1,99 @@
+/** What a running task's revert needs, written before each change, so that it outlives a crash. */
+import fs from "node:fs";
+import path from "node:path";
+import { isRecord, parseJson } from "../../core/util";
+import { ifPresent, writeAtomically } from "../files/disk";
+import { KEPT_MS } from "./blobs";
+import type { FileState } from "./file-state";
+import type { IgnoredListing } from "./ignored";
+import type { Snapshot } from "./snapshots";
+
+const VERSION = 1;
+const SUFFIX = ".jsonl";
+/** While a program runs, the journal's file is touched this often. Its time then tells when a crash happened. */
+export const HEARTBEAT_MS = 500;
+
+/** Hashes are of stored contents, and `null` means that there is no file. */
+export type NewEntry =
+  /** Before an edit. `from` is what the user sees, which differs from `found` while there is unsaved typing. */
+  | { type: "edit"; path: string; found: FileState | null; from: string | null; to: string | null }
+  /** After it. `to` equals the edit's `from` if nothing was written. */
+  | { type: "edited"; path: string; found: FileState | null; to: string | null }
+  /** Just before the user saves a file, and just after the user has changed one. */
+  | { type: "beforeUser" | "afterUser"; path: string; found: FileState | null }
+  /** The user has added, moved or deleted a whole folder. */
+  | { type: "usersPlace"; path: string }
+  /** A program that is left running has no end. */
+  | { type: "program" | "programEnded" }
+  | ({ type: "ignored" } & IgnoredListing);
+
+export type Entry = NewEntry & { at: number };
+
+export interface TaskRecord {
+  baseline: Snapshot;
+  entries: Entry[];
+  /** No program of the task ran later than this. */
+  endedBy: number;
+}
+
+/** A chat has one journal at most. `task` is the position of its `task` event. */
+export interface Owner {
+  chatId: string;
+  task: number;
+}
+
+export class Journals {
+  constructor(private readonly folder: string) {}
+
+  begin({ chatId, task }: Owner, { baseline, entries }: Omit<TaskRecord, "endedBy">): void {
+    const listed = { ...baseline, files: [...baseline.files], folders: [...baseline.folders] };
+    const lines = [{ type: "journal", version: VERSION, task, baseline: listed }, ...entries];
+    writeAtomically(this.fileOf(chatId), lines.map((line) => JSON.stringify(line)).join("\n"));
+  }
+
+  /** The newline goes first, so that an entry which the disk cut short does not spoil the next. */
+  append(chatId: string, entry: Entry): void {
+    fs.appendFileSync(this.fileOf(chatId), `\n${JSON.stringify(entry)}`, { mode: 0o600 });
+  }
+
+  touch(chatId: string): void {
+    fs.utimes(this.fileOf(chatId), new Date(), new Date(), () => {});
+  }
+
+  has(chatId: string): boolean {
+    return fs.existsSync(this.fileOf(chatId));
+  }
+
+  chatIds(): string[] {
+    const names = ifPresent(() => fs.readdirSync(this.folder)) ?? [];
+    return names.filter((name) => name.endsWith(SUFFIX)).map((name) => path.basename(name, SUFFIX));
+  }
+
+  /** Undefined for a journal that is damaged, or from a later release. */
+  read(chatId: string): { task: number; record: TaskRecord } | undefined {
+    const file = this.fileOf(chatId);
+    const [first, ...entries] = fs.readFileSync(file, "utf8").split("\n").map(parseJson).filter(isRecord);
+    if (first?.type !== "journal" || first.version !== VERSION) return undefined;
+    const listed = first.baseline as Snapshot;
+    const baseline = { ...listed, files: new Map(listed.files), folders: new Set(listed.folders) };
+    const endedBy = fs.statSync(file).mtimeMs + 3 * HEARTBEAT_MS;
+    return { task: Number(first.task), record: { baseline, entries: entries as Entry[], endedBy } };
+  }
+
+  remove(chatId: string): void {
+    fs.rmSync(this.fileOf(chatId), { force: true });
+  }
+
+  /** The contents that clean-up must spare. A journal that nobody has come back to expires as they would. */
+  hashesInUse(): string[] {
+    return this.chatIds().flatMap((chatId) => {
+      const file = this.fileOf(chatId);
+      if (Date.now() - fs.statSync(file).mtimeMs > KEPT_MS) this.remove(chatId);
+      return ifPresent(() => fs.readFileSync(file, "utf8").match(/[0-9a-f]{64}/g)) ?? [];
+    });
+  }
+
+  private fileOf(chatId: string): string {
+    return path.join(this.folder, chatId + SUFFIX);
+  }
+}

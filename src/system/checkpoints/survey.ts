@@ -1,0 +1,133 @@
+/** Compares the workspace with how a task found it: what changed, who changed it, and what cannot be known. */
+import fs from "node:fs";
+import type { Change, ChangedFile, Report, Survey } from "../../core/events";
+import { countChanges, hunksBetween } from "../../core/text/hunks";
+import { sum, unique } from "../../core/util";
+import type { Folders } from "../files/folders";
+import { type Author, Authors } from "./authors";
+import type { Blobs } from "./blobs";
+import { hasSameContent, isFolder, isStored, lstat } from "./file-state";
+import type { TaskRecord } from "./journal";
+import { lostIn, withLastCopies } from "./last-copies";
+import { findMoves, type Move, withMoves } from "./moves";
+import { placeOf } from "./paths";
+import { type Scene, sceneOf } from "./scene";
+import type { Snapshot, Snapshots } from "./snapshots";
+import { type Step, stepsOf } from "./steps";
+import { byPath, takenBack } from "./take-back";
+
+const COUNTED_FILES = 200;
+const NAMED_UNCHECKED = 100;
+
+interface Parts {
+  snapshots: Snapshots;
+  folders: Folders;
+  signal?: AbortSignal;
+}
+
+const isTasks = ({ by }: Step): boolean => by === "edit" || by === "program";
+
+export async function survey(record: TaskRecord, { snapshots, folders, signal }: Parts): Promise<Survey> {
+  const { baseline, entries } = record;
+  const now = await snapshots.take(folders, signal);
+  const storageDisk = fs.existsSync(snapshots.folder) && fs.statSync(snapshots.folder).dev;
+  const authors = new Authors(
+    record,
+    folders.roots.every(({ real }) => lstat(real)?.dev === storageDisk),
+  );
+  const histories = await stepsOf(record, { now, look: (path) => snapshots.look(path, folders) }, authors, signal);
+  let steps = [...histories.values()].flat();
+  let changedIgnored: string[] = [];
+
+  if (authors.ranPrograms) {
+    const scene = await sceneOf(record, { folders, authors, baseline, now, steps: histories }, signal);
+    const moves = findMoves(scene);
+    steps = withMoves(moves, scene);
+    const lost = lostIn(scene, steps, moves);
+    steps = withLastCopies(steps, lost, scene);
+    changedIgnored = changedPlaces(scene, [...lost.keys()], moves);
+  }
+
+  const pathsBy = (...wanted: Author[]): string[] =>
+    unique(
+      steps
+        .filter(({ by }) => wanted.includes(by))
+        .flatMap(({ path, movedFrom }) => (movedFrom ? [movedFrom, path] : path)),
+    );
+  const usersPlaces = new Set(
+    entries.flatMap((entry) => (entry.type === "usersPlace" || entry.type === "afterUser" ? entry.path : [])),
+  );
+  const changes = steps.filter(isTasks).map(({ by, was, is, ...change }): Change => change);
+  for (const { before } of changes) if (isStored(before)) snapshots.blobs.touch(before);
+  return {
+    changes,
+    files: await filesOf(steps, snapshots.blobs),
+    sideEffects: pathsBy("program", "other"),
+    leftAlone: {
+      user: unique([...usersPlaces, ...pathsBy("user").filter((path) => !placeOf(usersPlaces, path))]),
+      others: pathsBy("other"),
+    },
+    unchecked: {
+      ...uncheckedIn(baseline, now),
+      changedIgnored: named(changedIgnored),
+      ranPrograms: authors.ranPrograms,
+    },
+  };
+}
+
+const named = (paths: string[]): string[] => unique(paths).slice(0, NAMED_UNCHECKED);
+
+function uncheckedIn(...both: Snapshot[]): Report["unchecked"] {
+  const unlisted = named(both.flatMap((each) => each.unlisted.map((path) => path.split("/", 1).join())));
+  const unreadable = named(both.flatMap((each) => each.unreadable));
+  return {
+    ignored: named(both.flatMap((each) => each.ignored)),
+    tooLarge: named(both.flatMap(({ files }) => [...files.keys()].filter((path) => !isStored(files.get(path)?.hash)))),
+    unlisted,
+    unreadable,
+    incomplete: unlisted.length + unreadable.length > 0,
+  };
+}
+
+/** The ignored files and folders in which something was added, changed or removed that no step accounts for. */
+function changedPlaces({ baseline, now, ignored, crowded, isTracked }: Scene, lost: string[], moves: Move[]): string[] {
+  const places = new Set([...baseline.ignored, ...now.ignored]);
+  const targets = new Set(moves.map(({ path }) => path));
+  const added = [...ignored.now].filter(([path, state]) => {
+    if (isTracked(path) || baseline.folders.has(path) || placeOf(targets, path)) return false;
+    const old = ignored.before.get(path);
+    return !old
+      ? !placeOf(crowded, path)
+      : isFolder(old) && (crowded.has(path) ? !hasSameContent(old, state) : !isFolder(state));
+  });
+  return [...lost, ...added.map(([path]) => path)].flatMap((path) => placeOf(places, path) ?? []);
+}
+
+/** One row for each file, which shows the task's share of its change and nobody else's. */
+async function filesOf(steps: Step[], blobs: Blobs): Promise<ChangedFile[]> {
+  const files: ChangedFile[] = [];
+  for (const [path, all] of byPath(steps)) {
+    const own = all.filter(isTasks);
+    const [first, last] = [own[0], own.at(-1)];
+    if (!first || !last) continue;
+    const isShared = all.indexOf(last) - all.indexOf(first) >= own.length;
+    const alone = isShared ? takenBack(last.after, own, blobs)?.hash : first.before;
+    const file = { path, before: alone === undefined ? first.before : alone, after: last.after };
+    const movedFrom = own.find((step) => step.movedFrom)?.movedFrom;
+    if (file.before === file.after && !own.some(({ mode, before, after }) => mode && before === after)) continue;
+    const counts =
+      files.length < COUNTED_FILES ? await countLines(alone === undefined ? own : [file], blobs) : undefined;
+    files.push({ ...file, movedFrom, ...counts });
+  }
+  return files;
+}
+
+async function countLines(changes: Change[], blobs: Blobs): Promise<{ added: number; removed: number } | undefined> {
+  const counts: { added: number; removed: number }[] = [];
+  for (const change of changes) {
+    const [before, after] = [await blobs.textOf(change.before), await blobs.textOf(change.after)];
+    if (before === undefined || after === undefined) return undefined;
+    counts.push(countChanges(hunksBetween(before, after)));
+  }
+  return { added: sum(counts.map(({ added }) => added)), removed: sum(counts.map(({ removed }) => removed)) };
+}
