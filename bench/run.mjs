@@ -12,6 +12,7 @@ import { briefing } from "./briefing.mjs";
 import { chatLength } from "./chat-length.mjs";
 import { activation, firstRequest, size } from "./footprint.mjs";
 import { files, longTask, output } from "./growth.mjs";
+import { longLine, longReply, revert, stop } from "./keeping.mjs";
 import { profiled } from "./profile.mjs";
 import { createRig } from "./rig.mjs";
 import { command, edit, read, search } from "./turns.mjs";
@@ -29,6 +30,10 @@ const MEASURES = {
   chatLength,
   files,
   briefing,
+  revert,
+  longReply,
+  longLine,
+  stop,
 };
 
 function print({ name, value, unit, target, detail }) {

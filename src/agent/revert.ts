@@ -1,8 +1,9 @@
-import type { ChatEvent, RevertEvent } from "../core/events";
+import { type Change, type ChatEvent, endAt, lastOfType, type RevertEvent } from "../core/events";
 import { t } from "../core/l10n";
 import { lastTaskPlan, pathsOf, type RevertPlan, revertNote } from "../core/views/reverts";
 import { FolderLock } from "../system/checkpoints/folder-lock";
 import { stillStaged } from "../system/checkpoints/git-index";
+import { withOlderFilesKept } from "../system/checkpoints/last-copies";
 import type { RevertContext } from "../system/checkpoints/restore";
 import { canRevertAny, revert } from "../system/checkpoints/revert";
 import { DiskWorkspace } from "../system/files/workspace";
@@ -32,7 +33,7 @@ export function revertChanges(agent: Agent, { changes, ...aim }: RevertPlan): Pr
     const lock = new FolderLock(services.host.paths.shared, context.folders);
     if (!lock.tryTake()) throw new Error(t("Another task is changing this folder. Wait for it to end, or stop it."));
     try {
-      const reverted = await revert(changes, context);
+      const reverted = await revert(guarded(chat.events, { changes, ...aim }, context), context);
       const staged = await stillStaged(pathsOf(reverted.changes), context.folders);
       const event: RevertEvent = { type: "revert", ...aim, ...reverted, staged: staged.length ? staged : undefined };
       chat.add(event);
@@ -42,4 +43,14 @@ export function revertChanges(agent: Agent, { changes, ...aim }: RevertPlan): Pr
       lock.release();
     }
   });
+}
+
+/** Chats from earlier releases record a file that was moved out of an ignored folder as one that the task made. */
+function guarded(events: readonly ChatEvent[], { undid, changes }: RevertPlan, { folders }: RevertContext): Change[] {
+  const isOld = undid.some((index) => {
+    const end = endAt(events, index);
+    return end && end.report.unchecked.ranPrograms === undefined;
+  });
+  const startedAt = isOld && lastOfType(events.slice(0, undid[0]), "task")?.at;
+  return startedAt ? withOlderFilesKept(changes, startedAt, folders) : changes;
 }

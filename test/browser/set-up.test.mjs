@@ -52,6 +52,15 @@ test("Set Up Model lists the models, keeps the key secret and tests", async ({ e
   expect(fs.readFileSync(path.join(editor.userData, "User/settings.json"), "utf8")).not.toContain(TYPED_KEY);
 });
 
+test("cancelling Set Up Model leaves the working key alone", async ({ editor, page, model, runTask }) => {
+  await setUp({ editor, page, model }, async () => {
+    await page.getByRole("option", { name: "scripted" }).waitFor();
+    await page.keyboard.press("Escape");
+  });
+  await runTask();
+  expect(model.requests[0].headers.authorization).toBe(`Bearer ${TEST_API_KEY}`);
+});
+
 test("Set Up Model takes a typed name, and explains a refused key", async ({ editor, page, model }) => {
   model.models = [];
   model.queue(httpError(401, `No such key: ${TYPED_KEY}`));

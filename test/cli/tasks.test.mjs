@@ -33,12 +33,12 @@ describe("with no terminal", () => {
     }
   });
 
-  test("--revert after a kill takes back the killed task's edit, and not the one before", async () => {
+  test("--revert after a kill takes back the killed task's edit and command, and not the one before", async () => {
     const { files, model, start, run: myagent } = await project(FILES);
-    model.queue(edit(), "Done.", edit("two", "three"), hold());
+    model.queue(edit(), "Done.", edit("two", "three"), call("run_command", { command: "mv a.txt b.txt" }), hold());
     await myagent(["--yes", "First"]);
     const killed = start(["--yes", "Second"]);
-    await model.request(4);
+    await model.request(5);
     killed.child.kill("SIGKILL");
     await killed.ended;
     await myagent(["--revert", "--yes"]);

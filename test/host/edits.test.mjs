@@ -78,3 +78,11 @@ test("new errors come back for files that have no tab", async ({ vscode, files, 
     assert.ok(!vscode.window.tabGroups.all.some(({ tabs }) => tabs.some(({ label }) => label === path)));
   }
 });
+
+test("converting line ends reaches the disk and the open document", async ({ files, useTool, show }) => {
+  const path = files.fresh("a\r\nb\r\n");
+  await show(path);
+  await useTool("write_file", { path, content: "a\nb\n" });
+  assert.equal(files.read(path), "a\nb\n");
+  await waitFor("the buffer", async () => (await show(path)) === "a\nb\n");
+});

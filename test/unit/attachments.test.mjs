@@ -107,3 +107,15 @@ test("a deleted AGENTS.md is withdrawn, once", async () => {
   expect(await nextTask()).toMatch(/no longer applies/);
   expect(await nextTask()).toBeUndefined();
 });
+
+test.each([
+  ["Explain @a.jss to me.", /@a.jss was not attached.*Did you mean a.js/],
+  ["@b.jsを説明して", /not attached.*src\/b.js/],
+  ["See @src/nothing-like-it", /not attached: There is no such file.$/],
+  ["Explain @selection", /not attached: Nothing is selected/],
+  ["Why `@a.jss`, and @problems?", /^$/],
+])("%s warns of what it names in vain", async (text, warning) => {
+  const sources = sourcesOf(FILES);
+  await mentioned(text, [], sources);
+  expect(sources.warnings.join()).toMatch(warning);
+});

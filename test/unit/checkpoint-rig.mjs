@@ -52,7 +52,7 @@ export function project(contents, { room, buffers } = {}) {
           await checkpoint.edit(place, text, () => workspace.write(place, before, text));
         },
         userSaves(name, text) {
-          checkpoint.willSave(files.path(name));
+          checkpoint.willChange(files.path(name));
           files.write({ [name]: text });
           checkpoint.didChange(files.path(name));
         },

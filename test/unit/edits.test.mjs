@@ -100,3 +100,59 @@ test("the key's stand-in never replaces the key", async () => {
   expect([text, result]).toEqual([before, expect.stringContaining("hides the real key")]);
   expect(() => refusePlaceholder("Old words.\n", "Logs show [API key] instead.\n")).not.toThrow();
 });
+
+test.each([
+  "// rest of the code",
+  "# Existing code here",
+  "// The other methods remain the same",
+  "/* other fields unchanged */",
+  "// (rest of the file stays as is)",
+  "// 残りのコードは同じです",
+  "# остальной код без изменений",
+])("%s stands for code", (line) => expect(() => refusePlaceholder("a\nb\n", `${line}\nc\n`)).toThrow(/real code/));
+
+test.each([
+  "# All other requests end up here",
+  "// The rest of the file is parsed lazily",
+  "// Other callers expect the same order",
+  "# Existing users are redirected here",
+  "// その他のリクエストはそのまま通す",
+  "# остальные коды ошибок обрабатываются ниже",
+])("%s is an ordinary comment", (line) => expect(() => refusePlaceholder("a\nb\n", `${line}\nc\n`)).not.toThrow());
+
+test.each([
+  ["adds a final newline", "a", "a\n", "a\n"],
+  ["adds one in the file's own form", "a\r\nb", "a\nb\n", "a\r\nb\r\n"],
+  ["converts to LF", "a\r\nb\r\n", "a\nb\n", "a\nb\n"],
+  ["converts to CRLF", "a\nb\n", "a\r\nb\r\n", "a\r\nb\r\n"],
+  ["keeps both beside another change", "a\r\nb", "a\nc\n", "a\r\nc"],
+])("write_file %s", async (_, text, content, expected) => {
+  expect((await use(text, "write_file", { content })).text).toBe(expected);
+});
+
+test("a change to thousands of lines is counted line by line, and keeps each line's end", async () => {
+  const text = Array.from({ length: 6000 }, (_, n) => (n % 2 ? "}\n" : `old ${n % 7}\r\n`)).join("");
+  const after = await use(text, "edit_file", { old_string: "old", new_string: "new", replace_all: true });
+  expect([after.text === text.replaceAll("old", "new"), after.result]).toEqual([
+    true,
+    expect.stringContaining("+3000 -3000"),
+  ]);
+});
+
+test.each([
+  ["a moved block", (lines) => [...lines.slice(2000), ...lines.slice(0, 2000)], (n) => `${n}\n`, 2000],
+  ["lines that all occur elsewhere", (lines) => lines.filter((_, n) => n % 5), (n) => `${n % 11}\n`, 1200],
+])("a large diff of %s is as short as it can be", (_, change, lineAt, removed) => {
+  const lines = Array.from({ length: 6000 }, (_, n) => lineAt(n));
+  const [before, after] = [lines.join(""), change(lines).join("")];
+  const hunks = hunksBetween(before, after);
+  expect([applyHunks(before, hunks) === after, hunks.flatMap((hunk) => hunk.removed).length]).toEqual([true, removed]);
+});
+
+test("the hunks between any two long texts turn the one into the other", () => {
+  const text = fc.array(fc.nat(1500), { minLength: 800, maxLength: 1200 }).map((numbers) => numbers.join("\n"));
+  fc.assert(
+    fc.property(text, text, (a, b) => applyHunks(a, hunksBetween(a, b)) === b),
+    { seed: 6, numRuns: 10 },
+  );
+}, 30_000);

@@ -1,5 +1,6 @@
 // Plays random tasks, with a crash or a failed write at any step, and reverts them.
 import fs from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isUnder } from "../../src/core/util";
@@ -60,6 +61,8 @@ async function play(p, task, [kind, name, to], mark, usersLines) {
 async function scenario(steps, failingStep, duringTask, duringRevert) {
   const start = { ".gitignore": "data/\nsecret\n", ...Object.fromEntries(START.map((name) => [name, textOf(name)])) };
   const p = project(start, { room: ROOM });
+  // A file that is made within the same tick as one that was deleted can get both its inode and its birth time.
+  await setTimeout(12);
   const task = await p.begin();
   const usersLines = [];
   let hasCrashed = false;

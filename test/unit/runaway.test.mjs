@@ -85,3 +85,10 @@ test("a server that refuses parallel_tool_calls is asked again without it, and a
   await w.run();
   expect(singleCalls(w)).toEqual([false, true, false, false]);
 });
+
+test("a reply that never ends and never repeats meets the limit, which the user is told", async () => {
+  const words = (step) => Array.from({ length: 2000 }, (_, n) => (step * 2000 + n).toString(36)).join(" ");
+  const reply = streaming(Infinity, (step) => [{ content: words(step) }]);
+  const end = await world({ script: [reply] }).run();
+  expect([end.status, end.answer]).toEqual(["stalled", expect.stringMatching(/limit of 4.000.000 characters/)]);
+});

@@ -30,7 +30,7 @@ export function nearNames(entries: readonly Entry[], named: string): string[] {
     .map(({ path }) => {
       const candidate = loosely(path);
       const typos = Math.abs(candidate.length - wanted.length) > 2 ? 9 : distance(candidate, wanted);
-      return { path, score: nameOf(candidate) === nameOf(wanted) ? Math.min(typos, 1) : typos };
+      return { path, score: nameOf(candidate) === nameOf(wanted) ? Math.min(typos, 0.5) : typos };
     })
     .filter(({ score }) => score <= 2)
     .sort((a, b) => a.score - b.score)

@@ -118,6 +118,7 @@ export class Screen {
     this.shown = agent;
     if (mode && !agent.isBusy) agent.setMode(mode);
     this.saveMode();
+    for (const { chat } of this.chats.openAgents) if (!chat.isSaved) chat.save();
     this.update();
   }
 

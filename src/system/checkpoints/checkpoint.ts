@@ -108,9 +108,9 @@ export class TaskCheckpoint implements Checkpoint, UserListener {
     };
   }
 
-  willSave(file: string): void {
+  willChange(file: string): void {
     const path = this.usersPath(file);
-    if (path && this.chatId) this.noteFile("beforeUser", path);
+    if (path && this.chatId && !lstat(file)?.isDirectory()) this.noteFile("beforeUser", path);
   }
 
   didChange(file: string): void {

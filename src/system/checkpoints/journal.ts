@@ -19,7 +19,7 @@ export type NewEntry =
   | { type: "edit"; path: string; found: FileState | null; from: string | null; to: string | null }
   /** After it. `to` equals the edit's `from` if nothing was written. */
   | { type: "edited"; path: string; found: FileState | null; to: string | null }
-  /** Just before the user saves a file, and just after the user has changed one. */
+  /** Just before and just after the user changes a file. */
   | { type: "beforeUser" | "afterUser"; path: string; found: FileState | null }
   /** The user has added, moved or deleted a whole folder. */
   | { type: "usersPlace"; path: string }

@@ -1,5 +1,7 @@
 /** Finds the files that look new, and yet may be all that is left of something that no snapshot holds. */
 import path from "node:path";
+import type { Change } from "../../core/events";
+import type { Folders } from "../files/folders";
 import { type FileState, hasSameContent, isFolder, isSameFile, isStored, lstat } from "./file-state";
 import { Identities, type Move } from "./moves";
 import { placeOf } from "./paths";
@@ -21,7 +23,7 @@ export function lostIn({ ignored, crowded, stateAt }: Scene, steps: Step[], move
     if (isFolder(state) ? !found : !hasSameContent(state, found)) lost.set(name, state);
   }
   for (const { path: name, before, after, was, by } of steps)
-    if (by !== "user" && was && before !== after && !isStored(before)) lost.set(name, was);
+    if (by !== "user" && was && before && before !== after && !isStored(before)) lost.set(name, was);
   return lost;
 }
 
@@ -85,4 +87,17 @@ function resemblance(lost: Map<string, FileState>): (name: string, state: FileSt
     const isPacked = files.length > 0 && (ARCHIVE.test(name) || names.has(path.parse(name).name));
     return isAnythingPossible || isPacked || sizes.has(`${size}`);
   };
+}
+
+/**
+ * For a task from before last copies were marked. A file that it seems to have made, and that is older than the task,
+ * was moved there.
+ */
+export function withOlderFilesKept(changes: Change[], startedAt: number, folders: Folders): Change[] {
+  const restored = new Set(changes.map(({ before }) => before));
+  return changes.map((change) => {
+    const born =
+      change.before === null && !restored.has(change.after) && lstat(folders.absolute(change.path))?.birthtimeMs;
+    return born && born < startedAt ? { ...change, mayBeLastCopy: true } : change;
+  });
 }

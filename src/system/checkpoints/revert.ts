@@ -16,16 +16,18 @@ export function revert(changes: readonly Change[], context: RevertContext): Prom
 
 /** Whether a revert would now take back any of these, as far as can be told without writing. */
 export function canRevertAny(changes: readonly Change[], context: RevertContext): boolean {
-  return [...byPath(changes)].some(([path, own]) => {
+  const possible: Change[][] = [];
+  const missing = new Set<string | null>();
+  for (const [path, own] of byPath(changes)) {
     const from = own.at(-1)?.movedFrom;
     try {
-      if (from) return canMoveBack(path, from, context);
-      const { found, wanted } = prepare(path, own, context);
-      return wanted !== null && wanted !== found;
+      const restoration = from ? undefined : prepare(path, own, context);
+      if (from ? canMoveBack(path, from, context) : restoration?.wanted !== restoration?.found) possible.push(own);
     } catch {
-      return false;
+      for (const { before } of own) missing.add(before);
     }
-  });
+  }
+  return possible.some((own) => !own.some(({ after }) => after && missing.has(after)));
 }
 
 /** One file's share of a revert, or one move. */

@@ -27,6 +27,8 @@ class History {
   /** Ahead of the disk when an edit could not be saved. */
   private hash: string | null;
   private edit?: EditEntry;
+  /** The user's change has been announced. The task may end before the editor says that it is done. */
+  private isUsersTurn = false;
 
   constructor(
     private readonly path: string,
@@ -40,6 +42,7 @@ class History {
     if (entry.type === "edited") this.endEdit(entry.to, entry.found);
     else this.see(entry.found, entry.at, entry.type === "afterUser" ? "user" : undefined);
     if (entry.type === "edit") this.edit = entry;
+    this.isUsersTurn = entry.type === "beforeUser";
   }
 
   see(found: FileState | null, at: number, author?: Author): void {
@@ -53,7 +56,11 @@ class History {
     const isSame = hasSameContent(was, found);
     if (!isSame || was?.mode !== found?.mode) {
       const after = isSame ? this.hash : (found?.hash ?? null);
-      this.add(after, found, { by: author ?? this.authors.of(path, found, at), was, is: found });
+      this.add(after, found, {
+        by: author ?? (this.isUsersTurn ? "user" : this.authors.of(path, found, at)),
+        was,
+        is: found,
+      });
     }
     this.disk = found;
   }

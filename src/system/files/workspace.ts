@@ -33,9 +33,9 @@ export interface Buffers {
   watchUser(listener: UserListener, until: AbortSignal): void;
 }
 
+/** A change is a save, a creation, a deletion, or either end of a move. */
 export interface UserListener {
-  willSave(file: string): void;
-  /** Saved, created, deleted, or either end of a move. */
+  willChange(file: string): void;
   didChange(file: string): void;
 }
 
