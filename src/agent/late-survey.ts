@@ -8,7 +8,7 @@ import type { Agent } from "./agent";
 
 export async function surveyLate({ services, chat }: Agent): Promise<void> {
   const { host, snapshots } = services;
-  const journal = snapshots.journals.read(chat.id);
+  const journal = await snapshots.journals.read(chat.id);
   if (!journal) return;
   const end = chat.events.findIndex(({ type }, index) => type === "end" && index > journal.task);
   if (endAt(chat.events, end)?.isUnsurveyed) {

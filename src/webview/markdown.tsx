@@ -25,13 +25,15 @@ const NOT_A_FILE = /^(sh|bash|zsh|shell|console|terminal|powershell|cmd|output|l
 export function Markdown({ text, answerAt }: { text: string; answerAt?: number }): JSX.Element {
   const parts = useMemo(() => partsOf(text), [text]);
   return (
-    <div class="markdown">
-      <Answer.Provider value={answerAt}>
+    <Answer.Provider value={answerAt}>
+      <div class="parts">
         {parts.map((part, index) => (
-          <Blocks key={index} {...part} />
+          <div key={index} class="markdown">
+            <Blocks {...part} />
+          </div>
         ))}
-      </Answer.Provider>
-    </div>
+      </div>
+    </Answer.Provider>
   );
 }
 

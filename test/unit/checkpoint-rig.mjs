@@ -69,7 +69,7 @@ export function project(contents, { room, buffers } = {}) {
     async afterCrash() {
       const store = openStore();
       return store.journals.has("chat")
-        ? survey(store.journals.read("chat").record, { snapshots: store, folders })
+        ? survey((await store.journals.read("chat")).record, { snapshots: store, folders })
         : undefined;
     },
     revert: ({ changes }, unsaved = []) => revert(changes, { blobs: snapshots.blobs, folders, unsaved }),

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { ifPresent, sha256, writeAtomically } from "../files/disk";
 import { decode } from "../files/encoding";
+import { Pace } from "../pace";
 
 export const KEPT_MS = 30 * 24 * 3600 * 1000;
 const MOST_UNUSED_BYTES = 1024 ** 3;
@@ -45,13 +46,14 @@ export class Blobs {
   /** Of the contents that no file has now, removes those over 30 days old, and the oldest past 1 GB. */
   async cleanUp(inUse: Set<string>, now = Date.now(), room = MOST_UNUSED_BYTES): Promise<void> {
     this.added = 0;
-    const names = await fs.promises.readdir(this.folder, { recursive: true }).catch(() => []);
-    const unused = names
-      .filter((name) => path.dirname(name) !== "." && !inUse.has(path.basename(name)))
-      .flatMap((name) => {
-        const stat = ifPresent(() => fs.statSync(path.join(this.folder, name)));
-        return stat ? { name, size: stat.size, usedAt: stat.mtimeMs } : [];
-      });
+    const unused: { name: string; size: number; usedAt: number }[] = [];
+    const pace = new Pace();
+    for (const name of await fs.promises.readdir(this.folder, { recursive: true }).catch(() => [])) {
+      if (pace.isRestDue) await pace.rest();
+      if (path.dirname(name) === "." || inUse.has(path.basename(name))) continue;
+      const stat = ifPresent(() => fs.statSync(path.join(this.folder, name)));
+      if (stat) unused.push({ name, size: stat.size, usedAt: stat.mtimeMs });
+    }
     let total = 0;
     for (const { name, size, usedAt } of unused.sort((a, b) => b.usedAt - a.usedAt)) {
       total += size;

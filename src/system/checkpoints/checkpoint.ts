@@ -15,7 +15,7 @@ import type { Snapshot, Snapshots } from "./snapshots";
 import { survey } from "./survey";
 
 /** How long Stop waits for the survey. One that takes longer is made after the task has ended. */
-const PATIENCE_MS = 500;
+const PATIENCE_MS = 400;
 
 interface Parts {
   snapshots: Snapshots;
@@ -162,7 +162,7 @@ export class TaskCheckpoint implements Checkpoint, UserListener {
     try {
       if (!this.chatId) {
         const owner = this.parts.owner();
-        this.parts.snapshots.journals.begin(owner, { baseline, entries: this.entries });
+        await this.parts.snapshots.journals.begin(owner, { baseline, entries: this.entries });
         this.chatId = owner.chatId;
       }
       return await work(baseline);

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { isRecord, parseJson } from "../../core/util";
 import { ifPresent, writeAtomically } from "../files/disk";
+import { Pace } from "../pace";
 import { KEPT_MS } from "./blobs";
 import type { FileState } from "./file-state";
 import type { IgnoredListing } from "./ignored";
@@ -10,6 +11,8 @@ import type { Snapshot } from "./snapshots";
 
 const VERSION = 1;
 const SUFFIX = ".jsonl";
+/** A baseline on one line would keep Stop waiting while it is written or read. */
+const FILES_A_LINE = 2000;
 /** While a program runs, the journal's file is touched this often. Its time then tells when a crash happened. */
 export const HEARTBEAT_MS = 500;
 
@@ -45,10 +48,18 @@ export interface Owner {
 export class Journals {
   constructor(private readonly folder: string) {}
 
-  begin({ chatId, task }: Owner, { baseline, entries }: Omit<TaskRecord, "endedBy">): void {
-    const listed = { ...baseline, files: [...baseline.files], folders: [...baseline.folders] };
-    const lines = [{ type: "journal", version: VERSION, task, baseline: listed }, ...entries];
-    writeAtomically(this.fileOf(chatId), lines.map((line) => JSON.stringify(line)).join("\n"));
+  /** `entries` may grow until this resolves. */
+  async begin({ chatId, task }: Owner, { baseline, entries }: Omit<TaskRecord, "endedBy">): Promise<void> {
+    const { files, folders, ...rest } = baseline;
+    const lines = [
+      JSON.stringify({ type: "journal", version: VERSION, task, baseline: { ...rest, folders: [...folders] } }),
+    ];
+    const [all, pace] = [[...files], new Pace()];
+    for (let at = 0; at < all.length; at += FILES_A_LINE) {
+      if (pace.isRestDue) await pace.rest();
+      lines.push(JSON.stringify({ type: "files", files: all.slice(at, at + FILES_A_LINE) }));
+    }
+    writeAtomically(this.fileOf(chatId), [...lines, ...entries.map((entry) => JSON.stringify(entry))].join("\n"));
   }
 
   /** The newline goes first, so that an entry which the disk cut short does not spoil the next. */
@@ -70,13 +81,20 @@ export class Journals {
   }
 
   /** Undefined for a journal that is damaged, or from a later release. */
-  read(chatId: string): { task: number; record: TaskRecord } | undefined {
-    const file = this.fileOf(chatId);
-    const [first, ...entries] = fs.readFileSync(file, "utf8").split("\n").map(parseJson).filter(isRecord);
+  async read(chatId: string): Promise<{ task: number; record: TaskRecord } | undefined> {
+    const endedBy = fs.statSync(this.fileOf(chatId)).mtimeMs + 3 * HEARTBEAT_MS;
+    const [files, records] = [new Map<string, FileState>(), [] as Record<string, unknown>[]];
+    for await (const line of this.linesOf(chatId)) {
+      const record = parseJson(line);
+      if (!isRecord(record)) continue;
+      if (record.type === "files")
+        for (const [name, state] of record.files as Snapshot["files"]) files.set(name, state);
+      else records.push(record);
+    }
+    const [first, ...entries] = records;
     if (first?.type !== "journal" || first.version !== VERSION) return undefined;
     const listed = first.baseline as Snapshot;
-    const baseline = { ...listed, files: new Map(listed.files), folders: new Set(listed.folders) };
-    const endedBy = fs.statSync(file).mtimeMs + 3 * HEARTBEAT_MS;
+    const baseline = { ...listed, files, folders: new Set(listed.folders) };
     return { task: Number(first.task), record: { baseline, entries: entries as Entry[], endedBy } };
   }
 
@@ -85,12 +103,23 @@ export class Journals {
   }
 
   /** The contents that clean-up must spare. A journal that nobody has come back to expires as they would. */
-  hashesInUse(): string[] {
-    return this.chatIds().flatMap((chatId) => {
-      const file = this.fileOf(chatId);
-      if (Date.now() - fs.statSync(file).mtimeMs > KEPT_MS) this.remove(chatId);
-      return ifPresent(() => fs.readFileSync(file, "utf8").match(/[0-9a-f]{64}/g)) ?? [];
-    });
+  async hashesInUse(): Promise<Set<string>> {
+    const hashes = new Set<string>();
+    for (const chatId of this.chatIds()) {
+      if (Date.now() - fs.statSync(this.fileOf(chatId)).mtimeMs > KEPT_MS) this.remove(chatId);
+      else
+        for await (const line of this.linesOf(chatId))
+          for (const [hash] of line.matchAll(/[0-9a-f]{64}/g)) hashes.add(hash);
+    }
+    return hashes;
+  }
+
+  private async *linesOf(chatId: string): AsyncIterable<string> {
+    const pace = new Pace();
+    for (const line of (await fs.promises.readFile(this.fileOf(chatId), "utf8")).split("\n")) {
+      if (pace.isRestDue) await pace.rest();
+      yield line;
+    }
   }
 
   private fileOf(chatId: string): string {

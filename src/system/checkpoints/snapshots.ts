@@ -92,14 +92,15 @@ export class Snapshots {
     if (!this.saveTimer) return;
     clearTimeout(this.saveTimer);
     this.saveTimer = undefined;
-    const files = [...this.known()];
     try {
       // This goes first, since on a full disk it makes the room that the index needs.
       if (this.blobs.added > CLEAN_UP_AFTER.bytes || Date.now() - this.cleanedUpAt > CLEAN_UP_AFTER.ms) {
         this.cleanedUpAt = Date.now();
-        await this.blobs.cleanUp(new Set([...files.map(([, { hash }]) => hash), ...this.journals.hashesInUse()]));
+        const inUse = await this.journals.hashesInUse();
+        for (const { hash } of this.known().values()) inUse.add(hash);
+        await this.blobs.cleanUp(inUse);
       }
-      writeAtomically(this.indexFile, JSON.stringify({ version: INDEX_VERSION, files }));
+      writeAtomically(this.indexFile, JSON.stringify({ version: INDEX_VERSION, files: [...this.known()] }));
     } catch {
       // The index is a cache: losing it costs one slow snapshot and nothing else.
     }
