@@ -1,4 +1,5 @@
-import { type Change, type ChatEvent, endAt, lastOfType, type RevertEvent } from "../core/events";
+import type { Change } from "../core/changes";
+import { type ChatEvent, endAt, lastOfType, type RevertEvent } from "../core/events";
 import { t } from "../core/l10n";
 import { lastTaskPlan, pathsOf, type RevertPlan, revertNote } from "../core/views/reverts";
 import { FolderLock } from "../system/checkpoints/folder-lock";

@@ -1,3 +1,5 @@
+import type { Change, Survey } from "./changes";
+
 /** A chat is a list of these. Requests, the sidebar, the inspector and the report are pure functions of it. */
 export type ChatEvent = NewEvent & { at: number };
 
@@ -140,21 +142,6 @@ export interface CallEvent {
   by: "code" | "verify" | "restart" | "user";
 }
 
-/** One step in a file's content, as SHA-256 hashes of snapshots. `null`: there was no file. */
-export interface Change {
-  path: string;
-  before: string | null;
-  after: string | null;
-  /** Permission bits before the step, for bringing a file back. */
-  mode?: number;
-  /** The topmost folder that was made for a new file. */
-  newFolder?: string;
-  /** The file or folder was moved here, and no snapshot holds it. Taking this back moves it back. */
-  movedFrom?: string;
-  /** It may have come from a place that no snapshot covers, so a revert leaves it. */
-  mayBeLastCopy?: boolean;
-}
-
 export type Outcome = "ok" | "error" | "denied" | "interrupted";
 
 export interface ResultEvent {
@@ -246,34 +233,14 @@ export type Status = "done" | "cancelled" | "max_turns" | "stalled" | "over_budg
 export type Remedy =
   "retry" | "continue" | "setApiKey" | "setUp" | "openFolder" | "useCodeActions" | "useTextActions" | "openSettings";
 
-export interface Report {
+export interface Report extends Pick<Survey, "sideEffects" | "leftAlone" | "unchecked"> {
   task: "verified" | "failed" | "unverified";
   blocked: string[];
   edited: string[];
-  sideEffects: string[];
   /** The edited files that look like tests: a check that passes proves less when they changed. */
   editedTests: string[];
   /** Commands and MCP calls that ran with the user's full rights. */
   unconfined: number;
-  /** Changed during the task, and not by it: by the user in this window, and by other programs. */
-  leftAlone?: { user: string[]; others: string[] };
-  unchecked: Unchecked;
-}
-
-/** What the integrity check, and so the revert, could not cover. Each list names 100 paths at most. */
-export interface Unchecked {
-  ignored: string[];
-  /** Past a size limit, or unreadable. */
-  tooLarge: string[];
-  /** Top-level folders with too many files. */
-  unlisted?: string[];
-  /** Folders that cannot be opened, and names that are not UTF-8. */
-  unreadable?: string[];
-  /** Ignored places that are known to have changed. */
-  changedIgnored?: string[];
-  incomplete?: boolean;
-  /** False when the task ran no program that could write, so that all it did is known. Absent in older chats. */
-  ranPrograms?: boolean;
 }
 
 export interface TaskResult {
@@ -282,21 +249,6 @@ export interface TaskResult {
   turns: number;
   requests: number;
   report: Report;
-}
-
-/** A file's whole change over a task. Line counts are absent for binary files. */
-export interface ChangedFile extends Change {
-  added?: number;
-  removed?: number;
-}
-
-/** How the workspace differs from how a task found it. */
-export interface Survey extends Pick<Report, "sideEffects" | "leftAlone" | "unchecked"> {
-  files: ChangedFile[];
-  /** In a view: how many more there are than `files` lists. */
-  moreFiles?: number;
-  /** What a revert takes back, oldest first. */
-  changes: Change[];
 }
 
 export interface EndEvent extends TaskResult, Pick<Survey, "files" | "moreFiles" | "changes"> {

@@ -1,6 +1,8 @@
 /** Everything that core needs from the outside. model/, system/ and the hosts implement these; tests use fakes. */
+
+import type { Change, Survey } from "./changes";
 import type { RequestBody } from "./context/request";
-import type { Call, Change, ChatEvent, NewEvent, Remedy, Survey, Usage } from "./events";
+import type { Call, ChatEvent, NewEvent, Remedy, Usage } from "./events";
 import type { Hunk } from "./text/hunks";
 import type { Action } from "./tools/tool";
 

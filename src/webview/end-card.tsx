@@ -1,7 +1,8 @@
 /** How a task ended: what to do next, the files that changed, and the three verdicts. */
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { ChangedFile, EndEvent, Remedy } from "../core/events";
+import type { ChangedFile } from "../core/changes";
+import type { EndEvent, Remedy } from "../core/events";
 import { t } from "../core/l10n";
 import type { Fate } from "../core/views/reverts";
 import { verdictsOf } from "../core/views/verdicts";

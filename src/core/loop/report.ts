@@ -1,5 +1,6 @@
+import type { Survey } from "../changes";
 import { isTestFile } from "../context/briefing/references";
-import { type ChatEvent, currentTask, type EndEvent, ofType, type Survey } from "../events";
+import { type ChatEvent, currentTask, type EndEvent, ofType } from "../events";
 import type { Log } from "../ports";
 import type { Ending } from "../task";
 import { unique } from "../util";

@@ -1,5 +1,6 @@
 /** Which recorded changes each kind of revert takes back. */
-import { type Change, type ChatEvent, endAt, type RevertEvent } from "../events";
+import type { Change } from "../changes";
+import { type ChatEvent, endAt, type RevertEvent } from "../events";
 import { t } from "../l10n";
 import { unique } from "../util";
 

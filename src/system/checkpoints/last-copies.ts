@@ -1,6 +1,6 @@
 /** Finds the files that look new, and yet may be all that is left of something that no snapshot holds. */
 import path from "node:path";
-import type { Change } from "../../core/events";
+import type { Change } from "../../core/changes";
 import type { Folders } from "../files/folders";
 import { type FileState, hasSameContent, isFolder, isSameFile, isStored, lstat } from "./file-state";
 import { Identities, type Move } from "./moves";

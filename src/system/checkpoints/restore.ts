@@ -1,7 +1,7 @@
 /** The single operations of a revert. Each is whole or has not happened, and throws with the reason. */
 import fs from "node:fs";
 import path from "node:path";
-import type { Change } from "../../core/events";
+import type { Change } from "../../core/changes";
 import { t } from "../../core/l10n";
 import { parentOf } from "../../core/tools/files";
 import { isUnder, messageOf } from "../../core/util";

@@ -1,5 +1,6 @@
 /** Takes changes back. Later work is merged or left alone, and the last copy of a content is never removed. */
-import type { Change, RevertEvent } from "../../core/events";
+import type { Change } from "../../core/changes";
+import type { RevertEvent } from "../../core/events";
 import { t } from "../../core/l10n";
 import { messageOf, unique } from "../../core/util";
 import { Pace } from "../pace";
