@@ -81,7 +81,7 @@ export function activate(context: vscode.ExtensionContext): Api {
     revertTask: () => changes.revertLastTask(),
     revertChanges: (index: number, file?: string) => changes.revert(index, file),
     restoreTo: (index: number) => changes.restoreTo(index),
-    undoRevert: () => changes.undoRevert(),
+    undoRevert: (index?: number) => changes.undoRevert(index),
     setUpModel: () => setUp.setUpModel(),
     setApiKey: () => setUp.setApiKey(),
     importConfig: async (uri?: vscode.Uri) => (await import("./editor/setup/import-config")).importConfig(keys, uri),

@@ -1,6 +1,7 @@
 import type { Change } from "../core/changes";
 import { type ChatEvent, endAt, lastOfType, type RevertEvent } from "../core/events";
 import { t } from "../core/l10n";
+import { unique } from "../core/util";
 import { lastTaskPlan, pathsOf, type RevertPlan, revertNote } from "../core/views/reverts";
 import { FolderLock } from "../system/checkpoints/folder-lock";
 import { stillStaged } from "../system/checkpoints/git-index";
@@ -36,7 +37,9 @@ export function revertChanges(agent: Agent, { changes, ...aim }: RevertPlan): Pr
     try {
       const reverted = await revert(guarded(chat.events, { changes, ...aim }, context), context);
       const staged = await stillStaged(pathsOf(reverted.changes), context.folders);
-      const event: RevertEvent = { type: "revert", ...aim, ...reverted, staged: staged.length ? staged : undefined };
+      const ends = aim.paths ? [] : aim.undid.flatMap((index) => endAt(chat.events, index) ?? []);
+      const changedIgnored = unique(ends.flatMap(({ report }) => report.unchecked.changedIgnored ?? []));
+      const event: RevertEvent = { type: "revert", ...aim, ...reverted, staged, changedIgnored };
       chat.add(event);
       chat.add({ type: "note", text: revertNote(event) });
       return event;

@@ -13,6 +13,8 @@ export interface Change {
   movedFrom?: string;
   /** It may have come from a place that no snapshot covers, so a revert leaves it. */
   mayBeLastCopy?: boolean;
+  /** It was replaced by a hard link to another file, which restoring it in place would overwrite too. */
+  becameHardLink?: boolean;
 }
 
 /** A file's whole change over a task. Line counts are absent for binary files. */

@@ -275,6 +275,8 @@ export interface RevertEvent {
   left: { path: string; reason: string }[];
   /** Files whose reverted change is still in git's index. */
   staged?: string[];
+  /** Ignored places that the tasks changed, and that stay so. */
+  changedIgnored?: string[];
 }
 
 export function ofType<Type extends ChatEvent["type"]>(events: readonly ChatEvent[], type: Type): EventOf<Type>[] {

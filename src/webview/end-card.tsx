@@ -128,9 +128,14 @@ function FileRow({ file, index, isReverted }: { file: ChangedFile; index: number
   const kind = movedFrom ? "renamed" : before === null ? "added" : after === null ? "removed" : "modified";
   return (
     <li>
-      <button type="button" class="call-line" title={path} onClick={() => run("showChanges", index, path)}>
+      <button
+        type="button"
+        class="call-line"
+        title={path}
+        onClick={() => (movedFrom ? host.postMessage({ type: "open", path }) : run("showChanges", index, path))}
+      >
         <Icon name={`diff-${kind}`} />
-        <PathLabel path={path} /> {movedFrom && <span class="target folder">{t("from {0}", movedFrom)}</span>}
+        <PathLabel path={path} /> {movedFrom && <span class="time moved">{t("from {0}", movedFrom)}</span>}
         {isReverted ? <span class="time">{t("reverted")}</span> : <LineCounts {...file} />}
       </button>
       {!isReverted && (

@@ -59,14 +59,10 @@ export function Input({ state, earlier, editing, onEdit, onDone, onSend }: Props
     setImages(next.images);
     box.current?.focus();
   }, [editing?.index]);
-  const savedImages = useRef(images);
-  useLayoutEffect(() => {
-    const draft = setAside.current?.images ?? images;
-    if (draft.length || savedImages.current.length) host.postMessage({ type: "draftImages", images: draft });
-    savedImages.current = draft;
-  }, [images]);
+  useKeptDraft(text, images);
   useHostMessage((message) => {
-    if (message.type === "draftImages") setImages((old) => (old.length ? old : message.images));
+    if (message.type === "draft" && message.text !== undefined) write(message.text);
+    if (message.type === "draft" && message.images) setImages(message.images);
     if (message.type !== "insert") return;
     write(`${box.current?.value.trimEnd() ?? ""} ${message.text} `.trimStart());
     box.current?.focus();
@@ -196,6 +192,16 @@ export function Input({ state, earlier, editing, onEdit, onDone, onSend }: Props
       </div>
     </div>
   );
+}
+
+/** Tells the host of each change, but not of how the input starts out, which the host's draft is about to replace. */
+function useKeptDraft(text: string, images: string[]): void {
+  const kept = useRef({ text, images });
+  useLayoutEffect(() => {
+    if (text !== kept.current.text) host.postMessage({ type: "draftText", text });
+    if (images !== kept.current.images) host.postMessage({ type: "draftImages", images });
+    kept.current = { text, images };
+  }, [text, images]);
 }
 
 function Chip({ icon, label, onRemove }: { icon: string | JSX.Element; label: string; onRemove(): void }): JSX.Element {

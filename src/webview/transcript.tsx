@@ -71,11 +71,14 @@ function Row({ item, output, ...extras }: { item: Item; output?: string } & Extr
   const content = item.kind === "call" ? item.result : item.event;
   return useMemo(
     () => (item.kind === "call" ? <CallRow item={item} output={output} /> : eventRow(item, extras)),
-    [content, output, extras.offers, extras.fate, item.kind === "event" && item.areImagesLeftOut],
+    [content, output, extras.offers, extras.fate, item.kind === "event" && (item.areImagesLeftOut || item.isSentSince)],
   );
 }
 
-function eventRow({ event, index, areImagesLeftOut }: EventItem, { offers, fate, onEdit }: Extras): ComponentChildren {
+function eventRow(
+  { event, index, areImagesLeftOut, isSentSince }: EventItem,
+  { offers, fate, onEdit }: Extras,
+): ComponentChildren {
   switch (event.type) {
     case "task":
     case "steer":
@@ -119,7 +122,7 @@ function eventRow({ event, index, areImagesLeftOut }: EventItem, { offers, fate,
       return (
         <Notice icon={event.level}>
           {event.text}{" "}
-          {event.unsent && (
+          {event.unsent && !isSentSince && (
             <Button look="link" onClick={() => host.postMessage({ type: "sendUnsent", index })}>
               {t("Send it now")}
             </Button>
@@ -139,13 +142,15 @@ function eventRow({ event, index, areImagesLeftOut }: EventItem, { offers, fate,
       return <EndCard end={event} index={index} offers={offers} fate={fate} />;
     case "revert":
       return (
-        <Notice icon={event.left.length || event.staged ? "warning" : "discard"}>
+        <Notice
+          icon={event.left.length || event.staged?.length || event.changedIgnored?.length ? "warning" : "discard"}
+        >
           {[
             t("Files restored and checked: {0}.", unique(event.changes.map(({ path }) => path)).length),
             ...revertRemarks(event),
           ].join("\n")}{" "}
           {offers && event.changes.length > 0 && (
-            <Button look="link" onClick={() => run("undoRevert")}>
+            <Button look="link" onClick={() => run("undoRevert", index)}>
               {t("Undo")}
             </Button>
           )}

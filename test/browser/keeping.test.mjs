@@ -100,7 +100,8 @@ test("@selection reaches an untitled file that the chat's tab has covered", asyn
   await editor.command("myagent.openInEditor");
   await expect.poll(() => editor.inHost((vscode) => vscode.window.visibleTextEditors.length)).toBe(0);
   await runTask("Explain @selection");
-  expect(model.requests[0].messages.at(-1).content).toContain("unsaved words");
+  await runTask("And @Untitled-1:1-1");
+  for (const { messages } of model.requests) expect(messages.at(-1).content).toContain("unsaved words");
 });
 
 test("a reload keeps the mode, a pasted image, a waiting message and the task's card", async ({
@@ -124,14 +125,18 @@ test("a reload keeps the mode, a pasted image, a waiting message and the task's 
     input.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
   }, PIXEL);
   await chat.button("Remove Image 1").waitFor();
+  await chat.input.fill("Half a thought");
+  await chat.frame.page().waitForTimeout(300);
   await editor.reload();
 
   let back = chatIn(await sidebar());
   await back.button("Revert gone.txt").waitFor();
+  await expect.poll(() => back.input.inputValue()).toBe("Half a thought");
   await back.button("Remove Image 1").click();
   await back.button("Send it now").click();
   expect(JSON.stringify((await model.request(3)).messages.at(-1))).toContain("kestrel");
   await back.ended(2);
+  expect(await back.button("Send it now").count()).toBe(0);
   await back.frame.getByRole("switch", { checked: false }).click();
   await back.frame.getByRole("switch", { checked: true }).waitFor();
   await editor.reload();

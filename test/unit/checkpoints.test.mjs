@@ -109,15 +109,57 @@ describe("the last copy", () => {
 
   test.each([
     ["a copy of a deleted ignored file", { "b.txt": "only copy\n" }],
-    ["an archive of it", { "backup.tgz": "packed" }],
-  ])("%s is left and named, and other new files go", async (_, made) => {
+    ["a conversion of it", { "rows.json": "[]" }],
+  ])("%s is left and named, and an empty new file goes", async (_, made) => {
     const p = project(IGNORED);
     const survey = await p.task(() => {
-      p.write({ ...made, "other.txt": "x" });
+      p.write({ ...made, "other.txt": "" });
       p.remove("data");
     });
     expect([leftIn(await p.revert(survey)), p.exists("other.txt")]).toEqual([Object.keys(made), false]);
     expect(survey.unchecked.changedIgnored).toEqual(["data"]);
+  });
+
+  test("so is an archive of a folder that was too crowded to list", async () => {
+    const rows = Array.from({ length: 1001 }, (_, n) => [`data/raw/${n}`, "x"]);
+    const p = project({ ...IGNORED, ...Object.fromEntries(rows) });
+    const survey = await p.task(() => {
+      p.write({ "raw.tgz": "packed" });
+      p.remove("data/raw");
+    });
+    expect(leftIn(await p.revert(survey))).toEqual(["raw.tgz"]);
+  });
+
+  test("a rebuild or a new install keeps nothing from being reverted", async () => {
+    const p = project({
+      ".gitignore": "dist/\nnode_modules/\n",
+      "v.js": "1.0",
+      "dist/v.js": "1.0",
+      "dist/a1.js": "a",
+      "node_modules/x": "x",
+    });
+    const survey = await p.task(() => {
+      for (const name of ["dist", "node_modules"]) p.remove(name);
+      p.write({ "v.js": "1.1", "dist/v.js": "1.1", "yarn.lock": "new" });
+    });
+    expect([leftIn(await p.revert(survey)), p.read("v.js"), p.exists("yarn.lock")]).toEqual([[], "1.0", false]);
+  });
+
+  test("a nested repository moves back with its folder", async () => {
+    const contents = { "lib/a": "a", "lib/.git/HEAD": "head" };
+    const p = project(contents);
+    await p.revert(await p.task(() => p.move("lib", "other")));
+    expect(p.all()).toEqual(contents);
+  });
+
+  posixTest("a file that became a hard link is restored without the file that it links to", async () => {
+    const p = project({ a: "A", b: "B" });
+    const survey = await p.task(() => {
+      p.remove("b");
+      fs.linkSync(p.path("a"), p.path("b"));
+    });
+    await p.revert(survey);
+    expect(p.all()).toEqual({ a: "A", b: "B" });
   });
 
   posixTest("a file that came from outside the workspace is left and named", async () => {
@@ -154,15 +196,17 @@ describe("whose change it is", () => {
   });
 
   test("what another program writes while none of the task's runs is named, and left", async () => {
-    const p = project({});
+    const p = project({ "src/a": "z" });
+    await aMoment();
     const task = await p.begin();
     await task.run(() => p.write({ ours: "x" }));
     await aMoment();
     p.write({ theirs: "y" });
+    p.move("src", "app");
     const survey = await task.end();
-    expect(survey).toMatchObject({ sideEffects: ["ours", "theirs"], leftAlone: { others: ["theirs"] } });
+    expect(survey.leftAlone.others.sort()).toEqual(["app/a", "src/a", "theirs"]);
     await p.revert(survey);
-    expect(p.all()).toEqual({ theirs: "y" });
+    expect(p.all()).toEqual({ theirs: "y", "app/a": "z" });
   });
 
   test("a folder that the user moves stays where they put it", async () => {

@@ -156,3 +156,10 @@ test("the hunks between any two long texts turn the one into the other", () => {
     { seed: 6, numRuns: 10 },
   );
 }, 30_000);
+
+test("a write_file that is merely repeated converts no line ends", async () => {
+  const write = call("write_file", { path: "a", content: "a\nc\n" });
+  const w = world({ files: { a: "a\r\nb\r\n" }, script: [write, write] });
+  await w.run();
+  expect([w.files.a, w.results()[1]]).toEqual(["a\r\nc\r\n", "a already holds this text."]);
+});

@@ -1,4 +1,4 @@
-// Plays random tasks, with a crash or a failed write at any step, and reverts them.
+// Plays random tasks, with a crash or a failed write at any step, and reverts them. SEED and RUNS widen the search.
 import fs from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import fc from "fast-check";
@@ -137,5 +137,5 @@ test.skipIf(process.platform === "win32")(
     );
     await fc.assert(property, { seed: Number(process.env.SEED ?? 13), numRuns: Number(process.env.RUNS ?? 250) });
   },
-  600_000,
+  Number(process.env.RUNS ?? 250) * 500,
 );

@@ -63,6 +63,34 @@ describe.skipIf(process.platform === "win32")("a revert", { timeout: 30_000 }, (
     expect((await revertLast(agent)).changes.map(({ path }) => path)).toEqual(["b"]);
   });
 
+  test("of one end of a move takes the other, and no file that merely has the same content", async () => {
+    const { agent, task } = await hostWith({ "x/one": "same\n", "x/two": "same\n", filled: "" });
+    await task(command("mv x y; echo text > filled; touch empty"));
+    const pathsWith = (path) => filePlan(agent.chat.events, lastEnd(agent), path).paths;
+    expect(["x/one", "y/two", "empty"].map(pathsWith)).toEqual([["x/one", "y/one"], ["y/two", "x/two"], ["empty"]]);
+  });
+
+  test("of one file after another is undone one after another", async () => {
+    const { files, agent, task, undo } = await hostWith({});
+    await task(command("echo 1 > one; echo 2 > two"));
+    for (const path of ["one", "two"]) await revertChanges(agent, filePlan(agent.chat.events, lastEnd(agent), path));
+    const states = [];
+    for (const _ of [1, 2, 3]) states.push(await undo().then(() => fs.readdirSync(files.root).sort().join()));
+    expect(states).toEqual(["two", "one,two", "two"]);
+  });
+
+  test("that the disk has refused again and again works once it has room", async () => {
+    const { files, agent, task } = await hostWith({ a: "1\n" });
+    await task(edit("a", "1", "2"));
+    const refusing = vi.spyOn(fs, "renameSync").mockImplementation(() => {
+      throw new Error("ENOSPC");
+    });
+    for (const _ of [1, 2, 3]) await revertLast(agent);
+    refusing.mockRestore();
+    await revertLast(agent);
+    expect(files.read("a")).toBe("1\n");
+  });
+
   test("back to a message follows a folder through moves, edits and earlier reverts", async () => {
     const { files, agent, task } = await hostWith({ ".gitignore": "data/\n", "data/a": "1\n" });
     await task(command("mv data sets"));

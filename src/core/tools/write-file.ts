@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { type ChatEvent, currentTask, ofType } from "../events";
 import { followLineEnds, withLf } from "../text/line-ends";
 import { refusePlaceholder } from "../text/placeholder";
-import { fingerprint } from "../util";
+import { fingerprint, isRecord, parseJson } from "../util";
 import { lastSeen, parentOf } from "./files";
 import { defineTool } from "./tool";
 
@@ -28,13 +29,27 @@ export const writeFile = defineTool({
     }
     const given = content.replace(/^\ufeff/, "");
     const kept = followLineEnds(file.text, followFinalNewline(withLf(file.text), withLf(given)));
-    const after = kept === file.text ? withOwnLineEnds(file.text, given) : kept;
+    const after = kept === file.text && !isRepeated(events, path, content) ? withOwnLineEnds(file.text, given) : kept;
     refusePlaceholder(file.text, after);
     file.checkWritable(after);
     const remark = after === kept ? undefined : "Only line ends or the final newline changed.";
     return { kind: "edit", place, before: file.text, after, whole: true, remark };
   },
 });
+
+/** Models often make one call twice. The second is no request for other line ends. */
+function isRepeated(events: readonly ChatEvent[], path: string, content: string): boolean {
+  const task = currentTask(events);
+  const done = new Set(ofType(task, "result").flatMap(({ edit, callId }) => (edit ? callId : [])));
+  const calls = [
+    ...ofType(task, "reply").flatMap((reply) => reply.calls),
+    ...ofType(task, "call").map(({ call }) => call),
+  ];
+  return calls.some((call) => {
+    const args = done.has(call.id) && parseJson(call.arguments);
+    return isRecord(args) && args.path === path && args.content === content;
+  });
+}
 
 /** For a write that changes nothing but line ends or the final newline, which must then be what it is for. */
 function withOwnLineEnds(original: string, content: string): string {

@@ -61,8 +61,8 @@ export type HostMessage =
   | { type: "detail"; index: number; text: string; diff?: string }
   | { type: "completions"; query: string; items: Completion[] }
   | { type: "insert"; text: string }
-  /** What had been pasted into the input before a reload. */
-  | { type: "draftImages"; images: string[] };
+  /** What the input held before a reload. */
+  | { type: "draft"; text?: string; images?: string[] };
 
 export interface Replaced {
   index: number;
@@ -94,6 +94,7 @@ export type ViewMessage =
   | { type: "send"; text: string; images: string[]; replaces?: Replaced }
   /** The message of the notice at `index`. */
   | { type: "sendUnsent"; index: number }
+  | { type: "draftText"; text: string }
   | { type: "draftImages"; images: string[] }
   | { type: "command"; name: (typeof VIEW_COMMANDS)[number]; args?: (string | number)[] }
   /** `index` is the position of the answer that holds the block. */

@@ -2,9 +2,10 @@
 import type { Change } from "../changes";
 import { type ChatEvent, endAt, type RevertEvent } from "../events";
 import { t } from "../l10n";
-import { unique } from "../util";
+import { isUnder, unique } from "../util";
+import { movePartners } from "./move-partners";
 
-/** A file that has failed this often no longer holds Revert Last Task at its task. */
+/** A file that has failed this often waits until the earlier tasks have been reverted. */
 const MOST_TRIES = 2;
 const MOST_NAMED = 30;
 
@@ -24,7 +25,8 @@ export function pathsOf(changes: readonly Change[]): string[] {
 /** What the reverts so far have made of one event's change to a file. */
 export interface Fate {
   isReverted(index: number, path: string): boolean;
-  failures(index: number, path: string): number;
+  /** The reverts that have been tried on it, and have not been undone. */
+  tries(index: number, path: string): number;
 }
 
 /** `first` is the position of `events[0]`. */
@@ -48,7 +50,7 @@ export function fateOf(events: readonly ChatEvent[], first = 0): Fate {
     );
   const isReverted = (index: number, path: string): boolean =>
     standing(index, path).some(({ left }) => !left.has(path));
-  return { isReverted, failures: (index, path) => standing(index, path).length };
+  return { isReverted, tries: (index, path) => standing(index, path).length };
 }
 
 /** What is still to be taken back of the task that ended at `index`. */
@@ -56,14 +58,19 @@ export function taskPlan(events: readonly ChatEvent[], index: number, fate = fat
   return { undid: [index], changes: changesAt(events, index).filter(({ path }) => !fate.isReverted(index, path)) };
 }
 
-/** One file of a task, with the files whose content it took over: alone, it would take the only copy with it. */
+/**
+ * One file of a task, with the other end of its move: alone, it would take the only copy with it, or leave two.
+ * A moved folder comes with what was done inside it.
+ */
 export function filePlan(events: readonly ChatEvent[], index: number, path: string): RevertPlan {
   const { undid, changes } = taskPlan(events, index);
-  const paths = new Set([path]);
-  for (const each of paths) {
-    const held = new Set(changes.flatMap((change) => (change.path === each ? (change.after ?? []) : [])));
-    for (const change of changes) if (change.before && held.has(change.before)) paths.add(change.path);
-  }
+  const partners = movePartners(changes);
+  const isMoved = changes.some((change) => change.path === path && change.movedFrom);
+  const paths = new Set([
+    path,
+    ...changes.flatMap((change) => (isMoved && isUnder(change.path, path) ? change.path : [])),
+  ]);
+  for (const each of paths) for (const partner of partners.get(each) ?? []) paths.add(partner);
   return { undid, paths: [...paths], changes: changes.filter((change) => paths.has(change.path)) };
 }
 
@@ -73,11 +80,13 @@ export function filePlan(events: readonly ChatEvent[], index: number, path: stri
  */
 export function lastTaskPlan(events: readonly ChatEvent[], canRetry: (changes: Change[]) => boolean): RevertPlan {
   const fate = fateOf(events);
-  for (let index = events.length - 1; index >= 0; index--) {
-    if (events[index]?.type !== "end") continue;
-    const plan = taskPlan(events, index, fate);
-    const tried = (most: number): Change[] => plan.changes.filter(({ path }) => fate.failures(index, path) < most);
-    if (tried(1).length || canRetry(tried(MOST_TRIES))) return plan;
+  for (const mostTries of [MOST_TRIES, Number.POSITIVE_INFINITY]) {
+    for (let index = events.length - 1; index >= 0; index--) {
+      if (events[index]?.type !== "end") continue;
+      const plan = taskPlan(events, index, fate);
+      const tried = (most: number): Change[] => plan.changes.filter(({ path }) => fate.tries(index, path) < most);
+      if (tried(1).length || canRetry(tried(mostTries))) return plan;
+    }
   }
   return { undid: [], changes: [] };
 }
@@ -88,26 +97,37 @@ export function planBackTo(events: readonly ChatEvent[], position: number): Reve
   return { undid, changes: undid.flatMap((index) => changesAt(events, index)) };
 }
 
-/** The last revert that changed anything, with the earlier tries at the same thing. */
+/**
+ * The last revert that changed anything and has not been undone, with the earlier tries at the same thing. When all
+ * have been undone, it is the last undo that is taken back.
+ */
 export function undoPlan(events: readonly ChatEvent[]): RevertPlan {
-  const reverts = [...events.entries()].flatMap(([index, event]) =>
-    event.type === "revert" && event.changes.length ? { index, aim: String([event.undid, event.paths]) } : [],
+  const fate = fateOf(events);
+  const all = [...events.entries()].flatMap(([index, event]) =>
+    event.type === "revert" && event.changes.length ? { index, ...event } : [],
   );
-  const other = reverts.findLastIndex(({ aim }) => aim !== reverts.at(-1)?.aim);
-  const undid = reverts.slice(other + 1).map(({ index }) => index);
+  const standing = all.filter(
+    ({ index, undid, changes }) =>
+      undid.some((target) => events[target]?.type === "end") && changes.some(({ path }) => !fate.tries(index, path)),
+  );
+  const reverts = standing.length ? standing : all.slice(-1);
+  const aimOf = (revert?: RevertEvent): string => String([revert?.undid, revert?.paths]);
+  const aim = aimOf(reverts.at(-1));
+  const undid = reverts.slice(reverts.findLastIndex((each) => aimOf(each) !== aim) + 1).map(({ index }) => index);
   return { undid, changes: undid.flatMap((index) => changesAt(events, index)) };
 }
 
-type Outcome = Pick<RevertEvent, "changes" | "merged" | "left" | "staged">;
+type Outcome = Pick<RevertEvent, "changes" | "merged" | "left" | "staged" | "changedIgnored">;
 
 /** For the model. */
-export function revertNote({ changes, merged, left, staged }: Outcome): string {
+export function revertNote({ changes, merged, left, staged, changedIgnored }: Outcome): string {
   const list = (paths: string[]): string =>
     paths.slice(0, MOST_NAMED).join(", ") + (paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "");
   return [
     `The user reverted earlier changes. Restored: ${list(pathsOf(changes)) || "nothing"}.`,
     merged.length && `Merged with later work: ${list(merged)}.`,
     left.length && `Not restored: ${list(left.map(({ path }) => path))}.`,
+    changedIgnored?.length && `Ignored, so still as the task left them: ${list(changedIgnored)}.`,
     staged?.length && `git's index still has changes staged for ${list(staged)}.`,
     "Read a file again before you rely on it.",
   ]
@@ -116,12 +136,15 @@ export function revertNote({ changes, merged, left, staged }: Outcome): string {
 }
 
 /** For the user: all that a revert did other than restore a file. */
-export function revertRemarks({ merged, left, staged = [] }: Outcome): string[] {
+export function revertRemarks({ merged, left, staged = [], changedIgnored = [] }: Outcome): string[] {
   const some = (lines: string[]): string[] =>
     lines.length > MOST_NAMED ? [...lines.slice(0, MOST_NAMED), t("… and {0} more", lines.length - MOST_NAMED)] : lines;
   return [
     ...some(merged.map((path) => t("{0} was merged with later work.", path))),
     ...some(left.map(({ path, reason }) => t("{0} was left alone. {1}", path, reason))),
+    ...(changedIgnored.length
+      ? [`${t("Changed, but ignored, so Revert cannot restore:")} ${some(changedIgnored).join(", ")}`]
+      : []),
     ...(staged.length
       ? [
           t(

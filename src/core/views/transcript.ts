@@ -82,6 +82,8 @@ export interface EventItem {
   event: ChatEvent;
   /** For a message: the latest request did not carry its images. */
   areImagesLeftOut?: boolean;
+  /** For the notice of an unsent message. */
+  isSentSince?: boolean;
 }
 
 export type Item = CallItem | EventItem;
@@ -111,6 +113,12 @@ export function itemsOf(events: readonly ChatEvent[], first: number): Item[] {
   const imagesFrom = firstWithImages(events, first);
   for (const item of items)
     if (item.kind === "event" && "images" in item.event) item.areImagesLeftOut = item.index < imagesFrom;
+  const sent = new Set<string>();
+  for (const item of items.toReversed()) {
+    if (item.kind !== "event") continue;
+    if (item.event.type === "task" || item.event.type === "steer") sent.add(item.event.text);
+    if (item.event.type === "notice" && item.event.unsent) item.isSentSince = sent.has(item.event.unsent.message.text);
+  }
   return items;
 }
 

@@ -1,13 +1,12 @@
 /** The sidebar and the editor tab: two views of one chat. */
 
-import path from "node:path";
 import * as vscode from "vscode";
 import type { Services } from "../../agent/services";
 import { t } from "../../core/l10n";
 import { messageOf } from "../../core/util";
 import { waitsForUser } from "../../core/views/activity";
 import { VIEW_COMMANDS, type ViewMessage } from "../../core/views/protocol";
-import { readVersioned, writeVersioned } from "../../system/store/versioned-file";
+import { Draft } from "../../system/store/draft";
 import { notify } from "../dialogs";
 import { savedWorkspace } from "../documents/workspace";
 import type { InlineReview } from "../review/review";
@@ -116,21 +115,18 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
   private async receive(message: ViewMessage, connection: Connection): Promise<unknown> {
     const { services, screen, composer, context } = this.parts;
     const agent = screen.agent();
-    // Too large for a webview's own state, which VS Code keeps in one database with everything else.
-    const draftFile = path.join(
-      screen.chats.root,
-      `draft-${connection === this.panel?.connection ? "tab" : "sidebar"}.json`,
-    );
+    const draft = new Draft(screen.chats.root, connection === this.panel?.connection ? "tab" : "sidebar");
     switch (message.type) {
       case "ready":
-        connection.ready();
-        connection.post({ type: "draftImages", images: readVersioned<{ images: string[] }>(draftFile)?.images ?? [] });
+        connection.ready({ type: "draft", ...draft.read() });
         return this.flush();
       case "showEarlier":
         connection.showEarlier();
         return this.flush();
       case "draftImages":
-        return writeVersioned(draftFile, message.images.length ? { images: message.images } : undefined);
+        return draft.write("images", message.images);
+      case "draftText":
+        return draft.write("text", message.text);
       case "sendUnsent":
         return composer.sendUnsent(message.index);
       case "send":

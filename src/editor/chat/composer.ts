@@ -64,7 +64,9 @@ export class Composer {
   async sendUnsent(index: number): Promise<unknown> {
     const agent = this.screen.agent();
     const event = agent.chat.events[index];
-    return event?.type === "notice" && event.unsent && agent.send(event.unsent.message, event.unsent.mode);
+    if (event?.type !== "notice" || !event.unsent) return undefined;
+    // It is read-only if it was written so, or if the switch says so now.
+    return agent.send(event.unsent.message, event.unsent.mode === "readOnly" ? "readOnly" : undefined);
   }
 
   carryOutPlan(): Promise<TaskResult> {

@@ -19,7 +19,9 @@ export class Connection {
 
   constructor(private readonly webview: vscode.Webview) {}
 
-  ready(): void {
+  /** `first` goes ahead of whatever has been waiting. */
+  ready(first: HostMessage): void {
+    this.waiting.unshift(first);
     this.isReady = true;
     this.shown = undefined;
   }

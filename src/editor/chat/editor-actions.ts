@@ -14,7 +14,8 @@ function mentionOf(uri: vscode.Uri | undefined, range: vscode.Range | undefined)
 
 export function selectionMention(): string {
   const editor = vscode.window.activeTextEditor;
-  if (editor?.document.isUntitled && !editor.selection.isEmpty) return "@selection";
+  if (editor?.document.isUntitled && !editor.selection.isEmpty)
+    return `@${editor.document.uri.path}${rangeLabel(editor.selection)}`;
   return mentionOf(editor?.document.uri, editor?.selection);
 }
 

@@ -50,6 +50,22 @@ export function currentProblems(accepts: (path: string) => boolean = () => true)
     : lines;
 }
 
+function hasTab({ uri }: vscode.TextDocument): boolean {
+  return vscode.window.tabGroups.all.some(({ tabs }) =>
+    tabs.some(({ input }) => input instanceof vscode.TabInputText && input.uri.toString() === uri.toString()),
+  );
+}
+
+/** `@Untitled-1:2-5`, as Add to MyAgent writes it. Such a file is not in the workspace. */
+function untitledIn(text: string): Attachment[] {
+  return mentionsIn(text).flatMap(({ written }) => {
+    const [label, name, first, last] = /^(.+?):(\d+)-(\d+)/.exec(written) ?? [];
+    const document = vscode.workspace.textDocuments.find(({ isUntitled, uri }) => isUntitled && uri.path === name);
+    if (!label || !document) return [];
+    return { label, text: numbered(linesOf(document.getText()).slice(Number(first) - 1, Number(last)), Number(first)) };
+  });
+}
+
 export class EditorContext {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onChange = this.changed.event;
@@ -86,11 +102,12 @@ export class EditorContext {
     const attachments = kept?.filter(({ label }) => label !== "problems") ?? [];
     const isWanted = mentions("selection") ? !attachments.some(isSelection) : !kept && this.chip;
     const label = this.label(this.lastEditor);
-    if (isWanted && this.lastEditor && label) {
+    if (isWanted && this.lastEditor && label && (this.editor || hasTab(this.lastEditor.document))) {
       const { document, selection } = this.lastEditor;
       const selected = `The user has selected:\n${numbered(linesOf(document.getText(selection)), selection.start.line + 1)}`;
       attachments.push(selection.isEmpty ? { label: ACTIVE_FILE, text: label } : { label, text: selected });
     }
+    attachments.push(...untitledIn(text));
     if (mentions("problems"))
       attachments.push({ label: "problems", text: currentProblems().join("\n") || "No errors or warnings." });
     return attachments;

@@ -31,7 +31,8 @@ export class Changes implements vscode.TextDocumentContentProvider {
 
   /** The task that ended at `index`, or one file of it. */
   async revert(index: number, path?: string): Promise<void> {
-    const agent = await this.stoppedAgent();
+    const agent = this.screen.agent();
+    await agent.settled();
     const { events } = agent.chat;
     if (path === undefined) await confirmTaskRevert(agent, taskPlan(events, index));
     else await confirmAndRevert(agent, t("Revert this task's changes to {0}?", path), filePlan(events, index, path));
@@ -43,9 +44,17 @@ export class Changes implements vscode.TextDocumentContentProvider {
     await confirmAndRevert(agent, question, planBackTo(agent.chat.events, index));
   }
 
-  async undoRevert(): Promise<void> {
+  /** `index` is the position of the revert whose own Undo was pressed. */
+  async undoRevert(index?: number): Promise<void> {
     const agent = await this.stoppedAgent();
-    await confirmAndRevert(agent, t("Undo the last revert?"), undoPlan(agent.chat.events));
+    const { events } = agent.chat;
+    const [plan, event] = [undoPlan(events), events[index ?? -1]];
+    const isOther = index !== undefined && event?.type === "revert" && !plan.undid.includes(index);
+    await confirmAndRevert(
+      agent,
+      t("Undo the last revert?"),
+      isOther ? { undid: [index], changes: event.changes } : plan,
+    );
   }
 
   /** The changes of the task that ended at `index`: one file's, or all in one editor. */
@@ -97,6 +106,8 @@ async function confirmAndRevert(agent: Agent, question: string, plan: RevertPlan
     ...more,
     "",
     t("Later changes are merged, or left alone and named. The revert can be undone."),
+    ...((plan.paths?.length ?? 0) > 1 ? [t("These go together, because one was moved or copied to another.")] : []),
+    ...(agent.isBusy ? [t("The running task is stopped first.")] : []),
   ];
   if (!(await confirm(question, detail.join("\n"), t("Revert")))) return;
   await agent.stop();

@@ -1,7 +1,8 @@
 /** Tells from a file's times whether the task can have changed it. */
-import type { FileState } from "./file-state";
+import type { Folders } from "../files/folders";
+import { type FileState, lstat } from "./file-state";
 import type { TaskRecord } from "./journal";
-import { placeOf } from "./paths";
+import { ancestorsOf, placeOf } from "./paths";
 
 /** `other` is any program that the task did not start, and so also the user's terminal. */
 export type Author = "edit" | "program" | "user" | "other";
@@ -22,6 +23,7 @@ export class Authors {
   /** `isSameDisk`: the workspace is on the disk of our own storage, which goes by this machine's clock. */
   constructor(
     private readonly record: TaskRecord,
+    private readonly folders: Folders,
     private readonly isSameDisk: boolean,
   ) {
     for (const entry of record.entries) {
@@ -44,13 +46,22 @@ export class Authors {
     if (folder && (this.usersPlaces.get(folder) ?? 0) <= seenAt) return "user";
     if (!this.ranPrograms || seenAt < this.firstProgramAt) return "other";
     // A deleted file has no times, and one that came along with its folder keeps its old ones.
-    if (!state || state.changed < this.record.baseline.startedAt) return "program";
+    if (!state) return "program";
+    if (state.changed < this.record.baseline.startedAt) return this.isInFolderMovedByOthers(path) ? "other" : "program";
     return this.isTasksTime(state.changed) || this.isTasksTime(state.written) ? "program" : "other";
   }
 
   /** False for a file that was there before the task touched it, wherever that was. */
   isMadeByTask({ born, written }: FileState): boolean {
     return this.isTasksTime(born || written);
+  }
+
+  /** A rename sets a folder's change time alone, while a change to what it holds sets both its times. */
+  private isInFolderMovedByOthers(path: string): boolean {
+    const folder = ancestorsOf(path).find((each) => !this.record.baseline.folders.has(each));
+    const stat = folder === undefined ? undefined : lstat(this.folders.absolute(folder));
+    if (!stat || stat.ctimeMs < this.record.baseline.startedAt) return false;
+    return stat.ctimeMs > stat.mtimeMs && !this.isTasksTime(stat.ctimeMs);
   }
 
   private isTasksTime(time: number): boolean {

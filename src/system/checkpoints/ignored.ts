@@ -1,16 +1,17 @@
 /** The names, sizes and identities of ignored files. Their contents are never read, but a move can be followed. */
 import fs from "node:fs";
 import type { Folders } from "../files/folders";
+import { isDependency, quietly } from "../files/tree";
 import { Pace } from "../pace";
 import { type FileState, lstat, stateOf } from "./file-state";
 
 const MOST_ENTRIES = { each: 1000, all: 10_000 };
 
 export interface IgnoredListing {
-  /** Each ignored file and folder, and the files inside those folders. */
+  /** Each ignored file and folder, the files inside those folders, and the crowded folders. */
   states: [path: string, state: FileState][];
-  /** Ignored folders with too much inside to list. */
-  crowded: string[];
+  /** The folders that were not looked into, each with the number of its entries. */
+  crowded: [path: string, entries: number][];
 }
 
 export async function listIgnored(ignored: string[], folders: Folders, signal?: AbortSignal): Promise<IgnoredListing> {
@@ -21,29 +22,26 @@ export async function listIgnored(ignored: string[], folders: Folders, signal?: 
     if (stat) listing.states.push([path, stateOf(stat)]);
     return stat;
   };
-  let room = MOST_ENTRIES.all;
+  let roomInAll = MOST_ENTRIES.all;
   for (const place of ignored) {
     if (pace.isRestDue) await pace.rest();
-    if (!add(place)?.isDirectory()) continue;
-    const inside = filesIn(place, folders, Math.min(room, MOST_ENTRIES.each));
-    if (!inside) listing.crowded.push(place);
-    room -= inside?.length ?? 0;
-    inside?.forEach(add);
+    const queue = add(place)?.isDirectory() ? [place] : [];
+    let room = MOST_ENTRIES.each;
+    for (const folder of queue) {
+      if (pace.isRestDue) await pace.rest();
+      const entries = quietly(() => fs.readdirSync(folders.absolute(folder), { withFileTypes: true }));
+      const count = entries?.length ?? 0;
+      if (!entries || count > Math.min(room, roomInAll) || isDependency(`${folder}/`) || folder.endsWith("/.git")) {
+        listing.crowded.push([folder, count]);
+        if (folder !== place) add(folder);
+        continue;
+      }
+      [room, roomInAll] = [room - count, roomInAll - count];
+      for (const entry of entries) {
+        if (entry.isDirectory()) queue.push(`${folder}/${entry.name}`);
+        else add(`${folder}/${entry.name}`);
+      }
+    }
   }
   return listing;
-}
-
-/** Undefined when there are more than `most` entries, or they cannot be read. */
-function filesIn(place: string, folders: Folders, most: number): string[] | undefined {
-  const [queue, files]: [string[], string[]] = [[place], []];
-  try {
-    for (const folder of queue) {
-      for (const entry of fs.readdirSync(folders.absolute(folder), { withFileTypes: true }))
-        (entry.isDirectory() ? queue : files).push(`${folder}/${entry.name}`);
-      if (queue.length + files.length > most) return undefined;
-    }
-  } catch {
-    return undefined;
-  }
-  return files;
 }

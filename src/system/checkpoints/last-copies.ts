@@ -1,7 +1,8 @@
 /** Finds the files that look new, and yet may be all that is left of something that no snapshot holds. */
-import path from "node:path";
+import fs from "node:fs";
 import type { Change } from "../../core/changes";
 import type { Folders } from "../files/folders";
+import { isDependency, quietly } from "../files/tree";
 import { type FileState, hasSameContent, isFolder, isSameFile, isStored, lstat } from "./file-state";
 import { Identities, type Move } from "./moves";
 import { placeOf } from "./paths";
@@ -9,42 +10,60 @@ import type { Scene } from "./scene";
 import type { Step } from "./steps";
 import { byPath } from "./take-back";
 
-const ARCHIVE = /\.(zip|tar|tgz|gz|bz2|xz|zst|7z|rar)$/i;
+/** What builds and test runs delete and write again as a matter of course. */
+const GENERATED = /(^|\/)(dist|build|coverage|\.git|\.next|\.[\w-]*cache)(\/|$)|\.(log|pyc|o|class|tsbuildinfo)$/;
 
-/** The ignored or unstored files and the crowded folders that are gone or overwritten, and were not found elsewhere. */
-export function lostIn({ ignored, crowded, stateAt }: Scene, steps: Step[], moves: Move[]): Map<string, FileState> {
+/** A file or a crowded folder that no snapshot held, and whose content was not found elsewhere. */
+export interface Loss {
+  path: string;
+  was: FileState;
+  /** It was deleted or replaced, and not just written to. */
+  isGone: boolean;
+}
+
+export function lossesIn({ ignored, crowded, stateAt, folders }: Scene, steps: Step[], moves: Move[]): Loss[] {
   const targets = new Map(moves.map((move) => [move.movedFrom, move.path]));
-  const lost = new Map<string, FileState>();
-  for (const [name, state] of ignored.before) {
-    if (isFolder(state) ? !crowded.has(name) : hasSameContent(state, stateAt(name))) continue;
+  const losses: Loss[] = [];
+  for (const [name, was] of ignored.before) {
     const source = placeOf(targets, name);
     const place = source ? targets.get(source) + name.slice(source.length) : name;
-    const found = stateAt(place);
-    if (isFolder(state) ? !found : !hasSameContent(state, found)) lost.set(name, state);
+    if (isFolder(was)) {
+      const has = (): number => quietly(() => fs.readdirSync(folders.absolute(place)).length) ?? 0;
+      if (crowded.has(name) && has() < (crowded.get(name) ?? 0)) losses.push({ path: name, was, isGone: true });
+    } else if (![name, place].some((each) => hasSameContent(was, stateAt(each))))
+      losses.push({ path: name, was, isGone: !isSameFile(was, stateAt(place)) });
   }
-  for (const { path: name, before, after, was, by } of steps)
-    if (by !== "user" && was && before && before !== after && !isStored(before)) lost.set(name, was);
-  return lost;
+  for (const { path: name, before, after, was, is, by } of steps)
+    if (by !== "user" && was && before && before !== after && !isStored(before))
+      losses.push({ path: name, was, isGone: !isSameFile(was, is) });
+  return losses;
 }
 
 /**
  * Marks the steps that a revert must not take back. A step that moved a stored file and then changed it becomes two,
  * so that the revert can tell where the content came from.
  */
-export function withLastCopies(
-  steps: Step[],
-  lost: Map<string, FileState>,
-  { baseline, authors, folders }: Scene,
-): Step[] {
+export function withLastCopies(steps: Step[], losses: Loss[], { baseline, authors, folders }: Scene): Step[] {
   const origins = new Identities(
     steps.flatMap(({ path, before, was }): [string, FileState][] => (was && isStored(before) ? [[path, was]] : [])),
   );
   const stored = new Set<string | null>([...baseline.files.values()].map(({ hash }) => hash));
   for (const { by, after } of steps) if (by === "edit" || by === "user") stored.add(after);
   for (const [first] of byPath(steps).values()) stored.add(first?.before ?? null);
-  const mayHoldLost = resemblance(lost);
+  const valued = losses.filter(
+    ({ path, was }) => (isFolder(was) || was.size > 0) && !GENERATED.test(path) && !isDependency(`${path}/`),
+  );
+  const gone = valued.filter(({ isGone }) => isGone);
+  const lostSizes = new Set(valued.map(({ was }) => was.size));
+  const goneSizes = new Set(gone.map(({ was }) => was.size));
+  // What was deleted may live on in any new file: converted, packed or split. Elsewhere, only an exact copy is suspected.
+  const mayHoldLost = ({ size }: FileState, isNew: boolean): boolean =>
+    isNew ? (gone.length > 0 && size > 0) || lostSizes.has(size) : goneSizes.has(size);
   const marked = steps.flatMap((step): Step | Step[] => {
     const { was, is, after, by } = step;
+    // A model that copies a file writes it out again.
+    if (by === "edit" && step.before === null && lostSizes.has(lstat(folders.absolute(step.path))?.size ?? 0))
+      return { ...step, mayBeLastCopy: true };
     if (by !== "program" || !is || !isStored(after) || after === step.before) return step;
     const origin = origins.find(is, step.path)?.[1];
     if (origin && origin.hash !== after)
@@ -59,7 +78,7 @@ export function withLastCopies(
       is.born !== was?.born &&
       !authors.isMadeByTask(is) &&
       lstat(folders.absolute(step.path))?.nlink === 1;
-    return cameFromElsewhere || mayHoldLost(step.path, is, !was) ? { ...step, mayBeLastCopy: true } : step;
+    return cameFromElsewhere || mayHoldLost(is, !was) ? { ...step, mayBeLastCopy: true } : step;
   });
   return withDescendants(marked);
 }
@@ -74,19 +93,6 @@ function withDescendants(steps: Step[]): Step[] {
   return heirs.size
     ? withDescendants(steps.map((step) => (heirs.has(step) ? { ...step, mayBeLastCopy: true } : step)))
     : steps;
-}
-
-/** A copy has the size of what it was made from, and an archive or a backup often has its name. */
-function resemblance(lost: Map<string, FileState>): (name: string, state: FileState, isNew: boolean) => boolean {
-  const files = [...lost].filter(([, state]) => state.size > 0);
-  const sizes = new Set(files.flatMap(([name, { size }]) => [`${size}`, `${size}${path.extname(name)}`]));
-  const names = new Set(files.map(([name]) => path.basename(name)));
-  const isAnythingPossible = [...lost.values()].some(isFolder);
-  return (name, { size }, isNew) => {
-    if (!isNew) return sizes.has(`${size}${path.extname(name)}`);
-    const isPacked = files.length > 0 && (ARCHIVE.test(name) || names.has(path.parse(name).name));
-    return isAnythingPossible || isPacked || sizes.has(`${size}`);
-  };
 }
 
 /**

@@ -1,7 +1,7 @@
 /** Follows what programs moved. A file whose content is not stored can only be taken back by moving it back. */
 import { isUnder } from "../../core/util";
 import { type FileState, hasSameContent, isFolder, isSameFile, isStored, UNREAD } from "./file-state";
-import { placeOf } from "./paths";
+import { ancestorsOf, placeOf } from "./paths";
 import type { Scene } from "./scene";
 import { newFolderOf, type Step, unseenIn } from "./steps";
 
@@ -25,7 +25,7 @@ export class Identities {
   }
 }
 
-/** Folders first. Anybody's moves are found, so that what was moved is not taken for lost. */
+/** In the order in which to take them back. Anybody's moves are found, so that what was moved is not taken for lost. */
 export function findMoves({ stateAt, authors, baseline, now, ignored, steps }: Scene): Move[] {
   const noticed = [...steps.values()].flat();
   const newFolders = [...now.folders].filter((path) => !baseline.folders.has(path));
@@ -64,52 +64,64 @@ export function findMoves({ stateAt, authors, baseline, now, ignored, steps }: S
       is: arrived,
     });
   }
-  return moves;
+  // What was put into a moved folder must leave it before the folder goes back.
+  const targets = new Set(movedFolders.values());
+  const isInside = ({ path }: Move): number => Number(ancestorsOf(path).some((folder) => targets.has(folder)));
+  return moves.sort((a, b) => isInside(b) - isInside(a));
 }
 
-/** Takes out of the files' own steps what `moves` stand for, and returns all the steps in an order in which they can have happened. */
-export function withMoves(moves: Move[], { steps, ignored, crowded }: Scene): Step[] {
+/** A file's steps, parted by a move. */
+interface Parted {
+  earlier: Step[];
+  later: Step[];
+}
+
+/** All the steps in an order in which they can have happened, with each move in place of the steps that it explains. */
+export function withMoves(moves: Move[], scene: Scene): Step[] {
   const byTarget = new Map(moves.map((move) => [move.path, move]));
   const bySource = new Map(moves.map((move) => [move.movedFrom, move]));
-  const inTheWay = new Set(moves.flatMap(({ newFolder }) => newFolder ?? []));
-  const earlier: Step[] = [];
-  const later: Step[] = [];
-  for (const [path, all] of steps) {
-    let rest = all;
-    const source = bySource.get(placeOf(bySource, path) ?? "");
-    if (source) {
-      const left = rest.findLastIndex(
-        ({ was, is }) => was && !isSameFile(was, is) && (isFolder(source.was) || isSameFile(was, source.was)),
-      );
-      const leaving = rest[left];
-      if (leaving) {
-        for (const step of rest.slice(0, left)) earlier.push(step);
-        // Moving it back does not take back what else was done to it.
-        if (path === source.movedFrom && !hasSameContent(source.was, source.is))
-          earlier.push({ ...leaving, after: source.is.hash, is: undefined, mode: undefined });
-        const replacement = leaving.is ? [{ ...leaving, before: null, was: null, mode: undefined }] : [];
-        rest = [...replacement, ...rest.slice(left + 1)];
-      }
-    }
-    const move = byTarget.get(placeOf(byTarget, path) ?? "");
-    if (move) {
-      const came = rest.findIndex(({ was, is }) => is && !isSameFile(is, was) && cameWith(move, path, is));
-      const coming = rest[came];
-      if (coming) {
-        for (const step of rest.slice(0, came)) earlier.push(step);
-        if (coming.was) earlier.push({ ...coming, after: null, is: null, mode: coming.was.mode });
-        rest = rest.slice(came + 1);
-      }
-    }
-    const madeWay = (move || inTheWay.has(path)) && rest === all && rest[0]?.before && rest.at(-1)?.after === null;
-    for (const step of rest) (madeWay ? earlier : later).push(step);
-  }
-  return [...earlier, ...moves.toReversed(), ...later];
+  const newFolders = new Set(moves.flatMap(({ newFolder }) => newFolder ?? []));
+  const parts = [...scene.steps].map(([path, steps]): Parted => {
+    const [away, here] = [bySource, byTarget].map((each) => each.get(placeOf(each, path) ?? ""));
+    const source = away && atSource(steps, away);
+    const target = here && atTarget(source?.later ?? steps, here, scene);
+    if (source || target)
+      return {
+        earlier: [...(source?.earlier ?? []), ...(target?.earlier ?? [])],
+        later: (target ?? source)?.later ?? [],
+      };
+    // As in `rm -r out; mv data out`: the file was deleted to make way.
+    const madeWay = (here || newFolders.has(path)) && steps[0]?.before && steps.at(-1)?.after === null;
+    return madeWay ? { earlier: steps, later: [] } : { earlier: [], later: steps };
+  });
+  return [...parts.flatMap(({ earlier }) => earlier), ...moves.toReversed(), ...parts.flatMap(({ later }) => later)];
+}
 
-  /** False for a file that was put into the moved folder from elsewhere. */
-  function cameWith({ path: to, movedFrom, was }: Move, path: string, state: FileState): boolean {
-    if (!isFolder(was)) return isSameFile(was, state);
-    const former = movedFrom + path.slice(to.length);
-    return crowded.has(movedFrom) || steps.has(former) || isSameFile(state, ignored.before.get(former));
-  }
+/** After `mv big old; touch big`, the step that seems to change `big` is the move, and then a new file. */
+function atSource(steps: Step[], move: Move): Parted | undefined {
+  const index = steps.findLastIndex(
+    ({ was, is }) => was && !isSameFile(was, is) && (isFolder(move.was) || isSameFile(was, move.was)),
+  );
+  const leaving = steps[index];
+  if (!leaving) return undefined;
+  // Moving it back does not take back what else was done to it.
+  const isAlsoChanged = leaving.path === move.movedFrom && !hasSameContent(move.was, move.is);
+  const change = isAlsoChanged ? [{ ...leaving, after: move.is.hash, is: undefined, mode: undefined }] : [];
+  const newFile = leaving.is ? [{ ...leaving, before: null, was: null, mode: undefined }] : [];
+  return { earlier: [...steps.slice(0, index), ...change], later: [...newFile, ...steps.slice(index + 1)] };
+}
+
+/** After `mv big a`, the step that seems to change `a` is the deletion of the old `a`, and then the move. */
+function atTarget(steps: Step[], move: Move, { ignored, crowded, steps: known }: Scene): Parted | undefined {
+  const index = steps.findIndex(({ path, was, is }) => {
+    if (!is || isSameFile(is, was)) return false;
+    if (!isFolder(move.was)) return isSameFile(move.was, is);
+    // Any other file was put into the moved folder from elsewhere.
+    const former = move.movedFrom + path.slice(move.path.length);
+    return ignored.before.has(former) || known.has(former) || placeOf(crowded, former);
+  });
+  const arriving = steps[index];
+  if (!arriving) return undefined;
+  const deletion = arriving.was ? [{ ...arriving, after: null, is: null, mode: arriving.was.mode }] : [];
+  return { earlier: [...steps.slice(0, index), ...deletion], later: steps.slice(index + 1) };
 }

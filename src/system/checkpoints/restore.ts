@@ -28,6 +28,7 @@ export interface Restoration {
   isMerged: boolean;
   stat?: fs.Stats;
   mode?: number;
+  becameHardLink?: boolean;
   /** The topmost folder that goes with the file, if it is then empty. */
   madeFolder?: string;
 }
@@ -60,6 +61,7 @@ export function prepare(name: string, changes: Change[], context: RevertContext)
     stat,
     mode,
     madeFolder: first?.newFolder,
+    becameHardLink: changes.some((change) => change.becameHardLink),
   };
 }
 
@@ -73,7 +75,7 @@ export function restore(restoration: Restoration, { blobs, folders }: RevertCont
     const bytes = blobs.get(wanted);
     if (!bytes) throw notKept();
     if (((mode ?? 0) & fs.constants.S_IFMT) === fs.constants.S_IFLNK) linkWhole(file, bytes);
-    else writeWhole(file, bytes, mode);
+    else writeWhole(file, bytes, { mode, breaksLinks: restoration.becameHardLink });
   } else {
     fs.unlinkSync(file);
     removeEmptyFolders(name, madeFolder, folders);

@@ -3,6 +3,7 @@ import type { Change } from "../../core/changes";
 import type { RevertEvent } from "../../core/events";
 import { t } from "../../core/l10n";
 import { messageOf, unique } from "../../core/util";
+import { codeOf } from "../files/disk";
 import { Pace } from "../pace";
 import { lstat } from "./file-state";
 import { canMoveBack, moveBack, prepare, type RevertContext, restore } from "./restore";
@@ -103,7 +104,7 @@ class Revert {
       for (const { before } of changes) if (before && this.missing.get(before) === path) this.missing.delete(before);
       if (job.made) this.made.push(job);
     } catch (error) {
-      job.reason = messageOf(error);
+      job.reason = codeOf(error) === "ENOSPC" ? t("The disk is full.") : messageOf(error);
       for (const { before } of changes) if (before && before !== changes.at(-1)?.after) this.missing.set(before, path);
     }
   }

@@ -19,8 +19,8 @@ interface Known {
 export interface Scene extends Known {
   /** The ignored files and folders, before the first program and now. */
   ignored: Record<"before" | "now", Map<string, FileState>>;
-  /** The ignored folders whose files were not listed. */
-  crowded: Set<string>;
+  /** The ignored folders whose files were not listed, each with the number of entries that it had. */
+  crowded: Map<string, number>;
   /** Whether a file's steps tell all that happened to it. */
   isTracked(path: string): boolean;
   stateAt(path: string): FileState | null;
@@ -49,7 +49,7 @@ export async function sceneOf({ entries }: TaskRecord, known: Known, signal?: Ab
   return {
     ...known,
     ignored,
-    crowded: new Set(listing?.crowded),
+    crowded: new Map(listing?.crowded),
     isTracked: (path) => baseline.files.has(path) || (steps.has(path) && !firstSeen.has(path)),
     stateAt(path) {
       if (firstSeen.has(path)) return firstSeen.get(path) ?? null;

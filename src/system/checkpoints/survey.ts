@@ -7,10 +7,10 @@ import { sum, unique } from "../../core/util";
 import type { Folders } from "../files/folders";
 import { type Author, Authors } from "./authors";
 import type { Blobs } from "./blobs";
-import { hasSameContent, isFolder, isStored, lstat } from "./file-state";
+import { type FileState, hasSameContent, isFolder, isSameFile, isStored, lstat } from "./file-state";
 import type { TaskRecord } from "./journal";
-import { lostIn, withLastCopies } from "./last-copies";
-import { findMoves, type Move, withMoves } from "./moves";
+import { lossesIn, withLastCopies } from "./last-copies";
+import { findMoves, Identities, type Move, withMoves } from "./moves";
 import { placeOf } from "./paths";
 import { type Scene, sceneOf } from "./scene";
 import type { Snapshot, Snapshots } from "./snapshots";
@@ -34,19 +34,25 @@ export async function survey(record: TaskRecord, { snapshots, folders, signal }:
   const storageDisk = fs.existsSync(snapshots.folder) && fs.statSync(snapshots.folder).dev;
   const authors = new Authors(
     record,
+    folders,
     folders.roots.every(({ real }) => lstat(real)?.dev === storageDisk),
   );
   const histories = await stepsOf(record, { now, look: (path) => snapshots.look(path, folders) }, authors, signal);
   let steps = [...histories.values()].flat();
+  creditMovesByOthers(steps);
   let changedIgnored: string[] = [];
 
   if (authors.ranPrograms) {
     const scene = await sceneOf(record, { folders, authors, baseline, now, steps: histories }, signal);
     const moves = findMoves(scene);
     steps = withMoves(moves, scene);
-    const lost = lostIn(scene, steps, moves);
-    steps = withLastCopies(steps, lost, scene);
-    changedIgnored = changedPlaces(scene, [...lost.keys()], moves);
+    const losses = lossesIn(scene, steps, moves);
+    steps = withLastCopies(steps, losses, scene);
+    changedIgnored = changedPlaces(
+      scene,
+      losses.map(({ path }) => path),
+      moves,
+    );
   }
 
   const pathsBy = (...wanted: Author[]): string[] =>
@@ -58,7 +64,10 @@ export async function survey(record: TaskRecord, { snapshots, folders, signal }:
   const usersPlaces = new Set(
     entries.flatMap((entry) => (entry.type === "usersPlace" || entry.type === "afterUser" ? entry.path : [])),
   );
-  const changes = steps.filter(isTasks).map(({ by, was, is, ...change }): Change => change);
+  const changes = steps.filter(isTasks).map(({ by, was, is, ...change }): Change => {
+    const isOthersFile = was && is && !isSameFile(was, is) && (lstat(folders.absolute(change.path))?.nlink ?? 0) > 1;
+    return isOthersFile ? { ...change, becameHardLink: true } : change;
+  });
   for (const { before } of changes) if (isStored(before)) snapshots.blobs.touch(before);
   return {
     changes,
@@ -69,20 +78,30 @@ export async function survey(record: TaskRecord, { snapshots, folders, signal }:
       others: pathsBy("other"),
     },
     unchecked: {
-      ...uncheckedIn(baseline, now),
+      ...uncheckedIn([baseline, now], new Set(changes.flatMap(({ movedFrom }) => movedFrom ?? []))),
       changedIgnored: named(changedIgnored),
       ranPrograms: authors.ranPrograms,
     },
   };
 }
 
+/** A deletion has no time of its own. But where the file has turned up elsewhere, whoever put it there took it away. */
+function creditMovesByOthers(steps: Step[]): void {
+  const arrivals = new Identities(
+    steps.flatMap(({ path, by, is }): [string, FileState][] => (by === "other" && is ? [[path, is]] : [])),
+  );
+  for (const step of steps)
+    if (step.by === "program" && step.was && !step.is && arrivals.find(step.was)) step.by = "other";
+}
+
 const named = (paths: string[]): string[] => unique(paths).slice(0, NAMED_UNCHECKED);
 
-function uncheckedIn(...both: Snapshot[]): Report["unchecked"] {
+/** What was `moved` has its revert, and is listed, if at all, under its new name. */
+function uncheckedIn(both: Snapshot[], moved: Set<string>): Report["unchecked"] {
   const unlisted = named(both.flatMap((each) => each.unlisted.map((path) => path.split("/", 1).join())));
   const unreadable = named(both.flatMap((each) => each.unreadable));
   return {
-    ignored: named(both.flatMap((each) => each.ignored)),
+    ignored: named(both.flatMap((each) => each.ignored).filter((path) => !moved.has(path))),
     tooLarge: named(both.flatMap(({ files }) => [...files.keys()].filter((path) => !isStored(files.get(path)?.hash)))),
     unlisted,
     unreadable,
@@ -97,9 +116,10 @@ function changedPlaces({ baseline, now, ignored, crowded, isTracked }: Scene, lo
   const added = [...ignored.now].filter(([path, state]) => {
     if (isTracked(path) || baseline.folders.has(path) || placeOf(targets, path)) return false;
     const old = ignored.before.get(path);
-    return !old
-      ? !placeOf(crowded, path)
-      : isFolder(old) && (crowded.has(path) ? !hasSameContent(old, state) : !isFolder(state));
+    if (!old) return !placeOf(crowded, path);
+    // A changed file is among the losses. Of a crowded folder, only its own time tells.
+    if (!isFolder(old)) return false;
+    return crowded.has(path) ? !hasSameContent(old, state) : !isFolder(state);
   });
   return [...lost, ...added.map(([path]) => path)].flatMap((path) => placeOf(places, path) ?? []);
 }

@@ -18,7 +18,7 @@ export function isDependency(path: string): boolean {
 }
 
 export interface Tree extends Listing<Entry> {
-  /** What .gitignore files left out. A folder stands for all that is in it. */
+  /** What .gitignore files left out, and nested .git folders. A folder stands for all that is in it. */
   ignored: string[];
   /** Folders that the limit on entries left unfinished. */
   unlisted: string[];
@@ -79,8 +79,12 @@ export async function walk(folders: Folders, place: Place, depth: number, option
       const rules = hasRules ? [...folder.rules, ...rulesIn(folder.root, folder.inner)] : folder.rules;
       for (const entry of entries) {
         if (entries.length > TURN_ENTRIES && pace.isRestDue) await pace.rest();
-        if (entry.name === ".git") continue;
         const inner = folder.inner + entry.name;
+        if (entry.name === ".git") {
+          // That of a nested repository must follow its folder when a move is reverted.
+          if (folder.inner) tree.ignored.push(folder.prefix + inner);
+          continue;
+        }
         const kind = entry.isDirectory() ? "folder" : entry.isSymbolicLink() ? "link" : "file";
         if (isIgnored(kind === "folder" ? `${inner}/` : inner, rules)) tree.ignored.push(folder.prefix + inner);
         else if (tree.items.length >= MOST_ENTRIES) {
@@ -98,7 +102,7 @@ export async function walk(folders: Folders, place: Place, depth: number, option
 }
 
 /** An unreadable folder or ignore file must not fail the whole walk. */
-function quietly<Value>(action: () => Value): Value | undefined {
+export function quietly<Value>(action: () => Value): Value | undefined {
   try {
     return action();
   } catch {

@@ -8,12 +8,17 @@ export function temporaryFor(file: string): string {
   return path.join(path.dirname(file), `.myagent-${sha256(path.basename(file)).slice(0, 12)}.tmp`);
 }
 
-/** Keeps the file's owner, its hard links and, unless `mode` is given, its permissions. Replaces a symbolic link. */
-export function writeWhole(file: string, bytes: Buffer, mode?: number): void {
+interface Options {
+  mode?: number;
+  breaksLinks?: boolean;
+}
+
+/** Keeps the file's owner and, unless told otherwise, its hard links and permissions. Replaces a symbolic link. */
+export function writeWhole(file: string, bytes: Buffer, { mode, breaksLinks }: Options = {}): void {
   const found = ifPresent(() => fs.lstatSync(file));
   const old = found?.isFile() ? found : undefined;
   const permissions = mode ?? old?.mode;
-  if (old && mustKeepInode(file, old)) {
+  if (old && !breaksLinks && mustKeepInode(file, old)) {
     if (!(old.mode & 0o200)) fs.chmodSync(file, old.mode | 0o200);
     overwrite(file, bytes);
     if (permissions !== undefined && permissions !== fs.statSync(file).mode) fs.chmodSync(file, permissions & 0o7777);
