@@ -101,6 +101,7 @@ describe("the last copy", () => {
     const survey = await p.task(() => p.move(from, to));
     const moved = p.all();
     expect(survey.sideEffects).toEqual(expect.arrayContaining([from, to]));
+    expect(survey.unchecked.changedIgnored).toEqual([]);
     const reverted = await p.revert(survey);
     expect([p.all(), reverted.left, fs.readdirSync(p.root).length]).toEqual([IGNORED, [], 4]);
     await p.revert(reverted);
@@ -143,6 +144,15 @@ describe("the last copy", () => {
       p.write({ "v.js": "1.1", "dist/v.js": "1.1", "yarn.lock": "new" });
     });
     expect([leftIn(await p.revert(survey)), p.read("v.js"), p.exists("yarn.lock")]).toEqual([[], "1.0", false]);
+  });
+
+  test("a file that was added to a moved folder is named, though both places are ignored", async () => {
+    const p = project({ ".gitignore": "data/\nsets/\n", "data/a": "a" });
+    const survey = await p.task(() => {
+      p.move("data", "sets");
+      p.write({ "sets/new": "new" });
+    });
+    expect(survey.unchecked.changedIgnored).toEqual(["data"]);
   });
 
   test("a nested repository moves back with its folder", async () => {

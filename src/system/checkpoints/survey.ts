@@ -112,16 +112,22 @@ function uncheckedIn(both: Snapshot[], moved: Set<string>): Report["unchecked"] 
 /** The ignored files and folders in which something was added, changed or removed that no step accounts for. */
 function changedPlaces({ baseline, now, ignored, crowded, isTracked }: Scene, lost: string[], moves: Move[]): string[] {
   const places = new Set([...baseline.ignored, ...now.ignored]);
-  const targets = new Set(moves.map(({ path }) => path));
-  const added = [...ignored.now].filter(([path, state]) => {
-    if (isTracked(path) || baseline.folders.has(path) || placeOf(targets, path)) return false;
+  const sources = new Map(moves.map(({ path, movedFrom }) => [path, movedFrom]));
+  // What was added to a moved folder goes back with it.
+  const formerName = (path: string): string => {
+    const target = placeOf(sources, path);
+    return target ? sources.get(target) + path.slice(target.length) : path;
+  };
+  const untracked = [...ignored.now].filter(([path]) => !isTracked(path) && !baseline.folders.has(path));
+  const added = untracked.filter(([present, state]) => {
+    const path = formerName(present);
     const old = ignored.before.get(path);
     if (!old) return !placeOf(crowded, path);
     // A changed file is among the losses. Of a crowded folder, only its own time tells.
     if (!isFolder(old)) return false;
     return crowded.has(path) ? !hasSameContent(old, state) : !isFolder(state);
   });
-  return [...lost, ...added.map(([path]) => path)].flatMap((path) => placeOf(places, path) ?? []);
+  return [...lost, ...added.map(([path]) => formerName(path))].flatMap((path) => placeOf(places, path) ?? []);
 }
 
 /** One row for each file, which shows the task's share of its change and nobody else's. */
