@@ -106,6 +106,8 @@ test.each([
   "# Existing code here",
   "// The other methods remain the same",
   "/* other fields unchanged */",
+  "// Existing validation stays the same",
+  "# rest of the class definition follows",
   "// (rest of the file stays as is)",
   "// 残りのコードは同じです",
   "# остальной код без изменений",

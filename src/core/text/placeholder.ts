@@ -5,17 +5,17 @@ const COMMENT = /^\s*(?:\/\/|#|\/\*|\{\/\*|<!--|--|;|\(|\[|\.\.\.|…)/;
 const WORDS = String.raw`(?:[\w$'().-]+,? ){0,5}?`;
 const KEPT = "(?:existing|previous|original|remaining|other|rest|remainder)";
 const CODE =
-  "(?:code|file|class(?:es)?|functions?|methods?|module|implementation|contents?|imports|exports|logic|tests|cases|routes|handlers|styles|config|lines|body|component|definitions|properties|fields)";
+  "(?:code|file|class(?:es)?|functions?|methods?|module|implementation|contents?|imports|exports|logic|tests|cases|routes|handlers|styles|config|lines|body|component|definitions?|properties|fields)";
 const UNCHANGED = "(?:unchanged|the same|as before|as is|omitted)";
 /** A sentence counts only if it is the whole comment: "the rest of the file is parsed below" describes real code. */
 const wholeComment = (sentence: string): string =>
   String.raw`^\W*(?:(?:keep|leave|the|all|your|any) )*${sentence}(?: (?:here|below|above|as before|for brevity))?\W*$`;
 const ELISION = new RegExp(
   [
-    wholeComment(`(?:rest|remainder) of ${WORDS}${CODE}`),
+    wholeComment(`(?:rest|remainder) of ${WORDS}${CODE}(?: follows| continues)?`),
     wholeComment(`(?:existing|previous|original|remaining) ${CODE}`),
     wholeComment(`${KEPT} ${WORDS}${CODE} (?:(?:go|goes|continues?|remains?|stays?) )?here`),
-    wholeComment(`${KEPT} ${WORDS}(?:${CODE} ${WORDS}${UNCHANGED}|\\(?(?:unchanged|omitted))`),
+    wholeComment(`${KEPT} ${WORDS}(?:(?:${CODE}|remains?|stays?) ${WORDS}${UNCHANGED}|\\(?(?:unchanged|omitted))`),
     wholeComment(`(?:code|everything else|rest) (?:is |remains |stays )?${UNCHANGED}`),
     String.raw`(?:\.\.\.|…).{0,20}\b(?:existing|unchanged|omitted|remaining|rest|same as|other)\b`,
     String.raw`\b(?:existing|unchanged|omitted|remaining|rest of)\b.{0,30}(?:\.\.\.|…)`,
