@@ -59,7 +59,7 @@ export async function longReply(rig) {
       rig.model.queue(frames(...pieces, chunk({}, "stop"), DONE));
       const reply = async () => {
         inHost.push(await busyTime(rig, rig.task));
-        await sidebar.waitForFunction(() => document.querySelector(".verdicts"), undefined, { timeout: 300_000 });
+        await sidebar.waitForFunction(() => document.querySelector(".task-end"), undefined, { timeout: 300_000 });
       };
       shown.push(await timed(reply));
     }

@@ -57,7 +57,7 @@ await runScript(async () => {
     throw new Error("Usage: npm test [-- cli|host|browser [part of a file's or test's name]]");
   // Only the browser suite draws Japanese text.
   const fonts = PLANS[part].includes("browser") ? ["fonts-noto-cjk"] : [];
-  await prepareMachine({ packages: ["git", "procps", ...fonts] });
+  await prepareMachine({ packages: ["bubblewrap", "git", "procps", ...fonts] });
   for (const step of PLANS[part]) {
     console.log(`\n== ${step}`);
     await STEPS[step](words.join(" "));

@@ -6,7 +6,9 @@ import type { ChatEvent } from "./core/events";
 import { setTranslations } from "./core/l10n";
 import { parseSettings } from "./core/settings";
 import { logLineOf } from "./core/views/log-line";
+import { Approvals } from "./editor/approvals";
 import { ChatViews, PANEL } from "./editor/chat/chat-views";
+import { Commits } from "./editor/chat/commits";
 import { Composer } from "./editor/chat/composer";
 import { explainTask, fixTask, registerQuickFix, selectionMention } from "./editor/chat/editor-actions";
 import { EditorContext } from "./editor/chat/editor-context";
@@ -19,6 +21,7 @@ import { Changes } from "./editor/review/changes";
 import { InlineReview } from "./editor/review/review";
 import { managePermissions } from "./editor/setup/manage-permissions";
 import { SetUp } from "./editor/setup/set-up";
+import { Typing } from "./editor/typing";
 
 /** What other extensions and scripts can use. */
 export interface Api {
@@ -31,7 +34,10 @@ export function activate(context: vscode.ExtensionContext): Api {
   const log = vscode.window.createOutputChannel("MyAgent", { log: true });
   const keys = new Keys(context.secrets);
   const review = new InlineReview();
-  const host = editorHost(context, { keys, review, isOnScreen: (agent) => screen.shows(agent) });
+  const typing = new Typing();
+  const approvals = new Approvals(typing, () => views.reveal());
+  const commits = new Commits();
+  const host = editorHost(context, { keys, review, approvals, isOnScreen: (agent) => screen.shows(agent) });
   const services = new Services(host);
   const { grantFile, models } = services;
   services.ledger.adopt(path.join(context.globalStorageUri.fsPath, "ledger"));
@@ -40,21 +46,31 @@ export function activate(context: vscode.ExtensionContext): Api {
   const inspector = new Inspector(screen);
   const setUp = new SetUp(keys, (signal) => models.test(parseSettings(host.settings()), signal));
   const editorContext = new EditorContext();
-  const composer = new Composer(screen, editorContext);
+  const composer = new Composer(screen, editorContext, commits);
   const { extensionUri } = context;
-  const views = new ChatViews({ extensionUri, services, screen, composer, context: editorContext, review });
+  const views: ChatViews = new ChatViews({
+    extensionUri,
+    services,
+    screen,
+    composer,
+    context: editorContext,
+    review,
+    approvals,
+    commits,
+    typing,
+  });
   const events = new vscode.EventEmitter<ChatEvent & { chatId: string }>();
   const reveal = (): void => views.reveal();
   const resume = (id: string): void => {
     screen.resume(id);
-    reveal();
+    void views.focusInput();
   };
 
   const handlers: Record<string, (...args: never[]) => unknown> = {
     runTask: (task?: unknown) => composer.runTask(task, reveal),
     explain: () => composer.runTask(explainTask(), reveal),
     fix: (uri?: vscode.Uri, problems?: vscode.Diagnostic[]) => composer.runTask(fixTask(uri, problems), reveal),
-    addToChat: () => views.insert(selectionMention()),
+    addToChat: () => views.focusInput(selectionMention()),
     openInEditor: () => views.openPanel(),
     compact: () => screen.agent().compact(),
     history: () => showHistory(screen, resume),
@@ -68,13 +84,15 @@ export function activate(context: vscode.ExtensionContext): Api {
       return (await import("./agent/summary")).addSummary(screen.agent());
     },
     inspect: inspector.open.bind(inspector),
-    acceptHunk: (index?: number) => review.decide(true, index),
-    rejectHunk: (index?: number) => review.decide(false, index),
-    rejectWithReason: (index?: number) => review.rejectWithReason(index),
+    acceptHunk: (id?: number, side?: string) => review.decide(true, id, side),
+    rejectHunk: (id?: number, side?: string) => review.decide(false, id, side),
+    rejectWithReason: (id?: number, side?: string) => review.rejectWithReason(id, side),
+    acceptFile: () => review.decideFile(true),
+    rejectFile: () => review.decideFile(false),
     acceptAll: () => review.decideAll(true),
     rejectAll: () => review.decideAll(false),
     acceptFurther: () => review.acceptFurther(),
-    showReview: () => review.move(0),
+    showReview: (position?: number) => review.showFile(position),
     nextHunk: () => review.move(1),
     previousHunk: () => review.move(-1),
     showChanges: (index?: number, file?: string) => changes.show(index, file),
@@ -96,6 +114,7 @@ export function activate(context: vscode.ExtensionContext): Api {
     services,
     log,
     views,
+    typing,
     editorContext,
     registerQuickFix(),
     vscode.window.registerWebviewPanelSerializer(PANEL, views),

@@ -5,6 +5,7 @@ import { findProgram, run } from "./programs.mjs";
 
 /** By Debian's name for each. A program counts however it was installed. */
 const IS_PRESENT = {
+  bubblewrap: () => process.platform !== "linux" || findProgram("bwrap"),
   chromium: findChromium,
   git: () => findProgram("git"),
   procps: () => process.platform !== "linux" || findProgram("ps"),

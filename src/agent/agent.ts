@@ -2,6 +2,7 @@ import path from "node:path";
 import {
   type ChatEvent,
   lastOfType,
+  MODES,
   type Mode,
   type TaskResult,
   type UserMessage,
@@ -11,6 +12,7 @@ import { t } from "../core/l10n";
 import type { Click } from "../core/loop/clicks";
 import { recover } from "../core/loop/recovery";
 import { messageOf, unlessAborted } from "../core/util";
+import { ACTIVE_FILE } from "../core/views/transcript";
 import { WorkerInterpreter } from "../system/interpreter/interpreter";
 import type { ChatFile } from "../system/store/chat-file";
 import { OutputFiles } from "../system/store/outputs";
@@ -34,6 +36,10 @@ interface Queued extends WaitingMessage {
 /** The loop, with its tools and rules, is loaded with the first task, so that it costs a host's start nothing. */
 const runner = (): Promise<typeof import("./task-runner")> => import("./task-runner");
 
+function bringsContext({ text, images, attachments }: UserMessage): boolean {
+  return images.length > 0 || text.includes("@") || attachments.some(({ label }) => label !== ACTIVE_FILE);
+}
+
 /** Works in one chat, on one thing at a time. */
 export class Agent {
   readonly live: Live;
@@ -43,6 +49,7 @@ export class Agent {
   /** Messages that have left the queue, and whose event is yet to come. */
   private readonly beingRecorded: WaitingMessage[] = [];
   private upkeep?: Promise<unknown>;
+  private deliverAnswer?: (text: string) => void;
   private chosenMode: Mode;
   private isDisposed = false;
 
@@ -91,9 +98,11 @@ export class Agent {
     const entry: Queued = { message, mode, steers: false };
     while (this.running) {
       const { running } = this;
-      // A read-only message must not be acted on by a task that may write.
-      entry.steers = !running.stop.signal.aborted && (mode === "agent" || running.mode === "readOnly");
-      this.queue.add(entry);
+      // A message must not be acted on by a task that may do more than its own mode allows.
+      entry.steers = !running.stop.signal.aborted && MODES.indexOf(mode) >= MODES.indexOf(running.mode);
+      // An answer that brings files or images joins the next turn as well, since a result holds only its words.
+      const isOnlyAnswer = entry.steers && this.answer(message.text) && !bringsContext(message);
+      if (!isOnlyAnswer) this.queue.add(entry);
       this.saveWaiting();
       this.onChange();
       const result = await running.ended;
@@ -116,7 +125,27 @@ export class Agent {
   /** Carries out a click in the chat, as a task that needs no request. `text` says in the chat what was clicked. */
   async click(text: string, click: Click): Promise<TaskResult> {
     const message = { text, attachments: [], images: [] };
-    return this.start("agent", async (controls) => (await runner()).runMessage(this, controls, message, click));
+    return this.start(this.mode === "auto" ? "auto" : "agent", async (controls) =>
+      (await runner()).runMessage(this, controls, message, click),
+    );
+  }
+
+  /** Resolves to the user's next `answer` or message. */
+  async waitForAnswer(signal: AbortSignal): Promise<string | undefined> {
+    const answered = new Promise<string>((resolve) => {
+      this.deliverAnswer = resolve;
+    });
+    const answer = await unlessAborted(answered, signal);
+    this.deliverAnswer = undefined;
+    return answer;
+  }
+
+  /** Answers the model's question. False if none is open. */
+  answer(text: string): boolean {
+    const deliver = this.deliverAnswer;
+    this.deliverAnswer = undefined;
+    deliver?.(text);
+    return deliver !== undefined;
   }
 
   async compact(): Promise<void> {

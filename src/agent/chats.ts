@@ -68,7 +68,10 @@ export class Chats {
 
   /** A new chat that holds the events before the one at `index`. */
   branch({ chat }: Agent, index: number): Agent {
-    return this.add((hooks) => chat.branch(index, hooks));
+    const agent = this.add((hooks) => chat.branch(index, hooks));
+    const text = t("A new branch starts here. The earlier chat is in History.");
+    agent.chat.add({ type: "notice", level: "info", code: "branch", text });
+    return agent;
   }
 
   /** Reads a chat without opening it. */

@@ -1,6 +1,6 @@
 /** What a program must give to run agents. There are two hosts: src/editor and src/cli. */
 import type { IsProtected } from "../core/harness/protected-paths";
-import type { Answer, Navigator, Problems, Question, Reviewer } from "../core/ports";
+import type { Answer, Approver, Navigator, Problems, Question, Reviewer } from "../core/ports";
 import type { Settings } from "../core/settings";
 import type { Folders } from "../system/files/folders";
 import type { Buffers, DiskWorkspace } from "../system/files/workspace";
@@ -33,6 +33,8 @@ export interface Paths {
   install: string;
   /** This workspace's chats, snapshots and "Always" answers. */
   storage: string;
+  /** Holds `storage` and that of the other workspaces, where `shared` does not. */
+  allStorage?: string;
   /** What all hosts on this machine share: the request ledger and the folder locks. */
   shared: string;
 }
@@ -44,6 +46,8 @@ export interface State {
 
 export interface User {
   ask(question: Question, signal: AbortSignal, asker: Agent): Promise<Answer>;
+  /** Without it, the model's question waits for the agent's `answer`, or for its next message. */
+  inquire?: Approver["inquire"];
   /** For one task. Without it, an edit is asked about whole. */
   reviewer?(): Reviewer;
   showCommand: Display;

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { Snapshots } from "../system/checkpoints/snapshots";
 import { McpServers } from "../system/mcp/servers";
+import type { Sandbox } from "../system/sandbox/sandbox";
 import { Commands } from "../system/shell/commands";
 import { GrantFile } from "../system/store/grant-file";
 import { Ledger } from "../system/store/ledger";
@@ -15,6 +16,7 @@ export class Services {
   readonly snapshots: Snapshots;
   readonly ledger: Ledger;
   readonly models: Models;
+  private sandboxLoading?: Promise<Sandbox>;
 
   constructor(readonly host: Host) {
     const { storage, shared } = host.paths;
@@ -24,9 +26,22 @@ export class Services {
     this.models = new Models(host, this.ledger);
   }
 
+  /** Loaded with the first task in Auto mode. */
+  sandbox(): Promise<Sandbox> {
+    const { storage, shared, allStorage = storage } = this.host.paths;
+    this.sandboxLoading ??= import("../system/sandbox/sandbox").then(
+      ({ Sandbox }) => new Sandbox([allStorage, shared]),
+    );
+    return this.sandboxLoading;
+  }
+
   /** Resolves once the MCP servers have been told to end. */
   async dispose(): Promise<void> {
     this.commands.dispose();
-    await Promise.all([this.mcp.dispose(), this.snapshots.tidy()]);
+    await Promise.all([
+      this.sandboxLoading?.then((sandbox) => sandbox.dispose()),
+      this.mcp.dispose(),
+      this.snapshots.tidy(),
+    ]);
   }
 }

@@ -5,9 +5,9 @@ import { summaryOf } from "../core/views/summary";
 import type { Agent } from "./agent";
 
 /** Adds the summary to the chat as a notice, and returns it. */
-export function addSummary({ chat, services }: Agent): string {
+export function addSummary({ chat, services, mode }: Agent): string {
   const permissions = settingsSchema.shape.permissions.safeParse(services.host.settings().permissions).data ?? {};
-  const levels = BUILT_IN_TOOLS.map((tool): [string, string] => [tool.spec.name, levelOf(tool, permissions)]);
+  const levels = BUILT_IN_TOOLS.map((tool): [string, string] => [tool.spec.name, levelOf(tool, permissions, mode)]);
   const text = summaryOf(chat.events, levels);
   chat.add({ type: "notice", level: "info", text });
   return text;

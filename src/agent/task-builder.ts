@@ -13,6 +13,7 @@ import { TaskCheckpoint } from "../system/checkpoints/checkpoint";
 import { FolderLock } from "../system/checkpoints/folder-lock";
 import type { Owner } from "../system/checkpoints/journal";
 import { DiskWorkspace } from "../system/files/workspace";
+import { gitPort } from "../system/git";
 import type { Display } from "../system/shell/commands";
 import type { Agent } from "./agent";
 import { loadPrompts } from "./prompts";
@@ -31,6 +32,8 @@ export interface Built {
   warnings: string[];
   /** What each workspace folder's paths start with. */
   prefixes: string[];
+  /** In Auto mode: why there is no sandbox, and how to get one. */
+  noSandbox?: string;
 }
 
 const NO_LANGUAGE: { navigator: Navigator; problems: Problems } = {
@@ -54,13 +57,16 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
 
   const outputs = agent.outputs();
   const grants = services.grantFile.forChat(chat.id);
-  const shell = commands.portFor(folders, outputs, displayOf(agent));
+  const sandbox = mode === "auto" ? await (await services.sandbox()).forTask(folders, settings) : undefined;
+  const confine = typeof sandbox === "string" ? undefined : sandbox;
+  const shell = commands.portFor(folders, outputs, displayOf(agent), confine);
   const workspace = new DiskWorkspace(folders, host.ripgrep(), host.buffers);
   const roots = folders.roots.map((root) => root.path);
   const prefixes = folders.roots.map((root) => root.prefix);
   const permissions = new PermissionManager({
     settings,
     mode,
+    hasSandbox: confine !== undefined,
     grants,
     dialect: shell.dialect,
     files: workspace,
@@ -94,16 +100,20 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
     budget: models.budget(settings),
     workspace,
     shell,
+    git: gitPort(workspace, host.redact),
     outputs,
     grants,
     checkpoint: checkpointOf(agent, workspace, controls),
     reviewer: host.user.reviewer?.(),
-    approver: { ask: (question, until) => host.user.ask(question, until, agent) },
+    approver: {
+      ask: (question, until) => host.user.ask(question, until, agent),
+      inquire: host.user.inquire ?? ((_, until) => agent.waitForAnswer(until)),
+    },
     progress: agent.live,
     tokenCounts: new Map(),
     takeSteering: () => Promise.all(controls.takeSteering().map((message) => withContext(task, message, steering))),
   };
-  return { task, warnings, prefixes };
+  return { task, warnings, prefixes, noSandbox: typeof sandbox === "string" ? sandbox : undefined };
 }
 
 function checkpointOf({ services, chat }: Agent, workspace: DiskWorkspace, { signal, over }: Controls): Checkpoint {
@@ -120,10 +130,15 @@ function checkpointOf({ services, chat }: Agent, workspace: DiskWorkspace, { sig
 function displayOf({ services, live }: Agent): Display {
   return (request, interrupt) => {
     const view = services.host.user.showCommand(request, interrupt);
+    let isAwaited = !request.background;
     return {
       write(text) {
         view.write(text);
-        if (!request.background) live.addOutput(text);
+        if (isAwaited) live.addOutput(text);
+      },
+      moveToBackground() {
+        isAwaited = false;
+        view.moveToBackground?.();
       },
       end: (state) => view.end(state),
     };

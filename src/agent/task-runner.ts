@@ -43,9 +43,16 @@ export async function compactChat(agent: Agent, controls: Controls): Promise<und
 async function begin(agent: Agent, controls: Controls, message: UserMessage): Promise<Task | Ending> {
   const built = await buildTask(agent, controls);
   if ("status" in built) return built;
-  const { task, warnings, prefixes } = built;
+  const { task, warnings, prefixes, noSandbox } = built;
   await beginTask(task, message, { folders: prefixes, warn: (text) => warnings.push(text) });
   for (const text of warnings) agent.warn(text);
+  if (noSandbox) {
+    const effect =
+      task.settings.permissions.run_command === "auto"
+        ? t("Auto has no sandbox here. myagent.permissions lets commands run unasked, so they run unconfined.")
+        : t("Auto has no sandbox here, so commands ask first.");
+    agent.warn(`${effect} ${noSandbox}`);
+  }
   return task;
 }
 

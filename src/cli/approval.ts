@@ -1,6 +1,13 @@
+import type { Inquiry } from "../core/events";
 import { t } from "../core/l10n";
 import type { Answer, Question } from "../core/ports";
-import { describeCaution, describeGrant, subjectOfQuestion, titleOfQuestion } from "../core/views/question";
+import {
+  describeCaution,
+  describeGrant,
+  describeSkip,
+  subjectOfQuestion,
+  titleOfQuestion,
+} from "../core/views/question";
 import type { Printer } from "./printer";
 import type { Terminal } from "./terminal";
 
@@ -19,13 +26,32 @@ export async function askInTerminal(
   signal: AbortSignal,
   { terminal, printer }: { terminal: Terminal; printer: Printer },
 ): Promise<Answer> {
-  const { call, action, cautions, grant } = question;
+  const { call, action, cautions, grant, skip } = question;
   if (!terminal.canAsk) return "nobodyThere";
   if (action.kind === "edit") printer.showProposal(call, subjectOfQuestion(question));
   else terminal.line(subjectOfQuestion(question), "bold");
   for (const caution of cautions) terminal.line(describeCaution(caution), "yellow");
-  terminal.line(t("y: allow, N: refuse, s: always skip this tool in this chat"), "dim");
+  terminal.line(t("y: allow, N: refuse"), "dim");
+  terminal.line(`s: ${describeSkip(skip)}`, "dim");
   if (grant) terminal.line(`a: ${describeGrant(grant)}`, "dim");
-  const answer = ANSWERS.get(await terminal.ask(`${titleOfQuestion(question)} [y/N/s${grant ? "/a" : ""}]`, signal));
-  return answer ?? "cancel";
+  const key = await terminal.askForKey(`${titleOfQuestion(question)} [y/N/s${grant ? "/a" : ""}]`, signal);
+  return ANSWERS.get(key) ?? "cancel";
+}
+
+/** What `--yes` allows besides the built-in tools, whose levels it raises. */
+export function isCoveredByYes({ action, cautions }: Question): boolean {
+  return action.kind === "external" || (cautions.length > 0 && cautions.every(({ is }) => is === "outsideSandbox"));
+}
+
+/** An option's number stands for it. */
+export async function inquireInTerminal(
+  { question, options }: Inquiry,
+  signal: AbortSignal,
+  terminal: Terminal,
+): Promise<string | undefined> {
+  if (!terminal.canAsk) return undefined;
+  terminal.line(question, "bold");
+  for (const [index, option] of options.entries()) terminal.line(`  ${index + 1}. ${option}`);
+  const answer = (await terminal.ask(t("Your answer:"), signal))?.trim();
+  return answer ? (options[Number(answer.normalize("NFKC")) - 1] ?? answer) : undefined;
 }

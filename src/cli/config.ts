@@ -87,12 +87,12 @@ function overlaid(config: Config, { settings, apiKey }: ConfigFile): Config {
   };
 }
 
-function withFlags(settings: Settings, { maxTurns, prompts, yes, mode }: Options, cwd: string): Settings {
+function withFlags(settings: Settings, { maxTurns, prompts, yes }: Options, cwd: string): Settings {
   const permissions = { ...settings.permissions };
-  for (const { spec, kind, ruledAs } of BUILT_IN_TOOLS) {
+  for (const { spec, ruledAs } of BUILT_IN_TOOLS) {
     const level = permissions[spec.name];
     if (ruledAs && !level) continue;
-    if (yes ? level !== "deny" : mode === "auto" && kind === "edit" && !level) permissions[spec.name] = "auto";
+    if (yes && level !== "deny") permissions[spec.name] = "auto";
   }
   if (prompts && !fs.existsSync(path.resolve(cwd, prompts))) throw new Error(t("{0} does not exist.", prompts));
   const promptsDirectory = prompts ? path.resolve(cwd, prompts) : settings.promptsDirectory;

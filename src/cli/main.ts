@@ -11,7 +11,7 @@ import { messageOf } from "../core/util";
 import { withVisibleControls } from "../core/views/question";
 import { ifPresent } from "../system/files/disk";
 import { homeFolder } from "../system/store/home";
-import { askInTerminal } from "./approval";
+import { askInTerminal, inquireInTerminal, isCoveredByYes } from "./approval";
 import { loadConfig } from "./config";
 import { askForConsent } from "./found-config";
 import { cliHost } from "./host";
@@ -65,9 +65,8 @@ async function work(options: Options): Promise<number> {
 
   const user: User = {
     ask: async (question, signal) =>
-      options.yes && question.action.kind === "external"
-        ? "allow"
-        : askInTerminal(question, signal, { terminal, printer }),
+      options.yes && isCoveredByYes(question) ? "allow" : askInTerminal(question, signal, { terminal, printer }),
+    inquire: (inquiry, signal) => inquireInTerminal(inquiry, signal, terminal),
     showCommand: printer.showCommand,
     warn,
   };

@@ -1,4 +1,5 @@
 import { parseArgs } from "node:util";
+import { MODES, type Mode } from "../core/events";
 import { t } from "../core/l10n";
 
 export const USAGE = `Usage: myagent [request] [options]
@@ -6,7 +7,7 @@ export const USAGE = `Usage: myagent [request] [options]
 Works on the request in the current folder. With no request, it asks for one after another.
 
   -i, --interactive   keep asking for requests; also understands exit, quit, reset, summary and revert
-  --mode MODE         agent (the default), readOnly, or auto: edits apply without a question
+  --mode MODE         agent (the default), readOnly, or auto: no questions, and commands in a sandbox
   --yes               allow edits and commands without asking; denied and protected ones stay so
   --json              print the result as JSON on stdout, and the rest on stderr
   --max-turns N       for each request (50)
@@ -22,11 +23,9 @@ Works on the request in the current folder. With no request, it asks for one aft
 Without a config.json: MYAGENT_BASE_URL, MYAGENT_MODEL and MYAGENT_API_KEY.
 Exit status: 0 done, 1 not done or its check failed, 2 bad flags or config, 130 stopped.`;
 
-const MODES = ["agent", "readOnly", "auto"] as const;
-
 export interface Options {
   request: string;
-  mode: (typeof MODES)[number];
+  mode: Mode;
   maxTurns?: number;
   config?: string;
   prompts?: string;

@@ -70,17 +70,20 @@ export class Printer {
 
   readonly showCommand: Display = ({ background }) => {
     const room = { ...MOST_OUTPUT };
-    let isCut = false;
+    let isCut = background;
     return {
       write: (text) => {
-        // Its later output would land in the middle of whatever is shown then.
-        if (background || isCut) return;
+        // A background command's later output would land in the middle of whatever is shown then.
+        if (isCut) return;
         const shown = (text.slice(0, room.characters).match(/[^\n]*\n|[^\n]+/g) ?? []).slice(0, room.lines).join("");
         room.lines -= shown.split("\n").length - 1;
         room.characters -= shown.length;
         this.terminal.writeOutput(shown);
         isCut = shown.length < text.length;
         if (isCut) this.terminal.line(t("The rest of the output is not shown here."), "dim");
+      },
+      moveToBackground() {
+        isCut = true;
       },
       end() {},
     };

@@ -33,7 +33,7 @@ export class Session {
 
   async run(text: string): Promise<number> {
     const { mode, json } = this.options;
-    const result = await this.agent.send({ text, attachments: [], images: [] }, mode === "readOnly" ? mode : "agent");
+    const result = await this.agent.send({ text, attachments: [], images: [] }, mode);
     if (json) process.stdout.write(`${JSON.stringify(result)}\n`);
     if (result.status === "cancelled") return EXIT.stopped;
     return result.status === "done" && result.report.task !== "failed" ? EXIT.done : EXIT.notDone;

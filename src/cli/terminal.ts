@@ -70,12 +70,16 @@ export class Terminal {
     if (this.clearLine()) await this.waitForLine(`${t("A question is waiting. Press Enter to see it.")} `, signal);
     const answer = await this.waitForLine(`${question} `, signal);
     this.clearLine();
+    return answer;
+  }
+
+  async askForKey(question: string, signal: AbortSignal): Promise<string | undefined> {
     // Full-width letters come from a Japanese input method.
-    return answer?.normalize("NFKC").trim().toLowerCase();
+    return (await this.ask(question, signal))?.normalize("NFKC").trim().toLowerCase();
   }
 
   async confirm(question: string, signal: AbortSignal): Promise<boolean> {
-    return /^y(es)?$/.test((await this.ask(`${question} [y/N]`, signal)) ?? "");
+    return /^y(es)?$/.test((await this.askForKey(`${question} [y/N]`, signal)) ?? "");
   }
 
   private async waitForLine(prompt: string, signal: AbortSignal): Promise<string | undefined> {

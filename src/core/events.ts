@@ -23,7 +23,9 @@ export type NewEvent =
 
 export type EventOf<Type extends ChatEvent["type"]> = Extract<ChatEvent, { type: Type }>;
 
-export type Mode = "agent" | "readOnly";
+/** From the mode that may do least to the one that may do most. */
+export const MODES = ["readOnly", "agent", "auto"] as const;
+export type Mode = (typeof MODES)[number];
 
 export interface ToolSpec {
   name: string;
@@ -120,6 +122,17 @@ export interface Usage {
   completion: number;
 }
 
+export interface PlanStep {
+  text: string;
+  isDone: boolean;
+}
+
+/** The model's question to the user. */
+export interface Inquiry {
+  question: string;
+  options: string[];
+}
+
 export interface ReplyEvent {
   type: "reply";
   text: string;
@@ -132,6 +145,8 @@ export interface ReplyEvent {
   /** Reasoning fields as they arrived, for `origin` alone. */
   echo?: Record<string, unknown>;
   usage?: Usage;
+  /** The checklist in `text`. */
+  plan?: PlanStep[];
   ms: number;
 }
 
@@ -143,6 +158,19 @@ export interface CallEvent {
 }
 
 export type Outcome = "ok" | "error" | "denied" | "interrupted";
+
+/** A program that a call ran. */
+export interface Run {
+  exitCode?: number;
+  /** It ran in the sandbox, and not with the user's full rights. */
+  confined?: boolean;
+  /** It failed with words that point at the sandbox. */
+  hitSandbox?: boolean;
+  /** It outlived its time, and went on in the background. */
+  isOverdue?: boolean;
+  /** The user's version, where that ran in place of the call's. */
+  command?: string;
+}
 
 export interface ResultEvent {
   type: "result";
@@ -161,9 +189,15 @@ export interface ResultEvent {
   /** The id under which the whole output is saved, when `text` is only part of it. */
   savedAs?: string;
   seen?: Seen;
-  edit?: { path: string; diff: string; added: number; removed: number; change?: Change };
-  /** A program ran with the user's rights. */
-  ran?: { exitCode?: number };
+  /** The user said no to the call or to part of it, which ends its reply. */
+  isRejected?: boolean;
+  /** The user changed the edit or the command before allowing it. */
+  isCorrected?: boolean;
+  /** `line` is where the first change is. */
+  edit?: { path: string; diff: string; added: number; removed: number; line?: number; change?: Change };
+  ran?: Run;
+  inquiry?: Inquiry & { answer: string };
+  plan?: PlanStep[];
   images?: string[];
   /** How many errors the language servers found that were not there before the edit. */
   problems?: number;
@@ -184,6 +218,8 @@ export interface CheckEvent {
   /** The lines of its output that tell of the failure, and the id under which all of it is saved. */
   failure?: string;
   savedAs?: string;
+  /** For the model, when the sandbox may be why it failed. */
+  sandboxHint?: string;
   /** One hash of the workspace's files after the run. */
   workspace?: string;
 }
@@ -207,7 +243,7 @@ export interface NoticeEvent {
   type: "notice";
   level: "info" | "warning";
   /** Names a notice that the runtime must recognise later, in any language. */
-  code?: "promptCut";
+  code?: "promptCut" | "branch";
   text: string;
   /** A message that never reached the model, and can be sent again. */
   unsent?: WaitingMessage;
@@ -241,6 +277,8 @@ export interface Report extends Pick<Survey, "sideEffects" | "leftAlone" | "unch
   editedTests: string[];
   /** Commands and MCP calls that ran with the user's full rights. */
   unconfined: number;
+  /** Commands that ran in the sandbox. Absent in older chats. */
+  confined?: number;
 }
 
 export interface TaskResult {
@@ -254,6 +292,10 @@ export interface TaskResult {
 export interface EndEvent extends TaskResult, Pick<Survey, "files" | "moreFiles" | "changes"> {
   type: "end";
   remedy?: Remedy;
+  /** The task asked for words and changed nothing, so there was nothing to verify. */
+  isAnswer?: boolean;
+  /** A read-only task whose answer could be carried out. */
+  isPlan?: boolean;
   /** Only the edits are known. A `survey` event may follow. */
   isUnsurveyed?: boolean;
 }

@@ -2,7 +2,7 @@
 
 import type { Change, Survey } from "./changes";
 import type { RequestBody } from "./context/request";
-import type { Call, ChatEvent, NewEvent, Remedy, Usage } from "./events";
+import type { Call, ChatEvent, Inquiry, NewEvent, Remedy, Usage } from "./events";
 import type { Hunk } from "./text/hunks";
 import type { Action } from "./tools/tool";
 
@@ -170,6 +170,11 @@ export interface Navigator {
   find(query: NavigationQuery, signal: AbortSignal): Promise<string[]>;
 }
 
+export interface Git {
+  /** What is not committed, as a diff without the protected files. Throws, with the reason, where there is no repository. */
+  uncommitted(isProtected: (place: Place) => boolean): Promise<string>;
+}
+
 // Code actions
 
 export interface Evaluation {
@@ -197,6 +202,12 @@ export interface CommandRequest {
   cwd: Place;
   timeoutMs: number;
   background: boolean;
+  /** After `timeoutMs` it moves to the background, and is not ended. */
+  outlivesTimeout?: boolean;
+  /** It runs in the sandbox. */
+  confined?: boolean;
+  /** It was let through as a command that only reads. */
+  onlyReads?: boolean;
 }
 
 /** Output that may be too long to hold: its start, and its end after `skipped` lines. */
@@ -216,8 +227,8 @@ export interface Shell {
     request: CommandRequest,
     signal: AbortSignal,
   ): Promise<{ output: Captured; state: CommandState; lingers?: boolean }>;
-  /** Of the background command whose output is saved as `id`. */
-  stateOf(id: string): CommandState | undefined;
+  /** Of the background command whose output is saved as `id`. One that outlived its time is waited for a while. */
+  stateOf(id: string, signal: AbortSignal): Promise<CommandState | undefined>;
   stop(id: string): Promise<void>;
 }
 
@@ -235,13 +246,17 @@ export interface Outputs {
 // The user
 
 /** Why a call needs more thought than usual. */
-export type Caution = { is: "protectedPath"; path: string } | { is: "complexSyntax" | "repositoryCheck" };
+export type Caution =
+  { is: "protectedPath"; path: string } | { is: "complexSyntax" | "repositoryCheck" | "outsideSandbox" | "noSandbox" };
 
 /** What an Always Allow records. */
 export interface Grant {
   kind: "commands" | "tools";
   values: string[];
 }
+
+/** What an Always Skip refuses for the rest of the chat. */
+export type Skip = { kind: "tool"; name: string } | { kind: "path"; path: string } | { kind: "outsideSandbox" };
 
 /** A call that waits for the user. Each host words it in its own way. */
 export interface Question {
@@ -250,29 +265,47 @@ export interface Question {
   cautions: Caution[];
   /** Without it, Always Allow is not offered. */
   grant?: Grant;
+  skip: Skip;
 }
 
 /** `nobodyThere` is for a host that has no way to ask. */
-export type Answer = "allow" | "alwaysAllow" | "alwaysSkip" | "cancel" | "nobodyThere";
+export type Answer =
+  | "allow"
+  | "alwaysAllow"
+  | "alwaysSkip"
+  | "cancel"
+  | "nobodyThere"
+  /** Run this in place of the command that was asked about. */
+  | { command: string }
+  /** Refused, with words for the model. */
+  | { reason: string };
 
 export interface Approver {
   ask(question: Question, signal: AbortSignal): Promise<Answer>;
+  /** The answer to the model's own question. Undefined when nobody is there, or the task was stopped. */
+  inquire(inquiry: Inquiry, signal: AbortSignal): Promise<string | undefined>;
 }
 
+/** One file's part of a review. Its texts have LF line ends. */
 export interface Proposal {
   path: string;
   before: string;
-  hunks: Hunk[];
+  after: string;
+  /** Throws, with the reason, for a correction that the file could not hold. */
+  checkWritable(text: string): void;
 }
 
 export interface Verdict {
-  accepted: boolean;
-  reason?: string;
+  /** The file with what was accepted, and with the user's corrections. */
+  text: string;
+  isAnyAccepted: boolean;
+  rejected: { hunk: Hunk; reason?: string }[];
+  isCorrected: boolean;
 }
 
 export interface Reviewer {
-  /** One verdict for each hunk. Undefined when the review was closed or stopped. */
-  review(proposal: Proposal, signal: AbortSignal): Promise<Verdict[] | undefined>;
+  /** One verdict for each proposal; undefined where the review was closed or stopped first. */
+  review(proposals: Proposal[], signal: AbortSignal): Promise<(Verdict | undefined)[]>;
 }
 
 /** The "Always" answers. */
@@ -288,7 +321,9 @@ export type Activity =
   /** `read` is how much of the request the server has read, from 0 to 1. */
   | { is: "waitingForModel"; read?: number }
   | { is: "retrying"; seconds: number; reason: string }
-  | { is: "asking" | "reviewing" | "running"; call: Call; action: Action };
+  | { is: "reviewing" }
+  | { is: "inquiring"; inquiry: Inquiry }
+  | { is: "asking" | "running"; call: Call; action: Action };
 
 /** What is shown while it happens, and never stored. */
 export interface Progress {

@@ -5,6 +5,7 @@ import type {
   Approver,
   Budget,
   Checkpoint,
+  Git,
   Grants,
   Interpreter,
   Log,
@@ -38,6 +39,7 @@ export interface Task {
   readonly navigator: Navigator;
   readonly interpreter: Interpreter;
   readonly shell: Shell;
+  readonly git: Git;
   readonly outputs: Outputs;
   readonly checkpoint: Checkpoint;
   readonly problems: Problems;

@@ -1,37 +1,33 @@
 import * as vscode from "vscode";
 import { t } from "../core/l10n";
-import type { Answer, Question } from "../core/ports";
-import { unlessAborted } from "../core/util";
-import {
-  describeCaution,
-  describeGrant,
-  subjectOfQuestion,
-  titleOfQuestion,
-  withVisibleControls,
-} from "../core/views/question";
+import type { Answer } from "../core/ports";
+import type { ApprovalCard } from "../core/views/protocol";
+import { withVisibleControls } from "../core/views/question";
 
 /** A modal cannot scroll on every system, so a longer diff is cut, and says so. */
 const DIFF_LINES = 40;
 
-/** `otherChat` is the title of the chat that asks, when that is not the one on screen. */
-export async function askInModal(question: Question, signal: AbortSignal, otherChat?: string): Promise<Answer> {
-  const { action, cautions, grant } = question;
-  const subject = subjectOfQuestion(question);
+/** Undefined when the user would rather answer in the chat. */
+export async function askInModal(card: ApprovalCard): Promise<Answer | undefined> {
+  const { kind, subject, folder, cautions, alwaysAllow, alwaysSkip, otherChat } = card;
   const parts = [
-    action.kind === "edit" ? firstLines(subject) : subject,
-    cautions.map(describeCaution).join("\n"),
-    grant && describeGrant(grant),
+    kind === "edit" ? firstLines(subject) : subject,
+    folder,
+    cautions.join("\n"),
+    [alwaysAllow, alwaysSkip].filter(Boolean).join("\n"),
     otherChat && t("Asked by another chat: {0}", otherChat),
   ];
-  const buttons: (vscode.MessageItem & { answer: Answer })[] = [
+  const buttons: (vscode.MessageItem & { answer?: Answer })[] = [
+    // The first button has the keyboard, so a stray space or Enter presses it. It decides nothing.
+    { title: t("Answer in Chat") },
     { title: t("Allow"), answer: "allow" },
-    ...(grant ? [{ title: t("Always Allow"), answer: "alwaysAllow" as const }] : []),
+    ...(alwaysAllow ? [{ title: t("Always Allow"), answer: "alwaysAllow" as const }] : []),
     { title: t("Always Skip"), answer: "alwaysSkip" },
   ];
-  const title = withVisibleControls(`MyAgent: ${titleOfQuestion(question)}`);
+  const title = withVisibleControls(`MyAgent: ${card.title}`);
   const options = { modal: true, detail: withVisibleControls(parts.filter(Boolean).join("\n\n")) };
-  const chosen = await unlessAborted(vscode.window.showWarningMessage(title, options, ...buttons), signal);
-  return chosen?.answer ?? "cancel";
+  const chosen = await vscode.window.showWarningMessage(title, options, ...buttons);
+  return chosen ? chosen.answer : "cancel";
 }
 
 function firstLines(diff: string): string {

@@ -8,7 +8,8 @@ import { titleOf } from "../core/views/transcript";
 import { sha256 } from "../system/files/disk";
 import { editorRipgrepFolders, findRipgrep } from "../system/files/ripgrep";
 import { homeFolder } from "../system/store/home";
-import { askInModal, notify } from "./dialogs";
+import type { Approvals } from "./approvals";
+import { notify } from "./dialogs";
 import { EditorBuffers } from "./documents/buffers";
 import { workspaceFolders } from "./documents/workspace";
 import type { InlineReview } from "./review/review";
@@ -18,12 +19,18 @@ import { terminalDisplay } from "./terminal";
 interface Parts {
   keys: Keys;
   review: InlineReview;
+  approvals: Approvals;
   isOnScreen(agent: Agent): boolean;
 }
 
-export function editorHost(context: vscode.ExtensionContext, { keys, review, isOnScreen }: Parts): Host {
+export function editorHost(context: vscode.ExtensionContext, { keys, review, approvals, isOnScreen }: Parts): Host {
   return {
-    paths: { install: context.extensionPath, storage: workspaceStorage(context), shared: homeFolder() },
+    paths: {
+      install: context.extensionPath,
+      storage: workspaceStorage(context),
+      allStorage: context.globalStorageUri.fsPath,
+      shared: homeFolder(),
+    },
     folders: workspaceFolders,
     settings: settingValues,
     isSetByRepository: isSetByWorkspace,
@@ -33,7 +40,7 @@ export function editorHost(context: vscode.ExtensionContext, { keys, review, isO
     ripgrep: () => findRipgrep(editorRipgrepFolders(vscode.env.appRoot)),
     user: {
       ask: (question, signal, asker) =>
-        askInModal(question, signal, isOnScreen(asker) ? undefined : titleOf(asker.chat.events)),
+        approvals.ask(question, signal, () => (isOnScreen(asker) ? undefined : titleOf(asker.chat.events))),
       reviewer: () => review.forTask(),
       showCommand: terminalDisplay(),
       warn: (text) => notify("warning", text),

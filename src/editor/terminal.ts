@@ -30,13 +30,14 @@ class OutputTerminal {
       },
       handleInput: (input) => input === "\x03" && this.interrupt?.(),
     };
-    const terminal = vscode.window.createTerminal({
+    // It is never shown unasked: the panel would cover part of a review, and the chat has the output too.
+    vscode.window.createTerminal({
       name,
       pty,
       iconPath: new vscode.ThemeIcon("sparkle"),
       isTransient: true,
+      location: vscode.TerminalLocation.Panel,
     });
-    if (vscode.window.terminals.every((each) => each === terminal)) terminal.show(true);
   }
 
   write(text: string): void {

@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import { t } from "../core/l10n";
 import { targetOf } from "../core/views/calls";
 import type { CallItem } from "../core/views/transcript";
-import { Button, Icon, LineCounts, Scrollable } from "./controls";
+import { Button, Icon, LineCounts, PathLabel, Scrollable } from "./controls";
 import { host, run, useHostMessage } from "./host";
 import { Code } from "./markdown";
 
@@ -21,6 +21,8 @@ function lookOf({ call, by }: CallItem): [icon: string, verb: string] {
     ["run_command", by === "verify" ? ["beaker", t("Verify")] : ["terminal", t("Run")]],
     ["read_output", ["output", t("Output")]],
     ["navigate", ["symbol-method", t("Find")]],
+    ["ask_user", ["question", t("Ask")]],
+    ["update_plan", ["checklist", t("Plan")]],
     ["code", ["code", t("Run code")]],
   ]);
   return looks.get(call.name) ?? ["plug", call.name];
@@ -30,10 +32,11 @@ function Outcome({ result }: Pick<CallItem, "result">): JSX.Element | null {
   if (!result) return null;
   const words = {
     error: t("failed"),
-    denied: t("refused"),
+    denied: result.blocked ? t("refused") : t("not run"),
     interrupted: t("stopped"),
     ok: result.ran?.exitCode ? t("exit {0}", result.ran.exitCode) : "",
   }[result.outcome];
+  if (result.ran?.isOverdue) return <span class="outcome interrupted">{t("in the background")}</span>;
   if (words) return <span class={`outcome ${result.outcome}`}>{words}</span>;
   return result.edit ? (
     <LineCounts {...result.edit} />
@@ -44,6 +47,9 @@ function Outcome({ result }: Pick<CallItem, "result">): JSX.Element | null {
   );
 }
 
+const WITHOUT_TARGET = /^(code|final_answer|ask_user|update_plan)$/;
+const ABOUT_A_FILE = /^((read|write|edit|restore)_file|apply_(block|patch))$/;
+
 const duration = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
 
 /** `output` is set while this is the call that is running. */
@@ -51,13 +57,17 @@ export function CallRow({ item, output }: { item: CallItem; output?: string }): 
   const { call, result, resultIndex, by } = item;
   const [isOpen, setOpen] = useState(false);
   const [icon, verb] = lookOf(item);
-  const target = call.name === "code" || call.name === "final_answer" ? "" : targetOf(call);
+  const target = WITHOUT_TARGET.test(call.name) ? "" : (result?.ran?.command ?? targetOf(call));
   return (
     <div class={by === "code" ? "call nested" : "call"}>
       <button type="button" class="call-line" aria-expanded={isOpen} title={target} onClick={() => setOpen(!isOpen)}>
         <Icon name={output === undefined ? icon : "loading"} spin={output !== undefined} />
-        <span class="verb">{verb}</span> <span class="target">{target}</span> <Outcome result={result} />{" "}
-        {result && (result.ms > 0 || result.outcome === "ok") && <span class="time">{duration(result.ms)}</span>}
+        <span class="verb">{verb}</span>{" "}
+        {ABOUT_A_FILE.test(call.name) ? <PathLabel path={target} /> : <span class="target">{target}</span>}{" "}
+        <Outcome result={result} />{" "}
+        {result && (result.ms > 0 || result.outcome === "ok") && call.name !== "ask_user" && (
+          <span class="time duration">{duration(result.ms)}</span>
+        )}
       </button>
       {output && (
         <div class="call-detail live">
@@ -65,13 +75,13 @@ export function CallRow({ item, output }: { item: CallItem; output?: string }): 
         </div>
       )}
       {isOpen && resultIndex !== undefined && (
-        <Detail index={resultIndex} path={result?.edit?.path ?? result?.seen?.path} />
+        <Detail index={resultIndex} path={result?.edit?.path ?? result?.seen?.path} line={result?.edit?.line} />
       )}
     </div>
   );
 }
 
-function Detail({ index, path }: { index: number; path?: string }): JSX.Element {
+function Detail({ index, path, line }: { index: number; path?: string; line?: number }): JSX.Element {
   const [detail, setDetail] = useState<{ text: string; diff?: string }>();
   useHostMessage((message) => message.type === "detail" && message.index === index && setDetail(message), [index]);
   useEffect(() => host.postMessage({ type: "detail", index }), [index]);
@@ -81,7 +91,7 @@ function Detail({ index, path }: { index: number; path?: string }): JSX.Element 
       {detail && <Code code={detail.text.replace(/^\n+/, "")} language="" />}
       <div class="links">
         {path && (
-          <Button look="link" onClick={() => host.postMessage({ type: "open", path })}>
+          <Button look="link" onClick={() => host.postMessage({ type: "open", path, line })}>
             {t("Open file")}
           </Button>
         )}

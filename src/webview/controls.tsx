@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { t } from "../core/l10n";
 import { host } from "./host";
 
@@ -7,9 +7,55 @@ export function Icon({ name, spin }: { name: string; spin?: boolean }): JSX.Elem
   return <span class={`codicon codicon-${name}${spin ? " spin" : ""}`} aria-hidden="true" />;
 }
 
+/** The second click of a double click would send again, or press whatever has taken the button's place. */
+export function once(onClick: () => void): (event: MouseEvent) => void {
+  return ({ detail }) => detail <= 1 && onClick();
+}
+
+/** False for the first moment of a card, which may have appeared under a click that was meant for something else. */
+export function useSettled(): boolean {
+  const [isSettled, setSettled] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(true), 400);
+    return () => clearTimeout(timer);
+  }, []);
+  return isSettled;
+}
+
+/** A field of several lines. The chat's input stays the view's only textarea, which scripts rely on. */
+export function TextField({
+  label,
+  initial,
+  onInput,
+}: {
+  label: string;
+  initial: string;
+  onInput(text: string): void;
+}): JSX.Element {
+  const field = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (field.current) field.current.textContent = initial;
+  }, []);
+  return (
+    // biome-ignore lint/a11y/useSemanticElements: see above
+    <div
+      ref={field}
+      class="field"
+      role="textbox"
+      tabIndex={0}
+      aria-multiline="true"
+      aria-label={label}
+      contentEditable="plaintext-only"
+      spellcheck={false}
+      // biome-ignore lint/performance/useDomNodeTextContent: the browser may store a typed line break as an element
+      onInput={({ currentTarget }) => onInput(currentTarget.innerText)}
+    />
+  );
+}
+
 export function IconButton({ icon, label, onClick }: { icon: string; label: string; onClick(): void }): JSX.Element {
   return (
-    <button type="button" class="icon-button" title={label} aria-label={label} onClick={onClick}>
+    <button type="button" class="icon-button" title={label} aria-label={label} onClick={once(onClick)}>
       <Icon name={icon} />
     </button>
   );
@@ -17,15 +63,19 @@ export function IconButton({ icon, label, onClick }: { icon: string; label: stri
 
 export function Button({
   look = "secondary",
+  disabled,
+  title,
   onClick,
   children,
 }: {
   look?: "primary" | "secondary" | "link";
+  disabled?: boolean;
+  title?: string;
   onClick(): void;
   children: ComponentChildren;
 }): JSX.Element {
   return (
-    <button type="button" class={look} onClick={onClick}>
+    <button type="button" class={look} disabled={disabled} title={title} onClick={once(onClick)}>
       {children}
     </button>
   );

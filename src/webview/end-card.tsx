@@ -4,10 +4,12 @@ import { useState } from "preact/hooks";
 import type { ChangedFile } from "../core/changes";
 import type { EndEvent, Remedy } from "../core/events";
 import { t } from "../core/l10n";
+import type { ViewMessage } from "../core/views/protocol";
 import type { Fate } from "../core/views/reverts";
 import { verdictsOf } from "../core/views/verdicts";
 import { Button, Icon, IconButton, LineCounts, Notice, PathLabel } from "./controls";
 import { host, run } from "./host";
+import { focusInput } from "./keyboard";
 
 const FIRST_ROWS = 8;
 
@@ -26,8 +28,15 @@ interface Props {
 
 export function EndCard({ end, index, offers, fate }: Props): JSX.Element {
   const { status, answer, remedy, files, report, turns } = end;
+  const { task, blocked, unconfined, confined = 0 } = report;
+  const hasReport =
+    files.length > 0 ||
+    task !== "unverified" ||
+    blocked.length + unconfined + confined > 0 ||
+    (turns > 0 && !end.isAnswer);
+  const isPlan = end.isPlan ?? offers?.wasReadOnly;
   return (
-    <>
+    <div class="task-end">
       {(status !== "done" || !turns) && (
         <div class={`ending ${status}`}>
           <p>
@@ -39,13 +48,13 @@ export function EndCard({ end, index, offers, fate }: Props): JSX.Element {
           {offers && remedy && <Remedies remedy={remedy} />}
         </div>
       )}
-      {(turns > 0 || files.length > 0 || report.task !== "unverified" || report.unconfined > 0) && (
+      {hasReport && (
         <div class={files.length ? "card" : "quiet"}>
           {files.length > 0 && <ChangedFiles end={end} index={index} fate={fate} />}
           <Verdicts end={end} />
           {offers?.suggestedCheck && files.length > 0 && report.task === "unverified" && (
             <p class="offer">
-              <Button look="link" onClick={() => host.postMessage({ type: "runSuggestedCheck" })}>
+              <Button look="link" onClick={() => goOn({ type: "runSuggestedCheck" })}>
                 {t("Run {0}", offers.suggestedCheck)}
               </Button>
               <br />
@@ -57,13 +66,18 @@ export function EndCard({ end, index, offers, fate }: Props): JSX.Element {
         </div>
       )}
       {offers && turns > 0 && status === "done" && report.task === "failed" && <Remedies remedy="continue" />}
-      {offers?.wasReadOnly && status === "done" && (
+      {offers && isPlan && status === "done" && (
         <div class="buttons">
-          <Button onClick={() => host.postMessage({ type: "carryOutPlan" })}>{t("Carry out in agent mode")}</Button>
+          <Button onClick={() => goOn({ type: "carryOutPlan" })}>{t("Carry out in agent mode")}</Button>
         </div>
       )}
-    </>
+    </div>
   );
+}
+
+function goOn(message: ViewMessage): void {
+  host.postMessage(message);
+  focusInput();
 }
 
 function Remedies({ remedy }: { remedy: Remedy }): JSX.Element {
@@ -80,12 +94,10 @@ function Remedies({ remedy }: { remedy: Remedy }): JSX.Element {
   const thenRetry = remedy === "setApiKey" || remedy === "setUp" || remedy === "openSettings";
   return (
     <div class="buttons">
-      <Button look="primary" onClick={() => host.postMessage({ type: "remedy", remedy })}>
+      <Button look="primary" onClick={() => goOn({ type: "remedy", remedy })}>
         {labels[remedy]}
       </Button>
-      {thenRetry && (
-        <Button onClick={() => host.postMessage({ type: "remedy", remedy: "retry" })}>{labels.retry}</Button>
-      )}
+      {thenRetry && <Button onClick={() => goOn({ type: "remedy", remedy: "retry" })}>{labels.retry}</Button>}
     </div>
   );
 }
@@ -146,17 +158,28 @@ function FileRow({ file, index, isReverted }: { file: ChangedFile; index: number
 }
 
 function Verdicts({ end }: { end: EndEvent }): JSX.Element {
-  const { task, blocked } = end.report;
+  const { task, blocked, unconfined, confined = 0 } = end.report;
   const { word, verdicts, sideEffects, warnings } = verdictsOf(end.report, end);
   return (
     <>
       <details class="verdicts">
         <summary>
-          <Badge icon={{ verified: "pass", failed: "error", unverified: "circle-large" }[task]} tone={task}>
-            {word}
+          {!(end.isAnswer && task === "unverified") && (
+            <Badge icon={{ verified: "pass", failed: "error", unverified: "circle-large" }[task]} tone={task}>
+              {word}
+            </Badge>
+          )}
+          <Badge icon="shield" tone={blocked.length ? "notable" : "none"}>
+            {t("{0} refused", blocked.length)}
           </Badge>
-          <Count icon="shield" count={blocked.length} words={t("{0} refused", blocked.length)} isKnown />
-          <Count icon="files" count={end.report.sideEffects.length} {...sideEffects} />
+          <Badge icon="files" tone={end.report.sideEffects.length ? "notable" : "none"}>
+            {sideEffects}
+          </Badge>
+          {confined > 0 && (
+            <Badge icon="terminal" tone={unconfined ? "notable" : "none"}>
+              {t("{0} in the sandbox, {1} unconfined", confined, unconfined)}
+            </Badge>
+          )}
           <Icon name="chevron-right" />
         </summary>
         <dl>
@@ -180,28 +203,6 @@ function Badge({ icon, tone, children }: { icon: string; tone: string; children:
       <Icon name={icon} />
       {children}
     </span>
-  );
-}
-
-/** In a narrow view, a count of none gives up its words, so that the verdicts stay on one line. */
-function Count({
-  icon,
-  count,
-  words,
-  isKnown,
-}: {
-  icon: string;
-  count: number;
-  words: string;
-  isKnown: boolean;
-}): JSX.Element {
-  return (
-    <Badge icon={icon} tone={count ? "notable" : "none"}>
-      <span class="words">{words}</span>
-      <span class="zero" title={words} aria-hidden="true">
-        {isKnown ? "0" : "?"}
-      </span>
-    </Badge>
   );
 }
 

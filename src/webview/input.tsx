@@ -1,10 +1,12 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Mode } from "../core/events";
 import { t } from "../core/l10n";
 import type { Replaced, ViewState } from "../core/views/protocol";
 import { type Suggestion, useSuggestions } from "./completions";
 import { Icon, IconButton, PathLabel } from "./controls";
 import { host, run, useHostMessage } from "./host";
+import { ModeSwitch } from "./mode-switch";
 
 export interface Editing extends Replaced {
   text: string;
@@ -63,6 +65,7 @@ export function Input({ state, earlier, editing, onEdit, onDone, onSend }: Props
   useHostMessage((message) => {
     if (message.type === "draft" && message.text !== undefined) write(message.text);
     if (message.type === "draft" && message.images) setImages(message.images);
+    if (message.type === "focus") box.current?.focus();
     if (message.type !== "insert") return;
     write(`${box.current?.value.trimEnd() ?? ""} ${message.text} `.trimStart());
     box.current?.focus();
@@ -80,6 +83,7 @@ export function Input({ state, earlier, editing, onEdit, onDone, onSend }: Props
     setRecalled(0);
     onDone();
     onSend();
+    box.current?.focus();
   };
   const accept = ({ completed }: Suggestion): void => {
     write(completed + text.slice(caret));
@@ -121,11 +125,14 @@ export function Input({ state, earlier, editing, onEdit, onDone, onSend }: Props
     }
   };
 
-  const isReadOnly = (editing ?? state).mode === "readOnly";
-  const switchMode = (): void => {
-    const mode = isReadOnly ? "agent" : "readOnly";
+  const setMode = (mode: Mode): void => {
     if (editing) onEdit({ ...editing, mode });
     else host.postMessage({ type: "setMode", mode });
+    box.current?.focus();
+  };
+  const stop = (): void => {
+    run("stop");
+    box.current?.focus();
   };
   const chip = editing ? editing.keepsSelection && editing.chip : state.chip;
   const removeChip = (): void =>
@@ -157,7 +164,7 @@ export function Input({ state, earlier, editing, onEdit, onDone, onSend }: Props
         aria-label={t("Message to MyAgent")}
         aria-controls={suggestions.length ? "suggestions" : undefined}
         aria-activedescendant={suggestions.length ? `suggestion-${chosen}` : undefined}
-        placeholder={state.running ? t("Steer the running task") : t("Describe a task. @ adds files")}
+        placeholder={placeholderOf(state)}
         onInput={({ currentTarget }) => {
           setDraft({ text: currentTarget.value, caret: currentTarget.selectionStart });
           setChosen(0);
@@ -170,28 +177,21 @@ export function Input({ state, earlier, editing, onEdit, onDone, onSend }: Props
         onPaste={onPaste}
       />
       <div class="toolbar">
-        <button
-          type="button"
-          class="picker"
-          role="switch"
-          aria-checked={isReadOnly}
-          aria-label={t("Read-only")}
-          disabled={state.running && !editing}
-          title={t("Switch between agent and read-only mode")}
-          onClick={switchMode}
-        >
-          <Icon name={isReadOnly ? "lock" : "tools"} />
-          {isReadOnly ? t("Read-only") : t("Agent")}
-        </button>
+        <ModeSwitch mode={(editing ?? state).mode} disabled={state.running && !editing} onChange={setMode} />
         <button type="button" class="picker model" title={t("Switch model")} onClick={() => run("switchModel")}>
           <span class="target">{state.model || t("No model")}</span>
           <Icon name="chevron-down" />
         </button>
-        {state.running && <IconButton icon="stop-circle" label={t("Stop")} onClick={() => run("stop")} />}
+        {state.running && <IconButton icon="stop-circle" label={t("Stop")} onClick={stop} />}
         <IconButton icon="send" label={t("Send")} onClick={send} />
       </div>
     </div>
   );
+}
+
+function placeholderOf({ inquiry, running }: ViewState): string {
+  if (inquiry) return t("Type your answer");
+  return running ? t("Steer the running task") : t("Describe a task. @ adds files");
 }
 
 /** Tells the host of each change, but not of how the input starts out, which the host's draft is about to replace. */

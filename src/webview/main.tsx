@@ -2,17 +2,21 @@ import "@vscode/codicons/dist/codicon.css";
 import "./styles/base.css";
 import "./styles/transcript.css";
 import "./styles/input.css";
+import "./styles/cards.css";
 import { type JSX, render } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { ChatEvent } from "../core/events";
 import { setTranslations, t } from "../core/l10n";
 import type { ViewState } from "../core/views/protocol";
 import { fromEditor } from "../core/views/transcript";
+import { Approval } from "./approval-card";
+import { Commit, Inquiry, Plan, Review } from "./cards";
 import { Button, IconButton } from "./controls";
 import { useFollowing } from "./following";
 import { host, useHostMessage } from "./host";
 import { type Editing, Input } from "./input";
-import { Activity, Meters, Review, Servers, Welcome } from "./panels";
+import { reportTyping } from "./keyboard";
+import { Activity, Meters, Servers, Welcome } from "./panels";
 import { Transcript } from "./transcript";
 
 interface View {
@@ -78,14 +82,14 @@ function Chat({ chatId, first, events, state }: View): JSX.Element {
               {t("Show earlier messages")}
             </Button>
           )}
-          {!events.length && !state.running && <Welcome model={state.model} />}
+          {!events.length && !state.running && <Welcome model={state.model} mode={state.mode} />}
           <Transcript
             key={chatId}
             events={events}
             first={first}
             state={state}
             onEdit={(index, { text, images, mode, attachments }) => {
-              const chip = fromEditor(attachments).find(({ label }) => label !== "problems")?.label;
+              const chip = fromEditor(attachments)[0]?.label;
               setEditing({ index, text, images, mode, chip, keepsSelection: true });
             }}
           />
@@ -97,7 +101,7 @@ function Chat({ chatId, first, events, state }: View): JSX.Element {
             <IconButton icon="arrow-down" label={t("Go to the latest message")} onClick={follow} />
           </div>
         )}
-        {state.review && <Review review={state.review} />}
+        <Pinned state={state} />
         <Activity state={state} />
         <Input
           state={state}
@@ -114,6 +118,20 @@ function Chat({ chatId, first, events, state }: View): JSX.Element {
   );
 }
 
+function Pinned({ state: { plan, review, approvals, inquiry, commit } }: { state: ViewState }): JSX.Element {
+  const [approval] = approvals;
+  return (
+    <div class="pinned">
+      {plan.length > 0 && <Plan plan={plan} isCrowded={Boolean(review || approval || inquiry || commit)} />}
+      {review && <Review key={`review ${review.id}`} review={review} />}
+      {inquiry && <Inquiry key={`inquiry ${inquiry.id}`} inquiry={inquiry} />}
+      {commit && <Commit key={`commit ${commit.id}`} card={commit} />}
+      {approval && <Approval key={`approval ${approval.id}`} card={approval} />}
+    </div>
+  );
+}
+
+reportTyping();
 setTranslations(
   JSON.parse(document.getElementById("translations")?.textContent ?? "{}"),
   document.documentElement.lang,

@@ -1,15 +1,15 @@
-/** What stands around the transcript: the welcome, the open review and the status line. */
+/** What stands around the transcript: the welcome and the status line. */
 
 import type { JSX } from "preact";
 import { t } from "../core/l10n";
 import { sum } from "../core/util";
-import type { ReviewCard, ViewState } from "../core/views/protocol";
+import type { ViewState } from "../core/views/protocol";
 import type { ServerState } from "../core/views/servers";
 import { describeUsage } from "../core/views/usage";
-import { Button, Icon, IconButton, LineCounts, PathLabel } from "./controls";
+import { Button, Icon } from "./controls";
 import { host, run } from "./host";
 
-export function Welcome({ model }: { model: string }): JSX.Element {
+export function Welcome({ model, mode }: Pick<ViewState, "model" | "mode">): JSX.Element {
   const examples = [t("Explain how this project is organised"), t("Run the tests and fix what fails")];
   return (
     <div class="welcome">
@@ -17,7 +17,9 @@ export function Welcome({ model }: { model: string }): JSX.Element {
       <h1>MyAgent</h1>
       <p>
         {model
-          ? t("Describe a task. You approve its edits and commands, and can revert them.")
+          ? mode === "auto"
+            ? t("Describe a task. Its commands run in a sandbox, and you can revert its edits.")
+            : t("Describe a task. You approve its edits and commands, and can revert them.")
           : t("Connect a model to begin: Sakura AI Engine, Ollama, OpenAI or any compatible server.")}
       </p>
       {model ? (
@@ -32,29 +34,6 @@ export function Welcome({ model }: { model: string }): JSX.Element {
         </Button>
       )}
     </div>
-  );
-}
-
-export function Review({ review }: { review: ReviewCard }): JSX.Element {
-  return (
-    <section class="card review" aria-label={t("Waiting for your review")}>
-      <button type="button" class="call-line" title={t("Show the review")} onClick={() => run("showReview")}>
-        <Icon name="diff" />
-        <PathLabel path={review.path} /> <LineCounts {...review} />
-      </button>
-      <div class="buttons">
-        <Button look="primary" onClick={() => run("acceptAll")}>
-          {t("Accept All")}
-        </Button>
-        <Button onClick={() => run("rejectAll")}>{t("Reject All")}</Button>
-        <IconButton icon="comment" label={t("Reject with a reason…")} onClick={() => run("rejectWithReason")} />
-        <IconButton
-          icon="check-all"
-          label={t("Accept all further edits of this task")}
-          onClick={() => run("acceptFurther")}
-        />
-      </div>
-    </section>
   );
 }
 

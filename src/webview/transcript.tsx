@@ -11,6 +11,7 @@ import { Button, CopyButton, Icon, IconButton, Notice } from "./controls";
 import { EndCard, type Offers } from "./end-card";
 import { host, run } from "./host";
 import { Markdown } from "./markdown";
+import { lookOfMode } from "./mode-switch";
 
 export type OnEdit = (index: number, message: EventOf<"task">) => void;
 
@@ -108,6 +109,7 @@ function eventRow(
         )
       );
     case "result":
+      if (event.inquiry) return <Answered {...event.inquiry} />;
       return <Markdown text={event.finalAnswer ?? ""} answerAt={index} />;
     case "briefing":
       return (
@@ -184,10 +186,10 @@ function UserRow({
         <Notice icon="eye-closed">{t("Image left out of the request: the model does not see it.")}</Notice>
       )}
       <div class="chips">
-        {message.type === "task" && message.mode === "readOnly" && (
+        {message.type === "task" && message.mode !== "agent" && (
           <span class="chip">
-            <Icon name="lock" />
-            {t("Read-only")}
+            <Icon name={lookOfMode(message.mode).icon} />
+            {lookOfMode(message.mode).name}
           </span>
         )}
         {chips.map((label) => (
@@ -202,6 +204,18 @@ function UserRow({
         </div>
       )}
     </div>
+  );
+}
+
+function Answered({ question, answer }: { question: string; answer: string }): JSX.Element {
+  return (
+    <>
+      <p class="verbatim">{question}</p>
+      <div class="user">
+        <h2 class="hidden-label">{t("You")}</h2>
+        <p>{answer}</p>
+      </div>
+    </>
   );
 }
 

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { test } from "../rig/browser.mjs";
-import { call } from "../rig/scripted-model.mjs";
+import { call, calls } from "../rig/scripted-model.mjs";
 
 const BEFORE = "a\nOLD 1\nb\nc\nOLD 2\nd\ne\nOLD 3\n";
 const proposal = (path) => ({ path, old_string: "OLD", new_string: "NEW", replace_all: true });
@@ -88,4 +88,38 @@ test("typing goes on while a review opens, and outlasts the edit and its revert"
     await Promise.all([editor.command(command), answerDialog("Revert")]);
     expect(files.read(path)).toBe(`top 123\n${text}`);
   }
+});
+
+test("several files are one review, in which a proposal can be corrected by hand", async ({
+  files,
+  model,
+  permit,
+  runTask,
+  page,
+  chat,
+}) => {
+  await permit({ edit_file: "ask" });
+  const paths = [files.fresh("OLD\n"), files.fresh(BEFORE.replaceAll("\n", "\r\n")), files.fresh("OLD\n")];
+  model.queue(calls(paths.map((path) => ["edit_file", proposal(path)])));
+  const task = runTask();
+  await page.locator(".tab", { hasText: "Review 1 of 3" }).waitFor();
+  await undecided(page, 1);
+  await lenses(page, "Accept").click();
+  await chat.frame.getByText("Review: file 2 of 3").waitFor();
+  await undecided(page, 3);
+  await lenses(page, "Reject").first().click();
+  await undecided(page, 2);
+  await page.locator(".editor.modified .view-line", { hasText: /NEW\s2/ }).click();
+  await page.keyboard.press("End");
+  await page.keyboard.insertText(" 手直し");
+  await page.locator(".editor.modified .view-line", { hasText: "手直し" }).waitFor();
+  await lenses(page, "Reject").last().click();
+  await undecided(page, 1);
+  expect(files.read(paths[0])).toBe("OLD\n");
+  await chat.button("Accept All").click();
+  await task;
+  const corrected = BEFORE.replace("OLD 2", "NEW 2 手直し").replaceAll("\n", "\r\n");
+  expect(paths.map((path) => files.read(path))).toEqual(["NEW\n", corrected, "NEW\n"]);
+  expect(model.requests.at(-1).results[1]).toMatch(/Not written[\s\S]*corrected it by hand[\s\S]*\+ NEW 2 手直し/);
+  await expect.poll(() => page.locator(".tab", { hasText: "Review" }).count()).toBe(0);
 });

@@ -65,12 +65,12 @@ export function chatIn(frame) {
     log,
     button: (name) => frame.getByRole("button", { name, exact: typeof name === "string" }),
     shows: (text) => log.getByText(text).first().waitFor(),
-    /** Waits until `count` tasks have ended with a report. */
+    /** Waits until `count` tasks have ended. */
     ended: (count = 1) =>
       log
-        .locator(".verdicts")
+        .locator(".task-end")
         .nth(count - 1)
-        .waitFor(),
+        .waitFor({ state: "attached" }),
     async send(text) {
       await input.fill(text);
       await input.press("Enter");

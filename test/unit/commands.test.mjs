@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { runCommand } from "../../src/core/tools/run-command";
 import { Capture } from "../../src/system/shell/capture";
 import { Commands } from "../../src/system/shell/commands";
 import { userShell } from "../../src/system/shell/user-shell";
@@ -173,7 +174,7 @@ describe.skipIf(process.platform === "win32")("commands", PATIENT, () => {
     await expect.poll(() => allPages(outputs, output.savedAs, 9), PATIENT).toEqual([output.text, "later"]);
     const later = commands.portFor(folders, outputsIn(files));
     await later.stop(output.savedAs);
-    expect(later.stateOf(output.savedAs)).toEqual({ is: "stopped" });
+    expect(await later.stateOf(output.savedAs)).toEqual({ is: "stopped" });
     await expectEnded(output.text);
   });
 
@@ -198,4 +199,36 @@ test("a key is hidden even where a long line is broken", async () => {
   const outputs = outputsIn(scratch());
   const { lines } = await outputs.page(outputs.save(line), 1, 9);
   for (const text of [lines.join(""), capture([line]).text.replaceAll("\n", "")]) expect(text).not.toContain(KEY);
+});
+
+describe("a command that outlives its time", PATIENT, () => {
+  async function overdue(command) {
+    const files = scratch();
+    const [commands, folders, stop] = [new Commands(), files.open("."), new AbortController()];
+    onTestFinished(() => commands.dispose());
+    const shell = commands.portFor(folders, outputsIn(files), () => ({ write() {}, end() {} }));
+    const request = { command, cwd: folders.resolve("."), timeoutMs: 50, outlivesTimeout: true };
+    const { state, output } = await shell.run(request, stop.signal);
+    expect(state).toEqual({ is: "running" });
+    return { files, stop, outcome: () => shell.stateOf(output.savedAs, new AbortController().signal) };
+  }
+
+  test("goes on, and a look at it waits for its end", async () => {
+    const { files, outcome } = await overdue("until [ -e go ]; do sleep 0.05; done; exit 3");
+    files.write({ go: "" });
+    expect(await outcome()).toEqual({ is: "exited", code: 3 });
+  });
+
+  test("still ends with Stop", async () => {
+    const { stop, outcome } = await overdue("sleep 60");
+    stop.abort();
+    expect(await outcome()).toEqual({ is: "stopped" });
+  });
+
+  test("is ended only by a timeout that the model set", async () => {
+    const workspace = { resolve: () => ({}), kindOf: () => "folder" };
+    const prepare = (more) => runCommand.prepare({ command: "make", ...more }, { workspace, events: [] });
+    expect(await prepare({})).toMatchObject({ timeoutMs: 60_000, outlivesTimeout: true });
+    expect(await prepare({ timeout: 60 })).toMatchObject({ timeoutMs: 60_000, outlivesTimeout: false });
+  });
 });

@@ -62,11 +62,14 @@ test("a partly accepted review writes the accepted hunks, and tells the model th
     { content: before.replace("line 2", "TOP").replace("line 8", "BOTTOM") },
     {
       settings: { editApproval: "inline", permissions: { write_file: "ask" } },
-      review: () => [{ accepted: true }, { accepted: false, reason: "Too loud" }],
+      review(file) {
+        file.accept(0);
+        file.reject(1, "Too loud");
+      },
     },
   );
   expect(text).toBe(before.replace("line 2", "TOP"));
-  expect(result).toMatch(/rejected 1 of 2[\s\S]*BOTTOM[\s\S]*Too loud/);
+  expect(result).toMatch(/rejected part[\s\S]*BOTTOM[\s\S]*Too loud/);
 });
 
 test("changes merge unless they collide", () => {

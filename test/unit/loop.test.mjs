@@ -176,7 +176,7 @@ test.each([
     2,
   ],
 ])("permissions: %s", async (_, settings, answers, steps, expected, questions) => {
-  const w = world({ settings: { ...asking, ...settings }, answers, script: [calls(...steps)] });
+  const w = world({ settings: { ...asking, ...settings }, answers, script: steps.map((step) => calls(step)) });
   const { report } = await w.run();
   expect([outcomes(w), w.questions.length]).toEqual([expected, questions]);
   const denied = expected.filter((outcome) => outcome === "denied").length;

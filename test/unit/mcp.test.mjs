@@ -93,12 +93,14 @@ test("broken servers cost a warning each", async () => {
   expect(s.tools).toHaveLength(8);
 });
 
-test("read-only mode refuses all but the allowed tools", async () => {
-  const script = [call("small__fail"), call("small__double", { n: 2 })];
-  const settings = { permissions: { small__double: "auto" } };
-  const w = world({ tools: (await start({ small })).tools, script, settings });
+test("read-only mode refuses a tool that does not declare itself read-only, whatever allows it", async () => {
+  const script = [call("small__double", { n: 2 }), call("small__fail"), call("all__get-sum", { a: 2, b: 3 })];
+  const { tools } = await start({ small, all: node(EVERYTHING, "stdio") });
+  const w = world({ tools, script, settings: { permissions: { small__double: "auto" } }, answers: ["allow"] });
+  w.grants.tools.push("small__fail");
   await w.run("Try.", { mode: "readOnly" });
-  expect([w.results(), w.questions]).toEqual([[expect.stringMatching(/^PERMISSION_DENIED/), "4"], []]);
+  expect(w.ofType("result").map(({ outcome }) => outcome)).toEqual(["denied", "denied", "ok"]);
+  expect(w.questions.map((question) => question.call.name)).toEqual(["all__get-sum"]);
 });
 
 test("code calls them, and they ask", async () => {

@@ -190,7 +190,7 @@ describe("the card", () => {
     [{ incomplete: true, ranPrograms: undefined }, false, 1],
   ])("with %j, knows that there were no side effects: %s", (unchecked, isKnown, warnings) => {
     const verdicts = verdictsOf(report(unchecked), { turns: 1, requests: 1 });
-    expect([verdicts.sideEffects.words === "Side effects: 0", verdicts.warnings.length]).toEqual([isKnown, warnings]);
+    expect([verdicts.sideEffects === "Side effects: 0", verdicts.warnings.length]).toEqual([isKnown, warnings]);
   });
 
   test("is told of the rows that it is not sent, also by a late survey", () => {

@@ -7,6 +7,7 @@ import { PermissionManager } from "../../src/core/harness/permission-manager";
 import { beginTask } from "../../src/core/loop/begin";
 import { carryOut } from "../../src/core/loop/clicks";
 import { runTask } from "../../src/core/loop/loop";
+import { FileReview } from "../../src/core/text/file-review";
 import { BUILT_IN_TOOLS } from "../../src/core/tools/index";
 
 const PROMPT = "You are a coding agent.";
@@ -59,8 +60,11 @@ export function world(options = {}) {
     answers: [],
     /** Messages that the user has typed and the task has not yet taken. */
     steering: [],
-    /** The verdicts on a proposal. */
-    review: ({ hunks }) => hunks.map(() => ({ accepted: true })),
+    /** Decides the hunks of one FileReview. Leaving any open is closing the review. */
+    review: (file) => file.openIds.forEach((id) => void file.accept(id)),
+    /** The paths of each review. */
+    reviews: [],
+    hasSandbox: true,
     problems: [],
     /** Runs while an approved edit waits for the language servers. */
     beforeEdit() {},
@@ -113,6 +117,7 @@ function taskOf(w, mode, signal) {
     permissions: new PermissionManager({
       settings,
       mode,
+      hasSandbox: mode === "auto" && w.hasSandbox,
       grants: w.grants,
       dialect: "posix",
       files: w.ports?.workspace ?? workspaceOf(w),
@@ -130,8 +135,16 @@ function taskOf(w, mode, signal) {
     outputs: outputsOf(w.saved),
     checkpoint: checkpointOf(w),
     problems: { beforeEdit: async () => w.beforeEdit(), collect: async () => w.problems.splice(0) },
-    reviewer: { review: async (proposal) => w.review(proposal) },
+    reviewer: {
+      async review(proposals) {
+        w.reviews.push(proposals.map(({ path }) => path));
+        const files = proposals.map((proposal) => new FileReview(proposal));
+        for (const file of files) await w.review(file);
+        return files.map(({ verdict }) => verdict);
+      },
+    },
     approver: {
+      inquire: async () => w.answers.shift(),
       async ask(question) {
         w.questions.push(question);
         const answer = w.answers.shift() ?? "cancel";
@@ -165,7 +178,8 @@ function workspaceOf({ files }) {
   return {
     resolve(path) {
       if (/^(\/|\.\.)/.test(path)) throw new OutsideWorkspace(path);
-      return { path, named: path };
+      const plain = path.replace(/^\.\/(?=.)/, "");
+      return { path: plain, named: plain };
     },
     kindOf: ({ path }) => (path === "." ? "folder" : path in files ? "file" : undefined),
     read: async ({ path }) => (path in files ? { text: files[path], checkWritable() {} } : undefined),

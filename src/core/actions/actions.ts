@@ -34,6 +34,6 @@ export interface Actions {
 }
 
 /** The model must see this result before its answer can stand. */
-export function needsAttention({ outcome, blocked, problems, ran }: ResultEvent): boolean {
-  return outcome !== "ok" || Boolean(blocked) || Boolean(ran?.exitCode) || Boolean(problems);
+export function needsAttention({ outcome, blocked, problems, ran, isCorrected }: ResultEvent): boolean {
+  return outcome !== "ok" || Boolean(blocked || problems || isCorrected || ran?.exitCode || ran?.isOverdue);
 }

@@ -1,11 +1,13 @@
 import type { Actions, ReadContext } from "../actions/actions";
 import { actionsOf, toolsOf } from "../actions/index";
 import { readQuietly } from "../context/attachments";
+import { intentOf } from "../context/intent";
 import type { Call, ChatEvent, ReplyEvent } from "../events";
 import type { Task } from "../task";
 import { withLf } from "../text/line-ends";
 import { resolveCall } from "../tools/aliases";
 import { isRecord, parseJson } from "../util";
+import { checklistIn, planOf } from "../views/plan";
 import type { Received } from "./repetition";
 
 /** Nine alphanumerics, as Mistral demands, and unique because the chat only grows. */
@@ -40,8 +42,16 @@ export async function replyOf(received: Received, task: Task, ms: number): Promi
     origin: model.origin,
     echo: echoOf(reply.echo, written, calls),
     usage,
+    plan: keepsPlan(task, calls) ? checklistIn(text) : undefined,
     ms,
   };
+}
+
+/** A checklist in a plain answer may be just what the user asked to be written. */
+function keepsPlan({ chat, mode }: Task, calls: Call[]): boolean {
+  if (calls.length || planOf(chat.events).length) return true;
+  const { kind, asksForPlan } = intentOf(chat.events);
+  return kind === "change" || (mode === "readOnly" && asksForPlan);
 }
 
 export function readContext(task: Task): ReadContext {

@@ -10,7 +10,7 @@ import type { Tool } from "../tools/tool";
 import { isRecord, parseJson } from "../util";
 import type { Effect } from "./effect";
 
-export type PerformNested = (call: Call) => Promise<ResultEvent>;
+export type PerformNested = (call: Call, followsRejection: boolean) => Promise<ResultEvent>;
 
 const NOTHING_CALLED =
   "This block called none of the listed functions, so no file was read or changed. The project's code is in its files: read_file({path}) shows one, and edit_file({path, old_string, new_string}) changes it. If you are done, call final_answer(text).";
@@ -19,11 +19,19 @@ export async function runCode(task: Task, source: string, perform: PerformNested
   const { chat, interpreter, signal } = task;
   const tools = new Map(task.tools.filter((tool) => !tool.hidden).map((tool) => [functionName(tool.spec.name), tool]));
   const results: ResultEvent[] = [];
+  const started = Date.now();
+  /** For the user, which is not the code's time. */
+  let waitedMs = 0;
   const callTool = async (name: string, json: string): Promise<string> => {
     const tool = tools.get(name);
     const call = { id: newCallId(chat.events), name: tool?.spec.name ?? name, ...argumentsOf(json, tool) };
     chat.add({ type: "call", call, by: "code" });
-    const result = await perform(call);
+    const calledAt = Date.now();
+    const result = await perform(
+      call,
+      results.some(({ isRejected }) => isRejected),
+    );
+    waitedMs += Date.now() - calledAt - result.ms;
     results.push(result);
     return result.text;
   };
@@ -51,6 +59,7 @@ export async function runCode(task: Task, source: string, perform: PerformNested
       images: results.flatMap((result) => result.images ?? []),
     },
     statesOutcome: true,
+    ms: Date.now() - started - waitedMs,
     finalAnswer,
   };
 }

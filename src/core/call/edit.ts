@@ -21,11 +21,12 @@ export async function applyEdit(task: Task, action: EditAction): Promise<Effect>
 
   const hunks = hunksBetween(before ?? "", after);
   const counts = countChanges(hunks);
+  const line = (hunks[0]?.start ?? 0) + 1;
   const summary = deletes
     ? `Deleted ${path}.`
     : before === undefined
       ? `Created ${path} (${counts.added} lines).`
-      : `Changed ${path} at line ${(hunks[0]?.start ?? 0) + 1} (+${counts.added} -${counts.removed}).`;
+      : `Changed ${path} at line ${line} (+${counts.added} -${counts.removed}).`;
   // An edit to a file that changed behind the model's back does not bring the model up to date.
   const knowsFile = action.whole || lastSeen(task.chat.events, path) === fingerprint(before ?? "");
   return {
@@ -33,6 +34,6 @@ export async function applyEdit(task: Task, action: EditAction): Promise<Effect>
       text: [summary, aboutSaving, action.remark].filter(Boolean).join(" "),
       seen: knowsFile ? { path, hash: fingerprint(after) } : undefined,
     },
-    edit: { path, diff: ellipsis(formatHunks(hunks), STORED_DIFF_CHARACTERS), ...counts, change },
+    edit: { path, diff: ellipsis(formatHunks(hunks), STORED_DIFF_CHARACTERS), ...counts, line, change },
   };
 }

@@ -3,7 +3,12 @@ import type { Action, ToolOutput } from "../tools/tool";
 
 /** What came of a call, before it is cut to size. */
 export interface Effect
-  extends Partial<Pick<ResultEvent, "outcome" | "decision" | "ms" | "edit" | "ran" | "finalAnswer">> {
+  extends Partial<
+    Pick<
+      ResultEvent,
+      "outcome" | "decision" | "ms" | "edit" | "ran" | "finalAnswer" | "inquiry" | "isRejected" | "isCorrected"
+    >
+  > {
   output: ToolOutput;
   refusal?: string;
   /** The output says how the call went, so it gets no prefix. */
@@ -12,8 +17,25 @@ export interface Effect
   characters?: number;
 }
 
-/** The action as it was approved, which after a review may be only part of it; or why it was refused. */
-export type Approval = { decision: string; action: Action; refused?: string } | { refusal: string; detail?: string };
+export interface Allowed {
+  decision: string;
+  /** After a review or a correction, this differs from what was asked about. */
+  action: Action;
+  /** The part that the user rejected. */
+  refused?: string;
+  isCorrected?: boolean;
+  /** Nobody was asked, so nothing can have changed while it waited. */
+  isByRule?: boolean;
+}
+
+export interface Refused {
+  refusal: string;
+  detail?: string;
+  /** By the user, and not by a rule. */
+  isRejected?: boolean;
+}
+
+export type Approval = Allowed | Refused;
 
 export function notRun(): Effect {
   return { outcome: "interrupted", output: { text: "Not run: the user stopped the task." } };

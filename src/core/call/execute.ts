@@ -1,16 +1,22 @@
 /** Carries out an action that has been approved. */
 
+import type { Inquiry } from "../events";
 import type { Task } from "../task";
 import type { Action, CommandAction } from "../tools/tool";
-import { messageOf } from "../util";
+import { ellipsis, messageOf } from "../util";
 import { describeState } from "../views/command-state";
 import { type PerformNested, runCode } from "./code-action";
 import { applyEdit } from "./edit";
-import { type Effect, notRun } from "./effect";
+import { type Allowed, type Effect, notRun } from "./effect";
+import { pointsAtSandbox, sandboxHint } from "./sandbox-hint";
 
 const COMMAND_CHARACTERS = 10_000;
 
-export async function execute(task: Task, action: Action, performNested: PerformNested): Promise<Effect> {
+export async function execute(
+  task: Task,
+  { action, isCorrected }: Allowed,
+  performNested: PerformNested,
+): Promise<Effect> {
   switch (action.kind) {
     case "read":
       return { output: await action.run(task.signal) };
@@ -19,7 +25,9 @@ export async function execute(task: Task, action: Action, performNested: Perform
     case "code":
       return runCode(task, action.source, performNested);
     case "command":
-      return runCommand(task, action);
+      return runCommand(task, action, isCorrected);
+    case "inquiry":
+      return inquire(task, action);
     case "edit":
       return applyEdit(task, action);
   }
@@ -32,7 +40,7 @@ async function callExternal(task: Task, action: Extract<Action, { kind: "externa
   return { output, ran: {} };
 }
 
-async function runCommand(task: Task, action: CommandAction): Promise<Effect> {
+async function runCommand(task: Task, action: CommandAction, isCorrected = false): Promise<Effect> {
   const ended = await task.checkpoint.beforeProgram();
   if (task.signal.aborted) return notRun();
   const { output, state, lingers } = await task.shell.run(action, task.signal).catch((error) => {
@@ -40,10 +48,37 @@ async function runCommand(task: Task, action: CommandAction): Promise<Effect> {
     throw error;
   });
   if (!lingers) ended();
+  const exitCode = state.is === "exited" ? state.code : undefined;
+  const isOverdue = state.is === "running" && !action.background;
+  const hitSandbox = Boolean(action.confined && exitCode && pointsAtSandbox(output));
+  const footer = [
+    isCorrected && `The user changed the command. This ran instead: ${ellipsis(action.command, 2000)}`,
+    hitSandbox && sandboxHint(task),
+    isOverdue && `It has run for ${action.timeoutMs / 1000} s, so it was moved to the background.`,
+    describeState(state, output.savedAs),
+  ];
   return {
     outcome: state.is === "stopped" ? "interrupted" : state.is === "timedOut" ? "error" : "ok",
-    output: { ...output, footer: describeState(state, output.savedAs) },
+    output: { ...output, footer: footer.filter(Boolean).join("\n") },
     characters: COMMAND_CHARACTERS,
-    ran: { exitCode: state.is === "exited" ? state.code : undefined },
+    ran: {
+      exitCode,
+      confined: action.confined,
+      hitSandbox: hitSandbox || undefined,
+      isOverdue: isOverdue || undefined,
+      command: isCorrected ? action.command : undefined,
+    },
   };
+}
+
+/** Its time is all the user's, so none is recorded. */
+async function inquire({ approver, progress, signal }: Task, { question, options }: Inquiry): Promise<Effect> {
+  const inquiry = { question, options };
+  progress.show({ is: "inquiring", inquiry });
+  const answer = await approver.inquire(inquiry, signal);
+  if (answer !== undefined)
+    return { output: { text: `The user answered: ${answer}` }, inquiry: { ...inquiry, answer }, ms: 0 };
+  if (signal.aborted)
+    return { outcome: "interrupted", output: { text: "The user stopped the task without answering." }, ms: 0 };
+  return { output: { text: "There is no answer. Decide for yourself, and say what you assumed." }, ms: 0 };
 }

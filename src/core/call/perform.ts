@@ -1,18 +1,19 @@
 /** The one path of a call: validate, prepare, rule, ask, execute, bound, record. */
 
-import { actionsOf, toolsOf } from "../actions/index";
 import { bound, type Room } from "../context/bound";
 import { OutsideWorkspace } from "../errors";
 import type { Call, Outcome, ResultEvent } from "../events";
 import type { Activity, Caution } from "../ports";
 import type { Task } from "../task";
-import { signatureOf, type Tool } from "../tools/tool";
+import type { Tool } from "../tools/tool";
 import { messageOf, oneLine, unlessAborted } from "../util";
 import { targetOf } from "../views/calls";
 import { approve } from "./approve";
 import { claimWorkspace } from "./claim";
-import { type Effect, notRun } from "./effect";
+import { type Approval, type Effect, notRun, type Refused } from "./effect";
 import { execute } from "./execute";
+import { prepare, toolFor } from "./prepare";
+import { rebased } from "./review";
 
 export interface CallOptions {
   room: Room;
@@ -23,6 +24,10 @@ export interface CallOptions {
   caution?: Caution;
   /** A tool of the runtime's own, which no model can call. */
   tool?: Tool;
+  /** The user's decision, where the call was reviewed together with others of its reply. */
+  approval?: Approval;
+  /** The user has rejected something in its reply, so it runs only with an `approval`. */
+  followsRejection?: boolean;
 }
 
 /** Code can sift far more text than the model could read. */
@@ -65,6 +70,7 @@ export async function perform(task: Task, call: Call, options: CallOptions): Pro
     seen: output.seen,
     images: output.images,
     finalAnswer: output.finalAnswer,
+    plan: output.plan,
     problems: problems.length || undefined,
     ...facts,
     ...observation,
@@ -75,54 +81,40 @@ export async function perform(task: Task, call: Call, options: CallOptions): Pro
 
 async function attempt(task: Task, call: Call, options: CallOptions): Promise<Effect> {
   if (task.signal.aborted) return notRun();
-  const tool = options.tool ?? toolFor(task, call);
-  const refusal = task.permissions.refusalOf(tool);
-  if (refusal) return refused(refusal);
-
-  const { workspace, navigator, shell, outputs, chat } = task;
-  const context = {
-    workspace,
-    navigator,
-    shell,
-    outputs,
-    events: chat.events,
-    numbersLines: actionsOf(chat.events).numbersLines,
-    isProtected: task.permissions.isProtected,
-  };
-  const args = argumentsOf(call, tool);
-  // An edit is worked out only once no other task can change its file.
-  if (tool.kind === "edit" || tool.kind === "external") await claimWorkspace(task);
-  const action = await tool.prepare(args, context);
-  if (action.kind === "command") await claimWorkspace(task, action);
-  if (task.signal.aborted) return notRun();
-  const approval = await approve(task, tool, call, action, options.caution);
-  if (task.signal.aborted) return notRun();
-  if ("refusal" in approval) return refused(approval.refusal, approval.detail);
-  if (action.kind !== "read") await unlessAborted(task.checkpoint.ready(), task.signal);
+  if (options.followsRejection && !options.approval)
+    return { outcome: "denied", output: { text: "Not run, because the user rejected another part of this reply." } };
+  const approval = options.approval ?? (await seekApproval(task, call, options));
+  if (task.signal.aborted || !approval) return notRun();
+  if ("refusal" in approval) return refused(approval);
+  const { decision, isCorrected } = approval;
+  if (approval.action.kind === "command" && isCorrected) await claimWorkspace(task, approval.action);
+  if (approval.action.kind !== "read") await unlessAborted(task.checkpoint.ready(), task.signal);
   if (task.signal.aborted) return notRun();
 
-  const running: Activity = { is: "running", call, action: approval.action };
+  const action =
+    approval.action.kind === "edit" && !approval.isByRule ? await rebased(task, approval.action) : approval.action;
+  const running: Activity = { is: "running", call, action };
   task.progress.show(running);
   const started = Date.now();
-  const effect = await execute(task, approval.action, (inner) =>
-    perform(task, inner, { room: ROOM_IN_CODE, nested: true }).finally(() => task.progress.show(running)),
+  const effect = await execute(task, { ...approval, action }, (inner, followsRejection) =>
+    perform(task, inner, { room: ROOM_IN_CODE, nested: true, followsRejection }).finally(() =>
+      task.progress.show(running),
+    ),
   ).catch(failure);
-  return { refusal: approval.refused, ...effect, decision: approval.decision, ms: Date.now() - started };
+  const isRejected = approval.refused !== undefined || undefined;
+  return { refusal: approval.refused, isRejected, ms: Date.now() - started, ...effect, decision, isCorrected };
 }
 
-function toolFor(task: Task, { name }: Call): Tool {
-  const tools = toolsOf(task);
-  const tool = tools.find(({ spec }) => spec.name === name);
-  if (tool) return tool;
-  const offered = tools.filter(({ hidden }) => !hidden).map(({ spec }) => spec.name);
-  throw new Error(`There is no tool named ${name}. The tools are: ${offered.join(", ")}.`);
-}
-
-function argumentsOf(call: Call, tool: Tool): Record<string, unknown> {
-  if (!call.malformed) return JSON.parse(call.arguments);
-  throw new Error(
-    `The arguments were not a valid JSON object, so nothing ran. They were: ${oneLine(call.arguments, 200)}\nCall it as ${signatureOf(tool.spec)}.`,
-  );
+/** Undefined when the task is stopped first. */
+async function seekApproval(task: Task, call: Call, options: CallOptions): Promise<Approval | undefined> {
+  const tool = options.tool ?? toolFor(task, call);
+  const refusal = task.permissions.refusalOf(tool);
+  if (refusal) return { refusal };
+  // An edit is worked out only once no other task can change its file.
+  if (tool.kind === "edit" || tool.kind === "external") await claimWorkspace(task);
+  const action = await prepare(task, tool, call);
+  if (action.kind === "command") await claimWorkspace(task, action);
+  return task.signal.aborted ? undefined : approve(task, tool, call, action, options.caution);
 }
 
 function failure(error: unknown): Effect {
@@ -133,6 +125,7 @@ function failure(error: unknown): Effect {
   };
 }
 
-function refused(refusal: string, detail = ""): Effect {
-  return { outcome: "denied", output: { text: `Not done: ${refusal}. ${detail}`.trim() }, refusal, decision: refusal };
+function refused({ refusal, detail = "", isRejected }: Refused): Effect {
+  const text = `Not done: ${refusal}. ${detail}`.trim();
+  return { outcome: "denied", output: { text }, refusal, decision: refusal, isRejected };
 }

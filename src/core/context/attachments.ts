@@ -3,7 +3,7 @@
 import type { Attachment, ChatEvent } from "../events";
 import type { IsProtected } from "../harness/protected-paths";
 import { t } from "../l10n";
-import type { Entry, Outputs, Workspace } from "../ports";
+import type { Entry, Git, Outputs, Workspace } from "../ports";
 import { allEntries, entryName, linesOf, nearNames } from "../tools/files";
 import { fingerprint, messageOf, unique } from "../util";
 import { bound, type Output } from "./bound";
@@ -13,6 +13,7 @@ import { standingAttachments } from "./recap";
 export interface Sources {
   workspace: Workspace;
   outputs: Outputs;
+  git: Git;
   events: readonly ChatEvent[];
   /** The most that a request may hold. */
   limit: number;
@@ -105,7 +106,7 @@ export function mentionsIn(text: string): { written: string; quoted: boolean }[]
 
 /** The mentions that name no file. They too may run into punctuation or Japanese. */
 export function editorMentionIn(written: string): string | undefined {
-  return /^(selection|problems)(?![\w/-]|\.\w)/.exec(written)?.[1];
+  return /^(selection|problems|terminal|diff)(?![\w/-]|\.\w)/.exec(written)?.[1];
 }
 
 export function isSelection({ label }: Attachment): boolean {
@@ -124,8 +125,10 @@ export async function mentioned(text: string, fromEditor: Attachment[], sources:
   let entries: Promise<Entry[]> | undefined;
   const whyNotFound = async (written: string, quoted: boolean): Promise<string | undefined> => {
     const special = editorMentionIn(written);
-    if (special)
-      return special === "selection" && !fromEditor.some(isSelection) ? t("Nothing is selected.") : undefined;
+    if (special === "selection") return fromEditor.some(isSelection) ? undefined : t("Nothing is selected.");
+    if (special === "terminal" && !found.has(special))
+      return t("MyAgent has seen no command in a terminal. It needs the editor's shell integration.");
+    if (special) return undefined;
     const name = (quoted ? written : (readingsOf(written).findLast((each) => each.includes(".")) ?? written)).replace(
       /:\d+(-\d+)?$/,
       "",
@@ -141,7 +144,10 @@ export async function mentioned(text: string, fromEditor: Attachment[], sources:
     try {
       const attachment = await attach(quoted ? [written] : readingsOf(written), share, sources);
       if (attachment) found.set(attachment.label, attachment);
-      else if (quoted || inProse.has(written)) {
+      else if (editorMentionIn(written) === "diff" && inProse.has(written)) {
+        const diff = (await sources.git.uncommitted(sources.isProtected)) || "There are no uncommitted changes.";
+        found.set("diff", { label: "diff", text: cut({ text: diff }, share, sources) });
+      } else if (quoted || inProse.has(written)) {
         const reason = await whyNotFound(written, quoted);
         if (reason) sources.warn(t("@{0} was not attached: {1}", written, reason));
       }

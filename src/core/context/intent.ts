@@ -11,6 +11,7 @@ export interface Intent extends Purpose {
   forbidsTests: boolean;
   aboutFailingTests: boolean;
   aboutWorkspace: boolean;
+  asksForPlan: boolean;
 }
 
 /** Of a longer task, such as one with a pasted log, the start and the end say what is wanted. */
@@ -40,6 +41,7 @@ export function readIntent(whole: string): Intent {
     mentionsTests: !forbidsTests && says(tests),
     aboutFailingTests: !forbidsTests && sentences.some((sentence) => tests.test(sentence) && failing.test(sentence)),
     aboutWorkspace: kind === "question" && says(TASK_WORDS.workspace),
+    asksForPlan: says(TASK_WORDS.plans),
     adds: says(TASK_WORDS.adds),
     renames: says(TASK_WORDS.renames),
     overloads: says(TASK_WORDS.overloads),

@@ -192,7 +192,7 @@ function replyMessage(reply: ReplyEvent, recipient: Recipient, short: boolean): 
   const mayEcho = (field: string): boolean => reply.origin === recipient.origin && !recipient.omit.includes(field);
   const message: Message = { role: "assistant", content: reply.text };
   if (!reply.calls.length) return message;
-  if (short) message.content = ellipsis(reply.text, KEPT_REMARKS);
+  if (short && !reply.plan) message.content = ellipsis(reply.text, KEPT_REMARKS);
   message.tool_calls = reply.calls.map((call) => ({
     id: call.id,
     type: "function",

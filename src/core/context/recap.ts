@@ -1,6 +1,7 @@
 /** What stands in for the steps that a compaction drops. */
 import { type Attachment, type ChatEvent, lastOfType, ofType } from "../events";
 import { ellipsis, unique } from "../util";
+import { formatPlan, planOf } from "../views/plan";
 import { headOf } from "./bound";
 import { attachmentText, READ_ONLY_NOTE } from "./messages";
 import { estimateTokens } from "./tokens";
@@ -24,12 +25,14 @@ export function recapOf(events: readonly ChatEvent[], dropBefore: number, summar
     const kept = within(text, limit / 8);
     return attachmentText({ label, text: kept === text ? text : `${kept}\n[The rest was cut to save room.]` });
   });
+  const plan = planOf(events);
   const sections = [
     ...standing,
     "[Earlier steps were removed to save room. This is what remains of them.]",
     fileList("Files read", read, limit / 8),
     fileList("Files changed", changed, limit / 8),
     summary && `Summary of the work so far:\n${within(summary, limit / 8)}`,
+    plan.length > 0 && `Your plan:\n${within(formatPlan(plan), limit / 8)}`,
     task?.mode === "readOnly" && dropped.includes(task) && READ_ONLY_NOTE,
     ...userMessages(events, dropBefore, limit / 5).map((text) => `The user wrote:\n${text}`),
   ];

@@ -89,6 +89,11 @@ export const TASK_WORDS = {
     "失敗|落ち|通|パス|成功|実行|テストを(?:直|修正)",
     word("(?:пада|упа|проход|прош|пройд|слома|запус|зел[её]н|красн|почин|исправ)\\p{L}*"),
   ),
+  plans: anyOf(
+    String.raw`\b(?:plan|checklist|to-?do list|propose|how (?:would|should) (?:you|we|i))\b`,
+    "計画|プラン|チェックリスト|方針|提案",
+    "план|чек-?лист|предложи",
+  ),
   workspace: anyOf(
     String.raw`\b(?:workspace|project|repo|repository|codebase|code base|this (?:folder|app|program))\b`,
     "プロジェクト|ワークスペース|リポジトリ|全体",

@@ -1,29 +1,36 @@
 /** Decides whether a call runs, asks or is refused. The strictest rule that applies wins. */
 import type { Mode } from "../events";
-import type { Caution, Grant, Grants, Place, Shell } from "../ports";
+import type { Caution, Grant, Grants, Place, Shell, Skip } from "../ports";
 import type { Level, Settings } from "../settings";
 import type { Action, CommandAction, Tool } from "../tools/tool";
 import { type Files, fileWords, placesOf } from "./command-paths";
 import { destructionIn } from "./destructive";
-import { deniedPrefix, isAllowed, mayHideDenied, prefixesToGrant } from "./prefixes";
+import { deniedPrefix, isAllowed, isCovered, mayHideDenied, prefixesToGrant } from "./prefixes";
 import { type IsProtected, protectedBy } from "./protected-paths";
-import { doubtAbout } from "./read-only";
+import { doubtAbout, isReadingProgram } from "./read-only";
 import { parseScript, programOf, type Script, type Word } from "./shell-syntax";
+import { skipKey } from "./skips";
 import { unwrap } from "./unwrap";
 
 export interface Ruling {
   verdict: "allow" | "ask" | "deny";
   rule: string;
-  caution?: Caution;
+  cautions?: Caution[];
   /** Asks in a modal, even where edits are reviewed inline or accepted for the whole task. */
   needsDialog?: boolean;
   /** What Always Allow would record. */
   grant?: Grant;
+  /** What Always Skip would refuse, where that is less than the whole tool. */
+  skip?: Skip;
+  /** How a command runs once it is allowed. */
+  runs?: Pick<CommandAction, "confined" | "onlyReads">;
 }
 
 export interface Policy {
   settings: Pick<Settings, "permissions" | "allowedCommands" | "deniedCommands" | "protectedPaths">;
   mode: Mode;
+  /** Set in Auto mode, where the system has a sandbox. */
+  hasSandbox?: boolean;
   grants: Grants;
   dialect: Shell["dialect"];
   files: Files;
@@ -34,22 +41,18 @@ export interface Policy {
 const LONGEST_COMMAND = 100_000;
 const MOST_FOLDERS = 16;
 
-export function levelOf(tool: Tool, permissions: Settings["permissions"]): Level {
-  return (
-    permissions[tool.spec.name] ??
-    permissions[tool.ruledAs ?? ""] ??
-    (tool.kind === "read" || tool.kind === "code" ? "auto" : "ask")
-  );
+/** The level that the user has set, if any. */
+function chosenLevel(tool: Tool, permissions: Settings["permissions"]): Level | undefined {
+  return permissions[tool.spec.name] ?? permissions[tool.ruledAs ?? ""];
+}
+
+export function levelOf(tool: Tool, permissions: Settings["permissions"], mode?: Mode): Level {
+  const isFree = ["read", "code", "inquiry"].includes(tool.kind) || (tool.kind === "edit" && mode === "auto");
+  return chosenLevel(tool, permissions) ?? (isFree ? "auto" : "ask");
 }
 
 const allow = (rule: string): Ruling => ({ verdict: "allow", rule });
 const deny = (rule: string): Ruling => ({ verdict: "deny", rule });
-const askAbout = (path: string): Ruling => ({
-  verdict: "ask",
-  rule: "protected path",
-  caution: { is: "protectedPath", path },
-  needsDialog: true,
-});
 
 export class PermissionManager {
   readonly isProtected: IsProtected;
@@ -65,17 +68,16 @@ export class PermissionManager {
     if (levelOf(tool, settings.permissions) === "deny") return `myagent.permissions denies ${name}`;
     if (grants.read().skipped.includes(name)) return `the user chose Always Skip for ${name} in this chat`;
     if (mode === "readOnly" && tool.kind === "edit") return "read-only mode refuses edits";
-    if (mode !== "readOnly" || tool.kind !== "external") return undefined;
-    const isGranted = levelOf(tool, settings.permissions) === "auto" || grants.read().tools.includes(name);
-    return isGranted ? undefined : "read-only mode refuses MCP tools that the user has not allowed";
+    if (mode === "readOnly" && tool.kind === "external" && !tool.declaresReadOnly)
+      return "read-only mode refuses MCP tools that do not declare themselves read-only";
+    return undefined;
   }
 
   async rule(tool: Tool, action: Action): Promise<Ruling> {
-    const { settings, grants } = this.policy;
-    const isAuto = levelOf(tool, settings.permissions) === "auto";
-    if (action.kind === "command") return this.ruleOnCommand(action, isAuto);
-    if ("place" in action && action.place && this.isProtected(action.place)) return askAbout(action.place.named);
-    if (isAuto) return allow("auto");
+    const { settings, grants, mode } = this.policy;
+    if (action.kind === "command") return this.ruleOnCommand(action, chosenLevel(tool, settings.permissions));
+    if ("place" in action && action.place && this.isProtected(action.place)) return this.askAbout(action.place.named);
+    if (levelOf(tool, settings.permissions, mode) === "auto") return allow("auto");
     if (grants.read().tools.includes(this.nameOf(tool))) return allow("Always Allow");
     return { verdict: "ask", rule: "ask", grant: { kind: "tools", values: [this.nameOf(tool)] } };
   }
@@ -87,18 +89,42 @@ export class PermissionManager {
 
   /** Whether the tool runs with no question, protected paths apart. */
   runsUnasked(tool: Tool): boolean {
-    const { settings, grants } = this.policy;
-    const isGranted = levelOf(tool, settings.permissions) === "auto" || grants.read().tools.includes(this.nameOf(tool));
+    const { settings, grants, mode } = this.policy;
+    const isGranted =
+      levelOf(tool, settings.permissions, mode) === "auto" || grants.read().tools.includes(this.nameOf(tool));
     return isGranted && !this.refusalOf(tool);
   }
 
   async onlyReads(command: string, cwd: Place): Promise<boolean> {
-    const { dialect, files } = this.policy;
-    return !(await doubtAbout(parseScript(command, dialect), { cwd, files, dialect, isProtected: this.isProtected }));
+    return !(await this.doubtAbout(parseScript(command, this.policy.dialect), cwd));
   }
 
-  private async ruleOnCommand({ command, cwd }: CommandAction, isAuto: boolean): Promise<Ruling> {
-    const { settings, grants, dialect, mode, files, roots } = this.policy;
+  private doubtAbout(script: Script, cwd: Place, isExempt?: (words: Word[]) => boolean): Promise<string | undefined> {
+    const { dialect, files } = this.policy;
+    return doubtAbout(script, { cwd, files, dialect, isProtected: this.isProtected, isExempt });
+  }
+
+  private isSkipped(skip: Skip): boolean {
+    return this.policy.grants.read().skipped.includes(skipKey(skip));
+  }
+
+  private askAbout(path: string): Ruling {
+    const skip: Skip = { kind: "path", path };
+    if (this.isSkipped(skip)) return deny(`the user chose Always Skip for ${path} in this chat`);
+    return {
+      verdict: "ask",
+      rule: "protected path",
+      cautions: [{ is: "protectedPath", path }],
+      needsDialog: true,
+      skip,
+    };
+  }
+
+  private async ruleOnCommand(
+    { command, cwd, wantsOutside }: CommandAction,
+    level: Level | undefined,
+  ): Promise<Ruling> {
+    const { settings, dialect, mode, roots, hasSandbox } = this.policy;
     if (command.length > LONGEST_COMMAND) return deny("a command may have at most 100,000 characters");
     const script = parseScript(command, dialect);
     const unwrapped = unwrap(script);
@@ -107,18 +133,51 @@ export class PermissionManager {
     const denied = deniedPrefix(unwrapped, settings.deniedCommands);
     if (denied) return deny(`myagent.deniedCommands has "${denied}"`);
     if (mode === "readOnly") {
-      const doubt = await doubtAbout(script, { cwd, files, dialect, isProtected: this.isProtected });
-      return doubt ? deny(`read-only mode refuses this command: ${doubt}`) : allow("only reads");
+      const doubt = await this.doubtAbout(script, cwd);
+      return doubt
+        ? deny(`read-only mode refuses this command: ${doubt}`)
+        : { ...allow("only reads"), runs: { onlyReads: true } };
     }
 
     const named = await this.protectedIn(unwrapped, cwd);
-    if (named) return askAbout(named);
-    if (isAuto && !mayHideDenied(unwrapped, settings.deniedCommands)) return allow("auto");
-    const allowed = [...settings.allowedCommands, ...grants.read().commands];
+    const aboutPath = named === undefined ? undefined : this.askAbout(named);
+    if (aboutPath?.verdict === "deny") return aboutPath;
+    // Inside, a protected path stays closed, so allowing it there would allow nothing.
+    if (hasSandbox && (wantsOutside || aboutPath)) return this.askToLeaveSandbox(aboutPath);
+    const isFree = level === "auto" || (hasSandbox && !level);
+    const ruling =
+      aboutPath ??
+      (isFree && !mayHideDenied(unwrapped, settings.deniedCommands)
+        ? allow(hasSandbox ? "in the sandbox" : "auto")
+        : await this.ruleOnParts(script, cwd, !level));
+    if (hasSandbox) return { ...ruling, runs: { ...ruling.runs, confined: true } };
+    return mode === "auto" ? { ...ruling, cautions: [...(ruling.cautions ?? []), { is: "noSandbox" }] } : ruling;
+  }
+
+  private askToLeaveSandbox(aboutPath?: Ruling): Ruling {
+    const skip: Skip = { kind: "outsideSandbox" };
+    if (this.isSkipped(skip)) return deny("the user chose Always Skip for commands outside the sandbox in this chat");
+    const cautions: Caution[] = [...(aboutPath?.cautions ?? []), { is: "outsideSandbox" }];
+    return { verdict: "ask", rule: "outside the sandbox", skip, ...aboutPath, cautions };
+  }
+
+  /** Each part needs an allowed prefix or, with `readsAreFree`, must be known only to read. */
+  private async ruleOnParts(script: Script, cwd: Place, readsAreFree: boolean): Promise<Ruling> {
+    const allowed = [...this.policy.settings.allowedCommands, ...this.policy.grants.read().commands];
     if (isAllowed(script, allowed)) return allow("allowed prefix");
-    const values = script.unparsed ? [] : prefixesToGrant(script, allowed);
-    const caution: Caution | undefined = script.opaque ? { is: "complexSyntax" } : undefined;
-    return { verdict: "ask", rule: "ask", caution, grant: values.length ? { kind: "commands", values } : undefined };
+    if (script.opaque) return { verdict: "ask", rule: "ask", cautions: [{ is: "complexSyntax" }] };
+    const wouldRun = async (prefixes: string[]): Promise<boolean> =>
+      readsAreFree &&
+      script.commands.length > 0 &&
+      !(await this.doubtAbout(script, cwd, (words) => isCovered(words, prefixes)));
+    if (await wouldRun(allowed)) return { ...allow("only reads"), runs: { onlyReads: true } };
+
+    // A grant is no wider than it has to be: `npm test | tail` needs none for `tail`.
+    const others = { ...script, commands: script.commands.filter((words) => !isReadingProgram(words)) };
+    const narrow = prefixesToGrant(others, allowed);
+    const values =
+      narrow.length && (await wouldRun([...allowed, ...narrow])) ? narrow : prefixesToGrant(script, allowed);
+    return { verdict: "ask", rule: "ask", grant: values.length ? { kind: "commands", values } : undefined };
   }
 
   private async protectedIn(script: Script, cwd: Place): Promise<string | undefined> {

@@ -24,15 +24,31 @@ const REACHES_FURTHER = new Map([
   ["sort", /^-[a-z]*o|^--(o|com)/],
 ]);
 
+/** What makes an everyday git command throw work away. Here too, a prefix covers it only by naming it. */
+const DISCARDS = new Map([
+  ["branch", /^-[a-z]*[dDfMC]|^--(d|forc)/],
+  ["tag", /^-[a-z]*[df]|^--(d|forc)/],
+  ["push", /^-[a-z]*[df]|^--(de|forc|mi|pru)|^[+:]/],
+  ["stash", /^(drop|clear)$/],
+  ["reset", /^--(h|me)/],
+  ["checkout", /^-[a-z]*[fB]|^--(f|$)|^\.\/?$/],
+  ["switch", /^-[a-z]*[fC]|^--(f|di)/],
+  ["remote", /^(remove|rm|set-url|prune)$/],
+  ["worktree", /^(remove|prune)$/],
+  ["reflog", /^(expire|delete|drop)$/],
+]);
+
 function wordsOfPrefix(prefix: string): string[] {
   return parseScript(prefix).commands[0]?.map((word) => word.value) ?? [];
 }
 
-function isCovered(words: Word[], prefixes: readonly string[]): boolean {
+export function isCovered(words: Word[], prefixes: readonly string[]): boolean {
   return prefixes.some((prefix) => {
     const wanted = wordsOfPrefix(prefix);
     const further = REACHES_FURTHER.get(programOf(words[0]));
-    if (words.slice(wanted.length).some(({ value }) => further?.test(value))) return false;
+    // A bare `git` is a prefix that only the user can write, and says that all of git is meant.
+    const discards = wanted[0] === "git" ? DISCARDS.get(wanted[1] ?? "") : undefined;
+    if (words.slice(wanted.length).some(({ value }) => further?.test(value) || discards?.test(value))) return false;
     return wanted.length > 0 && wanted.every((value, index) => words[index]?.value === value && !words[index].expands);
   });
 }

@@ -150,7 +150,6 @@ const READ_ONLY_PROGRAMS = new Map<string, ReadOnlyUsage>(
         "log",
         "diff",
         "show",
-        "blame",
         "shortlog",
         "describe",
         "ls-files",
@@ -160,6 +159,12 @@ const READ_ONLY_PROGRAMS = new Map<string, ReadOnlyUsage>(
         "merge-base",
       ].map((name) => [`git ${name}`, history]),
     ),
+    // Its -L takes lines. That of `git log` takes a file as well, so there it is read as an operand.
+    "git blame": {
+      ...history,
+      flags: new RegExp(`${history.flags.source}|^-(L.+|[CeflM]+|-(line-porcelain|show-email|show-name))$`),
+      valued: /^-(L|-since)$/,
+    },
     "git branch": listing,
     "git remote": listing,
     "git tag": { flags: /^(-l|--list)$/, paths: noOperands },
@@ -186,6 +191,27 @@ interface Scope {
   dialect: Shell["dialect"];
   files: Files;
   isProtected: IsProtected;
+  /** Parts that may run whatever they do. */
+  isExempt?(words: Word[]): boolean;
+}
+
+/** They change what the parts after them mean, so those cannot be judged without them. */
+const CHANGES_SHELL = /^(cd|pushd|popd|export|source|\.|alias|set|shopt|eval|sl|set-location|push-location)$/;
+
+function namedPart(all: Word[]): { name: string; words: Word[]; nameLength: number } {
+  const words = all.filter((word, index) => !(index === 1 && all[0]?.value === "git" && word.value === "--no-pager"));
+  const nameLength = words[0]?.value === "git" ? 2 : 1;
+  const name = words
+    .slice(0, nameLength)
+    .map((word) => word.value)
+    .join(" ");
+  return { name, words, nameLength };
+}
+
+/** Whether the program only reads, whatever it is told to read. */
+export function isReadingProgram(words: Word[]): boolean {
+  const usage = READ_ONLY_PROGRAMS.get(namedPart(words).name);
+  return usage !== undefined && usage.paths !== version.paths && usage !== listing;
 }
 
 /** Why the script is not known only to read inside the workspace. Undefined when it is. */
@@ -194,12 +220,8 @@ export async function doubtAbout(script: Script, scope: Scope): Promise<string |
   // Whether a `cd` takes effect depends on what runs, so paths are checked from every folder that it might be in.
   let folders = [scope.cwd];
   for (const all of script.commands) {
-    const words = all.filter((word, index) => !(index === 1 && all[0]?.value === "git" && word.value === "--no-pager"));
-    const nameLength = words[0]?.value === "git" ? 2 : 1;
-    const name = words
-      .slice(0, nameLength)
-      .map((word) => word.value)
-      .join(" ");
+    const { name, words, nameLength } = namedPart(all);
+    if (scope.isExempt?.(all) && !CHANGES_SHELL.test(name.toLowerCase())) continue;
     const isPowerShell = scope.dialect === "powershell";
     const usage = (isPowerShell && CMDLETS.get(name.toLowerCase())) || READ_ONLY_PROGRAMS.get(name);
     if (!usage) return `${name} is not known only to read`;

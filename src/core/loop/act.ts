@@ -1,6 +1,8 @@
-import { actionsOf, toolsOf } from "../actions/index";
+import { actionsOf } from "../actions/index";
 import { roomForResult } from "../ask/window";
 import { perform } from "../call/perform";
+import { toolNamed } from "../call/prepare";
+import { ReplyReview } from "../call/reply-review";
 import type { ReplyEvent, ResultEvent } from "../events";
 import type { Task } from "../task";
 import { finalAnswer } from "../tools/final-answer";
@@ -28,10 +30,16 @@ export async function act(task: Task, reply: ReplyEvent, check: Check): Promise<
     (a, b) => Number(a.name === finalAnswer.spec.name) - Number(b.name === finalAnswer.spec.name),
   );
   const results: ResultEvent[] = [];
+  const review = new ReplyReview(task);
+  const isRejected = (): boolean => review.hasRejection || results.some((result) => result.isRejected);
   for (const [index, call] of calls.entries()) {
-    const next = toolsOf(task).find((tool) => tool.spec.name === calls[index + 1]?.name);
-    const room = await roomForResult(task, calls.length - index);
-    const result = await perform(task, call, { room, editFollows: next?.kind === "edit" });
+    if (!isRejected()) await review.hold(calls.slice(index));
+    const result = await perform(task, call, {
+      room: await roomForResult(task, calls.length - index),
+      editFollows: toolNamed(task, calls[index + 1]?.name)?.kind === "edit",
+      approval: await review.approvalOf(call),
+      followsRejection: isRejected(),
+    });
     results.push(result);
     if (result.ran || result.name === "code") await check.adoptLatestRun();
   }

@@ -25,7 +25,7 @@ export async function beginTask(task: Task, message: UserMessage, context?: Omit
   const wasReadOnly = lastOfType(chat.events, "task")?.mode === "readOnly";
   chat.add({ type: "task", mode, ...whole });
   if (notice) chat.add({ type: "notice", level: "info", text: notice });
-  if (wasReadOnly && mode === "agent") chat.add({ type: "note", text: "Read-only mode is now off." });
+  if (wasReadOnly && mode !== "readOnly") chat.add({ type: "note", text: "Read-only mode is now off." });
   actionsOf(chat.events).onTaskStart?.(chat, task.interpreter);
 }
 
@@ -37,10 +37,11 @@ export async function withContext(
 ): Promise<UserMessage> {
   const window = await unlessAborted(windowOf(task), task.signal);
   if (!window) return { ...message, attachments: [] };
-  const { workspace, outputs, chat, permissions } = task;
+  const { workspace, outputs, chat, permissions, git } = task;
   const sources: Sources = {
     workspace,
     outputs,
+    git,
     events: chat.events,
     limit: window.limit,
     numbersLines: actionsOf(chat.events).numbersLines,

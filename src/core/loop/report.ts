@@ -1,5 +1,6 @@
 import type { Survey } from "../changes";
 import { isTestFile } from "../context/briefing/references";
+import { intentOf } from "../context/intent";
 import { type ChatEvent, currentTask, type EndEvent, ofType } from "../events";
 import type { Log } from "../ports";
 import type { Ending } from "../task";
@@ -21,8 +22,13 @@ function endOf(all: readonly ChatEvent[], { isChecked, ...ending }: Ending, surv
   const results = ofType(events, "result");
   const edited = unique(results.flatMap((result) => result.edit?.path ?? []));
   const isUnsurveyed = !survey && results.length > 0;
+  const { kind, asksForPlan, mentionsTests } = intentOf(all);
+  const isReadOnly = ofType(events, "task")[0]?.mode === "readOnly";
+  const wantsWords = isReadOnly || kind === "question" || (kind === "unclear" && !mentionsTests && !results.length);
   return {
     type: "end",
+    isAnswer: (wantsWords && !edited.length && !survey?.files.length) || undefined,
+    isPlan: isReadOnly ? kind !== "question" || asksForPlan : undefined,
     ...ending,
     turns: ofType(events, "reply").filter(({ cutOff }) => cutOff !== "stopped").length,
     requests: ofType(events, "request").filter((request) => !request.dryRun).length,
@@ -34,7 +40,8 @@ function endOf(all: readonly ChatEvent[], { isChecked, ...ending }: Ending, surv
       editedTests: unique([...edited, ...(survey?.sideEffects ?? [])]).filter(
         (path) => isTestFile(path) && !path.endsWith(".pyc"),
       ),
-      unconfined: results.filter((result) => result.ran).length,
+      unconfined: results.filter(({ ran }) => ran && !ran.confined).length,
+      confined: results.filter(({ ran }) => ran?.confined).length,
       leftAlone: survey?.leftAlone,
       unchecked: survey?.unchecked ?? { ignored: [], tooLarge: [], incomplete: isUnsurveyed },
     },

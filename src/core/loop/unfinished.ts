@@ -49,6 +49,9 @@ export async function leftUndone(task: Task, answer: string): Promise<Undone | u
   if (endsInProse && !madeCalls && !explains && announces(last, intent.kind === "change" && !hasEdits))
     return { note: "You announced a step and did not take it." };
   if (intent.kind === "question") return undefined;
+  const onlyPlans = !madeCalls && !hasEdits && !results.some(({ blocked }) => blocked) && !/[?？]$/.test(last);
+  if (onlyPlans && !intent.asksForPlan && lastOfType(events, "reply")?.plan?.every(({ isDone }) => !isDone))
+    return { note: "You wrote a plan and took none of its steps." };
   if (hasEdits) return intent.renames ? oldNameLeft(task, intent, work) : undefined;
 
   const checks = new Set(ofType(work, "call").flatMap(({ by, call }) => (by === "verify" ? call.id : [])));

@@ -121,6 +121,7 @@ const TOOLS: Record<string, Vocabulary> = {
       timeout: "timeout_seconds",
       cwd: "workdir working_directory directory dir_path",
       background: "run_in_background is_background",
+      outside_sandbox: "with_escalated_permissions dangerously_disable_sandbox",
     },
     unsupported: "dry_run env stdin is_input",
     convert(args, given, alias) {
@@ -142,6 +143,25 @@ const TOOLS: Record<string, Vocabulary> = {
       const patch = patchIn(argvOf(args.patch)?.at(-1) ?? args.patch);
       const folder = given("workdir cwd");
       return patch && splitPatch(patch.text, patch.folder ? within(folder, patch.folder) : folder);
+    },
+  },
+  ask_user: {
+    names: "ask_followup_question ask_question ask_user_question request_user_input",
+    args: { question: "prompt", options: "choices follow_up" },
+    convert(args, given) {
+      const questions = args.question === undefined && listOf(given("questions"));
+      if (!questions) return [["ask_user", args]];
+      return each(questions, (question) => (isRecord(question) ? translate("ask_user", question) : undefined));
+    },
+  },
+  update_plan: {
+    names: "todo_write write_todos set_todo_list",
+    args: { plan: "todos steps" },
+    convert(args) {
+      const plan = listOf(args.plan)?.map((item) =>
+        isRecord(item) ? { step: lookUp(item, "step content title description"), status: item.status } : { step: item },
+      );
+      return [["update_plan", { plan }]];
     },
   },
   final_answer: {

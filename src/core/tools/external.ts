@@ -21,6 +21,7 @@ export function externalTool(
   return {
     spec,
     kind: "external",
+    declaresReadOnly: tool.declaresReadOnly,
     prepare: async (args) => ({ kind: "external", run: (signal) => call(coerce(args, spec), signal) }),
   };
 }

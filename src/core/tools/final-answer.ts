@@ -16,7 +16,7 @@ export const finalAnswer = defineTool({
       const earlier = ofType(events.slice(events.findLastIndex(({ type }) => type === "reply")), "result");
       // The answer was written before these results existed, so it cannot have taken a failure or a read into account.
       const isBlind = earlier.some(
-        (result) => needsAttention(result) || !(result.edit || result.ran || result.name === NAME),
+        (result) => needsAttention(result) || !(result.edit || result.ran || result.plan || result.name === NAME),
       );
       return isBlind
         ? { text: "Your answer was not given: see the results above, then answer again." }

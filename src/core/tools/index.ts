@@ -1,5 +1,6 @@
 import { applyBlock } from "./apply-block";
 import { applyPatch } from "./apply-patch";
+import { askUser } from "./ask-user";
 import { editFile } from "./edit-file";
 import { listFiles } from "./list-files";
 import { navigate } from "./navigate";
@@ -8,6 +9,7 @@ import { readOutput } from "./read-output";
 import { runCommand } from "./run-command";
 import { searchFiles } from "./search-files";
 import type { Tool } from "./tool";
+import { updatePlan } from "./update-plan";
 import { writeFile } from "./write-file";
 
 export const BUILT_IN_TOOLS: readonly Tool[] = [
@@ -19,6 +21,8 @@ export const BUILT_IN_TOOLS: readonly Tool[] = [
   runCommand,
   readOutput,
   navigate,
+  askUser,
+  updatePlan,
   applyBlock,
   applyPatch,
 ];

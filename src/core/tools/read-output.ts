@@ -12,9 +12,9 @@ export const readOutput = defineTool({
   schema: z.object({ id: z.coerce.string(), offset: z.int().optional(), stop: z.boolean().default(false) }),
   prepare: ({ id, offset, stop }, { outputs, shell }) => ({
     kind: "read",
-    async run() {
+    async run(signal) {
       if (stop) await shell.stop(id);
-      const state = shell.stateOf(id);
+      const state = await shell.stateOf(id, signal);
       const page = await outputs.page(id, offset || (state ? -LATEST_LINES : 1), PAGE_LINES);
       if (!page) throw new Error(`No output is saved as "${id}". Use the id that a result gave you.`);
       const { lines, first, total } = page;

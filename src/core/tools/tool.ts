@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Output } from "../context/bound";
-import type { ChatEvent, Seen, ToolSpec } from "../events";
+import type { ChatEvent, Inquiry, PlanStep, Seen, ToolSpec } from "../events";
 import type { IsProtected } from "../harness/protected-paths";
 import type { CommandRequest, Navigator, Outputs, Place, Shell, Workspace } from "../ports";
 import { describeIssues } from "../settings";
@@ -21,6 +21,7 @@ export interface ToolOutput extends Output {
   seen?: Seen;
   images?: string[];
   finalAnswer?: string;
+  plan?: PlanStep[];
 }
 
 export interface ReadAction {
@@ -32,6 +33,8 @@ export interface ReadAction {
 
 export interface CommandAction extends CommandRequest {
   kind: "command";
+  /** The model asks to run it outside the sandbox. */
+  wantsOutside?: boolean;
 }
 
 export interface EditAction {
@@ -58,14 +61,19 @@ export interface CodeAction {
   source: string;
 }
 
+export interface InquiryAction extends Inquiry {
+  kind: "inquiry";
+}
+
 export interface ExternalTool {
   name: string;
   description: string;
   inputSchema: Record<string, unknown>;
+  declaresReadOnly?: boolean;
 }
 
 /** What a call would do. It is ruled on and shown before it happens. */
-export type Action = ReadAction | CommandAction | EditAction | ExternalAction | CodeAction;
+export type Action = ReadAction | CommandAction | EditAction | ExternalAction | CodeAction | InquiryAction;
 
 export interface Tool {
   spec: ToolSpec;
@@ -74,6 +82,8 @@ export interface Tool {
   hidden?: boolean;
   /** The tool whose permission level and "Always" answers apply, unless this one has a level of its own. */
   ruledAs?: string;
+  /** An MCP tool whose server says that it changes nothing. */
+  declaresReadOnly?: boolean;
   /** Validates the arguments and works out the action. Changes nothing. */
   prepare(args: Record<string, unknown>, context: ToolContext): Promise<Action>;
 }
@@ -108,8 +118,9 @@ export function defineTool<Schema extends z.ZodObject>({
 function parametersOf(schema: z.ZodObject): Record<string, unknown> {
   const { properties = {}, required } = z.toJSONSchema(schema, { io: "input" });
   const lean = Object.entries(properties).map(([name, property]) => {
-    const { type, description, enum: choices, default: fallback } = isRecord(property) ? property : {};
-    return [name, { type, description, enum: choices, default: fallback || undefined }];
+    const { type, description, enum: choices, items, default: fallback } = isRecord(property) ? property : {};
+    const isWorthSaying = Boolean(fallback) && !Array.isArray(fallback);
+    return [name, { type, description, enum: choices, items, default: isWorthSaying ? fallback : undefined }];
   });
   return JSON.parse(JSON.stringify({ type: "object", properties: Object.fromEntries(lean), required }));
 }

@@ -23,6 +23,8 @@ export function describeActivity(activity: Activity): string {
       return t("Waiting for your approval");
     case "reviewing":
       return t("Waiting for your review");
+    case "inquiring":
+      return t("Waiting for your answer");
     case "running":
       if (activity.action.kind === "command") return t("Running a command");
       return activity.action.kind === "code" ? t("Running code") : t("Working");
@@ -30,5 +32,5 @@ export function describeActivity(activity: Activity): string {
 }
 
 export function waitsForUser(activity: Activity | undefined): boolean {
-  return activity?.is === "asking" || activity?.is === "reviewing";
+  return activity?.is === "asking" || activity?.is === "reviewing" || activity?.is === "inquiring";
 }

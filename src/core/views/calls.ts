@@ -6,6 +6,7 @@ export function targetOf(call: Call): string {
   const args = parseJson(call.arguments);
   if (!isRecord(args)) return "";
   const patched = typeof args.patch === "string" ? /^\*\*\* \w+ File: (.*)/m.exec(args.patch)?.[1] : undefined;
-  const target = patched ?? args.command ?? args.pattern ?? args.symbol ?? args.path ?? args.code ?? args.id;
+  const target =
+    patched ?? args.command ?? args.pattern ?? args.symbol ?? args.question ?? args.path ?? args.code ?? args.id;
   return typeof target === "string" ? target : Object.keys(args).length ? call.arguments : "";
 }

@@ -1,6 +1,7 @@
 /** The messages between the extension host and a chat view. */
 
-import type { ChatEvent, Mode, Remedy } from "../events";
+import type { ChatEvent, Inquiry, Mode, PlanStep, Remedy } from "../events";
+import type { Answer } from "../ports";
 import type { ServerState } from "./servers";
 import type { MonthlyUsage } from "./usage";
 
@@ -12,11 +13,39 @@ export interface LiveState {
 }
 
 export interface ReviewCard {
-  path: string;
-  /** Still undecided. */
-  hunks: number;
-  added: number;
-  removed: number;
+  id: number;
+  /** `isAccepted` is undefined while the file is undecided. */
+  files: { path: string; added: number; removed: number; isAccepted?: boolean }[];
+  shown: number;
+}
+
+/** A call that waits for the user, in the words that they see. */
+export interface ApprovalCard {
+  id: number;
+  kind: "command" | "edit" | "other";
+  title: string;
+  /** The command exactly, the diff, or the arguments. */
+  subject: string;
+  folder?: string;
+  cautions: string[];
+  /** What each "Always" button covers. Without `alwaysAllow`, that button is not offered. */
+  alwaysAllow?: string;
+  alwaysSkip: string;
+  /** `commandApproval` applies to it. */
+  mayAskInChatOnly: boolean;
+  offersChatOnly?: boolean;
+  otherChat?: string;
+}
+
+/** A commit that waits for the user. */
+export interface CommitCard {
+  id: number;
+  message: string;
+  files: { path: string; isTicked: boolean }[];
+  /** The commit is of the staged changes as they are, so its files cannot be chosen. */
+  isStaged: boolean;
+  isRunning?: boolean;
+  error?: string;
 }
 
 /** All that a view shows besides the transcript. */
@@ -31,6 +60,11 @@ export interface ViewState {
   context?: { used: number; window: number };
   usage?: MonthlyUsage;
   review?: ReviewCard;
+  approvals: ApprovalCard[];
+  /** `id` keeps a late click from answering the next question. */
+  inquiry?: Inquiry & { id: number };
+  commit?: CommitCard;
+  plan: PlanStep[];
   servers: ServerState[];
   /** Messages sent during the task, which it has not yet taken. */
   queued: string[];
@@ -61,6 +95,7 @@ export type HostMessage =
   | { type: "detail"; index: number; text: string; diff?: string }
   | { type: "completions"; query: string; items: Completion[] }
   | { type: "insert"; text: string }
+  | { type: "focus" }
   /** What the input held before a reload. */
   | { type: "draft"; text?: string; images?: string[] };
 
@@ -79,6 +114,8 @@ export const VIEW_COMMANDS = [
   "inspect",
   "acceptAll",
   "rejectAll",
+  "acceptFile",
+  "rejectFile",
   "acceptFurther",
   "rejectWithReason",
   "showReview",
@@ -94,6 +131,10 @@ export type ViewMessage =
   | { type: "send"; text: string; images: string[]; replaces?: Replaced }
   /** The message of the notice at `index`. */
   | { type: "sendUnsent"; index: number }
+  | { type: "typing" | "askInChatOnly" | "cancelCommit" }
+  | { type: "approve"; id: number; answer: Answer }
+  | { type: "answer"; id: number; text: string }
+  | { type: "commit"; id: number; message: string; paths: string[] }
   | { type: "draftText"; text: string }
   | { type: "draftImages"; images: string[] }
   | { type: "command"; name: (typeof VIEW_COMMANDS)[number]; args?: (string | number)[] }

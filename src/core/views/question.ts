@@ -1,10 +1,12 @@
 /** The words that both hosts use for a call that waits for the user. */
 import { t } from "../l10n";
-import type { Caution, Grant, Question } from "../ports";
+import type { Caution, Grant, Question, Skip } from "../ports";
 import { formatHunks, hunksBetween } from "../text/hunks";
 import { parseJson } from "../util";
+import type { ApprovalCard } from "./protocol";
 
-export function titleOfQuestion({ call, action }: Question): string {
+export function titleOfQuestion({ call, action, cautions }: Question): string {
+  if (cautions.some(({ is }) => is === "outsideSandbox")) return t("Run this command outside the sandbox?");
   if (action.kind === "command")
     return action.background ? t("Run this command in the background?") : t("Run this command?");
   if (action.kind !== "edit") return t("Allow {0}?", call.name);
@@ -16,15 +18,43 @@ export function titleOfQuestion({ call, action }: Question): string {
 export function subjectOfQuestion({ call, action }: Question): string {
   if (action.kind === "edit") return formatHunks(hunksBetween(action.before ?? "", action.after));
   if (action.kind !== "command") return JSON.stringify(parseJson(call.arguments), null, 2);
-  const folder = action.cwd.path === "." ? t("the workspace root") : action.cwd.path;
-  return `${action.command}\n\n${t("Folder: {0}", folder)}`;
+  return `${action.command}\n\n${describeFolder(action.cwd.path)}`;
+}
+
+/** All that the dialog and the chat's card show. */
+export function cardOf(question: Question, id: number): ApprovalCard {
+  const { action, cautions, grant, skip } = question;
+  const isCommand = action.kind === "command";
+  return {
+    id,
+    kind: isCommand || action.kind === "edit" ? action.kind : "other",
+    title: titleOfQuestion(question),
+    subject: isCommand ? action.command : subjectOfQuestion(question),
+    folder: isCommand ? describeFolder(action.cwd.path) : undefined,
+    cautions: cautions.map(describeCaution),
+    alwaysAllow: grant && describeGrant(grant),
+    alwaysSkip: describeSkip(skip),
+    mayAskInChatOnly: isCommand || action.kind === "external",
+  };
+}
+
+function describeFolder(path: string): string {
+  return t("Folder: {0}", path === "." ? t("the workspace root") : path);
 }
 
 export function describeCaution(caution: Caution): string {
-  if (caution.is === "protectedPath") return t("{0} is a protected path.", caution.path);
-  return caution.is === "complexSyntax"
-    ? t("A command with a redirect, substitution, assignment or other complex syntax asks every time.")
-    : t("This repository's settings name this command as the check. MyAgent asks about it once.");
+  switch (caution.is) {
+    case "protectedPath":
+      return t("{0} is a protected path.", caution.path);
+    case "complexSyntax":
+      return t("A command with a redirect, substitution, assignment or other complex syntax asks every time.");
+    case "repositoryCheck":
+      return t("This repository's settings name this command as the check. MyAgent asks about it once.");
+    case "outsideSandbox":
+      return t("Outside the sandbox it has your account's full access to files and the network.");
+    case "noSandbox":
+      return t("There is no sandbox, so it has your account's full access to files and the network.");
+  }
 }
 
 export function describeGrant({ kind, values }: Grant): string {
@@ -32,6 +62,14 @@ export function describeGrant({ kind, values }: Grant): string {
   return kind === "commands"
     ? t("Always Allow covers commands that start with {0}, in this workspace.", quoted)
     : t("Always Allow covers {0} in this workspace.", values.join(", "));
+}
+
+export function describeSkip(skip: Skip): string {
+  if (skip.kind === "path") return t("Always Skip refuses {0}, and no other file, in this chat.", skip.path);
+  if (skip.kind === "outsideSandbox") return t("Always Skip refuses commands outside the sandbox in this chat.");
+  return skip.name === "run_command"
+    ? t("Always Skip refuses every command in this chat.")
+    : t("Always Skip refuses every use of {0} in this chat.", skip.name);
 }
 
 /** Control and direction characters could make a dialog or a terminal show something other than what will run. */

@@ -7,9 +7,11 @@ const LISTED_FILES = 300;
 /** The label of the attachment whose text is the active file's path. */
 export const ACTIVE_FILE = "active file";
 
-/** What the editor added to a message, as against what was read from the files that it names. */
+/** The selection or active file that the editor added to a message, as against what is gathered afresh for its mentions. */
 export function fromEditor(attachments: readonly Attachment[]): Attachment[] {
-  return attachments.filter(({ standing, seen, label }) => !standing && !seen && !label.endsWith("/"));
+  return attachments.filter(
+    ({ standing, seen, label }) => !standing && !seen && !/\/$|^(problems|terminal|diff)$/.test(label),
+  );
 }
 
 /** An event without its bulk, which a view asks for only when the user opens it. */
@@ -103,6 +105,7 @@ export function itemsOf(events: readonly ChatEvent[], first: number): Item[] {
     if (event.type === "result") Object.assign(calls.get(event.callId) ?? {}, { result: event, resultIndex: index });
     else if (event.type === "call") addCall(event.call, event.by);
     else items.push({ kind: "event", key: String(index), index, event: endAt(events, index, first) ?? event });
+    if (event.type === "result" && event.inquiry) items.push({ kind: "event", key: String(index), index, event });
     if (event.type === "result" && event.finalAnswer)
       answer = items.push({ kind: "event", key: String(index), index, event }) - 1;
     // An answer that went back to the model was not the answer.

@@ -8,15 +8,15 @@ export interface Verdicts {
   /** The task's verdict in a word or two. */
   word: string;
   verdicts: { name: string; lines: string[] }[];
-  /** How many files changed other than by an edit. `isKnown` is false if there may have been more. */
-  sideEffects: { words: string; isKnown: boolean };
+  /** How many files changed other than by an edit. */
+  sideEffects: string;
   /** What a revert will not cover. It is never folded away. */
   warnings: string[];
 }
 
 /** A report's three verdicts, in the words that every host uses. */
 export function verdictsOf(report: Report, { turns, requests }: { turns: number; requests: number }): Verdicts {
-  const { blocked, edited, sideEffects, editedTests, unconfined, unchecked, leftAlone } = report;
+  const { blocked, edited, sideEffects, editedTests, unconfined, confined = 0, unchecked, leftAlone } = report;
   const [word = "", explanation] = {
     verified: [t("Verified"), t("The verify command passed.")],
     failed: [t("Check failed"), t("The verify command failed.")],
@@ -27,7 +27,10 @@ export function verdictsOf(report: Report, { turns, requests }: { turns: number;
     list(t("Test files changed:"), editedTests),
     t("Turns: {0} · Requests: {1}", turns, requests),
   ];
-  const safety = [...blocked.slice(0, MOST_LISTED), t("Commands that ran unconfined: {0}", unconfined)];
+  const safety = [
+    ...blocked.slice(0, MOST_LISTED),
+    t("Commands: {0} in the sandbox, {1} unconfined", confined, unconfined),
+  ];
   const integrity = [
     !edited.length && !sideEffects.length && t("No checked file changed."),
     list(t("Edited:"), edited),
@@ -68,7 +71,7 @@ export function verdictsOf(report: Report, { turns, requests }: { turns: number;
       { name: t("Safety"), lines: safety },
       { name: t("Integrity"), lines: present(integrity) },
     ],
-    sideEffects: { words, isKnown },
+    sideEffects: words,
     warnings: present(warnings),
   };
 }

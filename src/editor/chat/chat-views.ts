@@ -5,11 +5,15 @@ import type { Services } from "../../agent/services";
 import { t } from "../../core/l10n";
 import { messageOf } from "../../core/util";
 import { waitsForUser } from "../../core/views/activity";
-import { VIEW_COMMANDS, type ViewMessage } from "../../core/views/protocol";
+import { type HostMessage, VIEW_COMMANDS, type ViewMessage } from "../../core/views/protocol";
 import { Draft } from "../../system/store/draft";
+import type { Approvals } from "../approvals";
 import { notify } from "../dialogs";
 import { savedWorkspace } from "../documents/workspace";
 import type { InlineReview } from "../review/review";
+import { writeSettings } from "../settings";
+import type { Typing } from "../typing";
+import type { Commits } from "./commits";
 import type { Composer } from "./composer";
 import { Connection } from "./connection";
 import type { EditorContext } from "./editor-context";
@@ -17,7 +21,7 @@ import { FileFinder } from "./files";
 import { Pacer } from "./pacer";
 import { loadPage } from "./page";
 import type { Screen } from "./screen";
-import { viewStateOf } from "./view-state";
+import { inquiryId, viewStateOf } from "./view-state";
 
 export const PANEL = "myagent.panel";
 
@@ -28,6 +32,9 @@ interface Parts {
   composer: Composer;
   context: EditorContext;
   review: InlineReview;
+  approvals: Approvals;
+  commits: Commits;
+  typing: Typing;
 }
 
 export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPanelSerializer {
@@ -37,15 +44,17 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
   private readonly pacer = new Pacer(() => this.flush());
   private readonly files = new FileFinder();
   private suggestedCheck?: string;
-  /** Text for the input of a sidebar that VS Code has yet to create. */
-  private readonly uninserted: string[] = [];
+  /** For a sidebar that VS Code has yet to create. */
+  private readonly unsent: HostMessage[] = [];
 
   constructor(private readonly parts: Parts) {
-    const { services, screen, context, review } = parts;
+    const { services, screen, context, review, approvals, commits } = parts;
     const changes = [
       screen.onChange,
       context.onChange,
       review.onDidChangeCodeLenses,
+      approvals.onChange,
+      commits.onChange,
       vscode.workspace.onDidChangeConfiguration,
     ];
     services.mcp.onChange = () => this.pacer.schedule();
@@ -65,12 +74,14 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
     void vscode.commands.executeCommand("myagent.chat.focus", { preserveFocus: true });
   }
 
-  async insert(text: string): Promise<void> {
+  /** Gives the chat's input the keyboard, and adds `text` to it. */
+  async focusInput(text?: string): Promise<void> {
+    const message: HostMessage = text === undefined ? { type: "focus" } : { type: "insert", text };
     if (this.panel?.view.visible) this.panel.view.reveal();
     else await vscode.commands.executeCommand("myagent.chat.focus");
     const target = this.panel?.view.visible ? this.panel : this.sidebar;
-    if (target) target.connection.post({ type: "insert", text });
-    else this.uninserted.push(text);
+    if (target) target.connection.post(message);
+    else this.unsent.push(message);
   }
 
   openPanel(): void {
@@ -91,7 +102,7 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
 
   resolveWebviewView(view: vscode.WebviewView): void {
     this.sidebar = { view, connection: this.connect(view.webview) };
-    for (const text of this.uninserted.splice(0)) this.sidebar.connection.post({ type: "insert", text });
+    for (const message of this.unsent.splice(0)) this.sidebar.connection.post(message);
     view.onDidChangeVisibility(() => this.pacer.schedule());
     view.onDidDispose(() => {
       this.sidebar = undefined;
@@ -113,7 +124,7 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
   }
 
   private async receive(message: ViewMessage, connection: Connection): Promise<unknown> {
-    const { services, screen, composer, context } = this.parts;
+    const { services, screen, composer, context, approvals, commits, typing } = this.parts;
     const agent = screen.agent();
     const draft = new Draft(screen.chats.root, connection === this.panel?.connection ? "tab" : "sidebar");
     switch (message.type) {
@@ -129,7 +140,21 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
         return draft.write("text", message.text);
       case "sendUnsent":
         return composer.sendUnsent(message.index);
+      case "typing":
+        return typing.note();
+      case "approve":
+        typing.noteEnd();
+        return approvals.answer(message.id, message.answer);
+      case "askInChatOnly":
+        return writeSettings({ commandApproval: "chat" });
+      case "answer":
+        return message.id === inquiryId(agent) && agent.answer(message.text);
+      case "commit":
+        return commits.confirm(message.id, message.message, message.paths);
+      case "cancelCommit":
+        return commits.cancel();
       case "send":
+        typing.noteEnd();
         return composer.submit(message.text, message.images, message.replaces);
       case "command":
         return (
@@ -179,10 +204,16 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
 
   private flush(): void {
     if (!this.sidebar && !this.panel) return;
-    const { screen, context, review } = this.parts;
+    const { screen, context, review, approvals, commits } = this.parts;
     const agent = screen.agent();
     this.pacer.cancel();
-    const state = viewStateOf(agent, { review: review.card, chip: context.chip, suggestedCheck: this.suggestedCheck });
+    const state = viewStateOf(agent, {
+      review: review.card,
+      approvals: approvals.cards,
+      commit: commits.cardFor(agent),
+      chip: context.chip,
+      suggestedCheck: this.suggestedCheck,
+    });
     for (const each of [this.sidebar, this.panel]) each?.connection.update(agent.chat, state);
     if (!this.sidebar) return;
     const isOverlooked = screen

@@ -1,18 +1,21 @@
 /** Turns what the user types, anywhere, into a task or a command. */
 import * as vscode from "vscode";
 import * as z from "zod";
-import { lastOfType, type Mode, type Remedy, type TaskResult } from "../../core/events";
+import { lastOfType, MODES, type Mode, type Remedy, type TaskResult } from "../../core/events";
 import { t } from "../../core/l10n";
+import { messageOf } from "../../core/util";
 import type { Replaced } from "../../core/views/protocol";
 import { fromEditor } from "../../core/views/transcript";
 import { writeSettings } from "../settings";
+import type { Commits } from "./commits";
 import type { EditorContext } from "./editor-context";
+import { skillNames } from "./files";
 import type { Screen } from "./screen";
 
 const text = z.string().regex(/\S/);
 const taskArgument = z.union([
   text.transform((task) => ({ task, mode: undefined })),
-  z.object({ task: text, mode: z.enum(["agent", "readOnly"]).optional() }),
+  z.object({ task: text, mode: z.enum(MODES).optional() }),
 ]);
 
 const SLASH_COMMANDS = new Map([
@@ -25,6 +28,7 @@ export class Composer {
   constructor(
     private readonly screen: Screen,
     private readonly context: EditorContext,
+    private readonly commits: Commits,
   ) {}
 
   /** The Run Task command. */
@@ -41,7 +45,7 @@ export class Composer {
     if (given === undefined && !asked) return undefined;
     const parsed = taskArgument.safeParse(asked);
     if (!parsed.success)
-      throw new Error('myagent.runTask takes a task as a string, or { task, mode?: "agent" | "readOnly" }.');
+      throw new Error('myagent.runTask takes a task as a string, or { task, mode?: "agent" | "readOnly" | "auto" }.');
     reveal();
     return this.send(parsed.data.task, [], parsed.data.mode ?? this.screen.agent().mode);
   }
@@ -50,6 +54,9 @@ export class Composer {
   async submit(message: string, images: string[], replaces?: Replaced): Promise<unknown> {
     const command = SLASH_COMMANDS.get(message.trim());
     if (command) return vscode.commands.executeCommand(`myagent.${command}`);
+    const [, name, wishes = ""] = /^\/(review|commit)(?:\s+(.*))?$/s.exec(message.trim()) ?? [];
+    // A project's own skill of that name comes first.
+    if (name && !(await skillNames()).includes(name)) return this.runGitCommand(name, wishes);
     if (!replaces) return this.send(message, images);
     const original = this.screen.agent();
     const event = original.chat.events[replaces.index];
@@ -91,6 +98,19 @@ export class Composer {
     const end = lastOfType(events, "end");
     if (task && !end?.requests && end?.status !== "done") return this.send(task.text, task.images, mode);
     return agent.send({ text: t("Continue."), attachments: [], images: [] }, mode);
+  }
+
+  private async runGitCommand(name: string, wishes: string): Promise<void> {
+    const agent = this.screen.agent();
+    const { proposeCommit, reviewChanges } = await import("../../agent/git-commands");
+    try {
+      if (name === "review") return await reviewChanges(agent, wishes);
+      this.commits.cancel();
+      const proposal = await proposeCommit(agent, wishes);
+      if (proposal) this.commits.offer(agent, proposal);
+    } catch (error) {
+      agent.warn(`/${name}: ${messageOf(error)}`);
+    }
   }
 
   private send(message: string, images: string[], mode?: Mode): Promise<TaskResult> {

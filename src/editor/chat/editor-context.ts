@@ -1,4 +1,4 @@
-/** What the editor can add to a message: the active file, its selection, and the Problems list. */
+/** What the editor can add to a message: the active file, its selection, the Problems list and the terminal. */
 import * as vscode from "vscode";
 import { editorMentionIn, isSelection, mentionsIn } from "../../core/context/attachments";
 import type { Attachment } from "../../core/events";
@@ -8,6 +8,7 @@ import { oneLine } from "../../core/util";
 import { ACTIVE_FILE } from "../../core/views/transcript";
 import { workspaceFolders } from "../documents/workspace";
 import { setting } from "../settings";
+import { TerminalHistory } from "./terminal-history";
 
 const MOST_PROBLEMS = 50;
 
@@ -69,7 +70,9 @@ function untitledIn(text: string): Attachment[] {
 export class EditorContext {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onChange = this.changed.event;
+  private readonly terminals = new TerminalHistory();
   private readonly listeners = vscode.Disposable.from(
+    this.terminals,
     vscode.window.onDidChangeActiveTextEditor(() => this.refresh()),
     vscode.window.onDidChangeVisibleTextEditors(() => this.refresh()),
     vscode.window.onDidChangeTextEditorSelection(() => this.refresh()),
@@ -99,7 +102,7 @@ export class EditorContext {
   attachmentsFor(text: string, kept?: Attachment[]): Attachment[] {
     const mentions = (name: string): boolean =>
       mentionsIn(text).some(({ written }) => editorMentionIn(written) === name);
-    const attachments = kept?.filter(({ label }) => label !== "problems") ?? [];
+    const attachments = [...(kept ?? [])];
     const isWanted = mentions("selection") ? !attachments.some(isSelection) : !kept && this.chip;
     const label = this.label(this.lastEditor);
     if (isWanted && this.lastEditor && label && (this.editor || hasTab(this.lastEditor.document))) {
@@ -110,6 +113,8 @@ export class EditorContext {
     attachments.push(...untitledIn(text));
     if (mentions("problems"))
       attachments.push({ label: "problems", text: currentProblems().join("\n") || "No errors or warnings." });
+    const terminal = mentions("terminal") && this.terminals.text();
+    if (terminal) attachments.push({ label: "terminal", text: terminal });
     return attachments;
   }
 

@@ -16,13 +16,24 @@ const MOST_COMPLETIONS = 12;
 const FROM_EDITOR = [
   { value: "selection", icon: "selection" },
   { value: "problems", icon: "warning" },
+  { value: "diff", icon: "git-compare" },
+  { value: "terminal", icon: "terminal" },
 ];
 
 const SLASH_COMMANDS = [
   { value: "new", icon: "add" },
   { value: "summary", icon: "info" },
   { value: "compact", icon: "fold" },
+  { value: "review", icon: "checklist" },
+  { value: "commit", icon: "git-commit" },
 ];
+
+export async function skillNames(): Promise<string[]> {
+  const workspace = savedWorkspace();
+  const prefixes = workspace.folders.roots.map((root) => root.prefix);
+  const skills = await findSkills(prefixes, { workspace, isProtected: protectedBy(setting("protectedPaths")) });
+  return skills.map(({ name }) => name);
+}
 
 export class FileFinder {
   private listing?: { at: number; entries: Promise<Entry[]> };
@@ -37,10 +48,11 @@ export class FileFinder {
     const wanted = query.slice(1).toLowerCase();
     const isProtected = protectedBy(setting("protectedPaths"));
     if (query.startsWith("/")) {
-      const workspace = savedWorkspace();
-      const prefixes = workspace.folders.roots.map((root) => root.prefix);
-      const skills = await findSkills(prefixes, { workspace, isProtected });
-      const all = [...SLASH_COMMANDS, ...skills.map(({ name }) => ({ value: name, icon: "book" }))];
+      const skills = await skillNames();
+      const all = [
+        ...SLASH_COMMANDS.filter(({ value }) => !skills.includes(value)),
+        ...skills.map((value) => ({ value, icon: "book" })),
+      ];
       return all.filter(({ value }) => value.toLowerCase().startsWith(wanted)).slice(0, MOST_COMPLETIONS);
     }
     const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1).toLowerCase();

@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
 import type { Agent } from "../../agent/agent";
 import { t } from "../../core/l10n";
-import { messageOf, oneLine } from "../../core/util";
+import { messageOf } from "../../core/util";
 import { describeActivity, waitsForUser } from "../../core/views/activity";
 import { markdownOf } from "../../core/views/export";
-import type { ChatEntry } from "../../system/store/chat-list";
+import { type ChatEntry, matchIn } from "../../system/store/chat-list";
 import { confirm, notify } from "../dialogs";
 import type { Screen } from "./screen";
 
@@ -36,16 +36,17 @@ export async function showHistory(screen: Screen, resume: (id: string) => void):
   const picker = vscode.window.createQuickPick<Item>();
   const itemsFor = (query: string): Item[] =>
     entries.flatMap((entry) => {
-      const at = entry.words.toLowerCase().indexOf(query.toLowerCase());
-      if (at < 0) return [];
+      const match = query ? matchIn(entry, query) : "";
+      if (match === undefined) return [];
       const status = statusOf(chats.agentOf(entry.id));
       const title = plain(entry.title) || t("(no readable task)");
       const changed = entry.changed.toLocaleString(vscode.env.language, { dateStyle: "medium", timeStyle: "short" });
+      const isBranch = entry.branch !== undefined;
       return {
         entry,
-        label: status ? `${status.icon} ${title}` : title,
+        label: [status?.icon, isBranch && "$(git-branch)", title].filter(Boolean).join(" "),
         description: status?.words ?? changed,
-        detail: query ? plain(oneLine(entry.words.slice(Math.max(0, at - 30)), 120)) : undefined,
+        detail: plain(match || (isBranch ? t("Branch: {0}", entry.branch ?? "") : "")) || undefined,
         alwaysShow: true,
         buttons: [exportButton, deleteButton],
       };

@@ -1,13 +1,14 @@
 import type { Agent } from "../../agent/agent";
 import { type ChatEvent, currentTask, lastOfType, ofType } from "../../core/events";
 import { describeActivity } from "../../core/views/activity";
+import { planOf } from "../../core/views/plan";
 import type { ViewState } from "../../core/views/protocol";
 import { setting } from "../settings";
 
 /** All that a view shows of an agent besides its transcript. */
 export function viewStateOf(
   agent: Agent,
-  { review, chip, suggestedCheck }: Pick<ViewState, "review" | "chip" | "suggestedCheck">,
+  { review, suggestedCheck, ...given }: Pick<ViewState, "review" | "approvals" | "commit" | "chip" | "suggestedCheck">,
 ): ViewState {
   const { services, chat } = agent;
   const { activity, text, reasoning, output } = agent.live;
@@ -23,9 +24,16 @@ export function viewStateOf(
     review: activity?.is === "reviewing" ? review : undefined,
     servers: services.mcp.states,
     queued: agent.queued,
-    chip,
+    ...given,
+    inquiry: activity?.is === "inquiring" ? { ...activity.inquiry, id: inquiryId(agent) } : undefined,
+    plan: planOf(chat.events),
     suggestedCheck: setting("verifyCommand") ? undefined : suggestedCheck,
   };
+}
+
+/** Each question has a result after it, so the position of the last result tells one question from the next. */
+export function inquiryId({ chat }: Agent): number {
+  return chat.events.findLastIndex(({ type }) => type === "result");
 }
 
 /** How full the model's window is: by the server's count where it gave one, else by our estimate. */

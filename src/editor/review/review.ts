@@ -1,114 +1,137 @@
-/** The inline review: a diff of two virtual documents, so nothing is written until every hunk is decided. */
+/** The inline review: for each file a diff of two documents in memory, so nothing is written until all is decided. */
 import * as vscode from "vscode";
 import { t } from "../../core/l10n";
 import type { Proposal, Reviewer, Verdict } from "../../core/ports";
-import { applyHunks, countChanges } from "../../core/text/hunks";
-import { sum, unlessAborted } from "../../core/util";
+import { FileReview } from "../../core/text/file-review";
+import { countChanges, hunksBetween } from "../../core/text/hunks";
+import { withLf } from "../../core/text/line-ends";
+import { messageOf, unlessAborted } from "../../core/util";
 import type { ReviewCard } from "../../core/views/protocol";
+import { notify } from "../dialogs";
+import { ReviewFiles, reviewTabs, SCHEME } from "./review-files";
 
-const SCHEME = "myagent-review";
-
-interface OpenReview extends Proposal {
+interface OpenFile {
+  review: FileReview;
   left: vscode.Uri;
   right: vscode.Uri;
-  verdicts: (Verdict | undefined)[];
+  counts: { added: number; removed: number };
   /** The hunk that the key bindings act on. */
   current: number;
-  finish(verdicts: Verdict[] | undefined): void;
+  /** We are changing its text, so a change is not the user's typing. */
+  isBeingSet?: boolean;
+}
+
+interface OpenReview {
+  files: OpenFile[];
+  shown: OpenFile;
+  finish(): void;
   acceptFurther(): void;
 }
 
-export class InlineReview implements vscode.TextDocumentContentProvider, vscode.CodeLensProvider {
-  private readonly contentChanged = new vscode.EventEmitter<vscode.Uri>();
+type Decision = { accepts: true } | { accepts: false; reason?: string };
+
+export class InlineReview implements vscode.CodeLensProvider {
   private readonly changed = new vscode.EventEmitter<void>();
-  readonly onDidChange = this.contentChanged.event;
   readonly onDidChangeCodeLenses = this.changed.event;
+  private readonly texts = new ReviewFiles();
   private readonly registrations = vscode.Disposable.from(
-    vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
+    vscode.workspace.registerFileSystemProvider(SCHEME, this.texts, { isCaseSensitive: true }),
     vscode.languages.registerCodeLensProvider({ scheme: SCHEME }, this),
-    vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
-      if (closed.some((tab) => this.isCurrent(tab)) && !reviewTabs().some((tab) => this.isCurrent(tab)))
-        this.open?.finish(undefined);
-    }),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => this.onTyping(document)),
+    vscode.window.tabGroups.onDidChangeTabs((event) => this.onTabs(event)),
   );
   private open?: OpenReview;
   private count = 0;
+  /** Decisions are carried out one after another, since each waits for the editor. */
+  private deciding: Promise<void> = Promise.resolve();
 
   constructor() {
     // A reload brings back the tab of a review that no longer exists.
-    void vscode.window.tabGroups.close(reviewTabs(), true);
+    void this.texts.close(reviewTabs());
   }
 
   /** For one task: "accept all further edits" lasts no longer. */
   forTask(): Reviewer {
     let acceptsAll = false;
     return {
-      review: async (proposal, signal) =>
+      review: async (proposals, signal) =>
         acceptsAll
-          ? proposal.hunks.map(() => ({ accepted: true }))
-          : this.review(proposal, signal, () => {
+          ? proposals.map(({ after }) => ({ text: after, isAnyAccepted: true, rejected: [], isCorrected: false }))
+          : this.review(proposals, signal, () => {
               acceptsAll = true;
             }),
     };
   }
 
   get card(): ReviewCard | undefined {
-    return this.open && { path: this.open.path, hunks: this.pending().length, ...countChanges(this.open.hunks) };
-  }
-
-  /** Decides one hunk; without an index, the current one. */
-  decide(accepted: boolean, index: unknown): void {
-    this.settle([typeof index === "number" ? index : (this.open?.current ?? 0)], { accepted });
-  }
-
-  decideAll(accepted: boolean): void {
-    this.settle(this.pending(), { accepted });
-  }
-
-  acceptFurther(): void {
-    this.open?.acceptFurther();
-    this.decideAll(true);
-  }
-
-  /** Without an index, all that remain. */
-  async rejectWithReason(index: unknown): Promise<void> {
     const { open } = this;
+    if (!open) return undefined;
+    const files = open.files.map(({ review: { proposal, verdict }, counts }) => ({
+      path: proposal.path,
+      ...counts,
+      isAccepted: verdict?.isAnyAccepted,
+    }));
+    return { id: this.count, files, shown: open.files.indexOf(open.shown) };
+  }
+
+  /** Decides one hunk; without an id, the current one. `side` names its file, which is otherwise the one shown. */
+  decide(accepts: boolean, id: unknown, side?: unknown): Promise<void> {
+    const file = this.fileOf(side) ?? this.open?.shown;
+    return this.settle(file ? [file] : [], { accepts }, typeof id === "number" ? id : file?.current);
+  }
+
+  /** All that is left, in every file. */
+  decideAll(accepts: boolean): Promise<void> {
+    return this.settle(this.open?.files ?? [], { accepts });
+  }
+
+  decideFile(accepts: boolean): Promise<void> {
+    return this.settle(this.open ? [this.open.shown] : [], { accepts });
+  }
+
+  acceptFurther(): Promise<void> {
+    this.open?.acceptFurther();
+    return this.decideAll(true);
+  }
+
+  /** Without an id, all that is left. */
+  async rejectWithReason(id: unknown, side?: unknown): Promise<void> {
+    const { open } = this;
+    const file = this.fileOf(side) ?? open?.shown;
     const reason =
       open && (await vscode.window.showInputBox({ prompt: t("Why? The model will be told."), ignoreFocusOut: true }));
-    if (reason !== undefined && open === this.open)
-      this.settle(typeof index === "number" ? [index] : this.pending(), { accepted: false, reason });
+    if (reason === undefined || !open || !file) return;
+    await (typeof id === "number"
+      ? this.settle([file], { accepts: false, reason }, id)
+      : this.settle(open.files, { accepts: false, reason }));
   }
 
-  /** Goes to the next or previous undecided hunk; with 0, shows the current one. */
-  async move(by: number): Promise<void> {
-    const { open } = this;
-    const pending = this.pending();
-    if (!open) return;
-    open.current = pending.at((pending.indexOf(open.current) + by) % pending.length) ?? 0;
-    this.changed.fire();
-    const viewColumn = reviewTabs().find((tab) => this.isCurrent(tab))?.group.viewColumn;
-    await this.show(open, { viewColumn });
-  }
-
-  provideTextDocumentContent(uri: vscode.Uri): string {
-    const { open } = this;
-    if (!open || ![open.left.query, open.right.query].includes(uri.query)) return "";
-    const showsPending = uri.query === open.right.query;
-    return applyHunks(
-      open.before,
-      open.hunks.filter((_, index) => open.verdicts[index]?.accepted ?? showsPending),
+  /** Goes to the next or previous open hunk, on into the next file. */
+  async move(by: 1 | -1): Promise<void> {
+    const { files = [], shown } = this.open ?? {};
+    const hunks = files.flatMap((file) => file.review.openIds.map((id) => ({ file, id })));
+    const next = hunks.at(
+      (hunks.findIndex(({ file, id }) => file === shown && id === file.current) + by) % hunks.length,
     );
+    if (!next) return;
+    next.file.current = next.id;
+    await this.show(next.file, false);
+  }
+
+  /** Without a position, the file that is shown. */
+  async showFile(position: unknown): Promise<void> {
+    const file = typeof position === "number" ? this.open?.files[position] : this.open?.shown;
+    if (file && !file.review.verdict) await this.show(file, false);
   }
 
   provideCodeLenses(document: vscode.TextDocument): vscode.CodeLens[] {
-    const { open } = this;
-    if (document.uri.query !== open?.right.query) return [];
-    const pending = this.pending();
-    return pending.flatMap((index) => {
-      const range = document.lineAt(Math.min(lineOf(open, index), document.lineCount - 1)).range;
+    const file = this.fileOf(document.uri.query);
+    const ids = file?.review.openIds ?? [];
+    return ids.flatMap((id) => {
+      const range = document.lineAt(Math.min(file?.review.lineOf(id) ?? 0, document.lineCount - 1)).range;
       const lens = (title: string, command: string): vscode.CodeLens =>
-        new vscode.CodeLens(range, { title, command, arguments: [index] });
-      const marker = index === open.current && pending.length > 1 ? [lens(t("current"), "")] : [];
+        new vscode.CodeLens(range, { title, command, arguments: [id, document.uri.query] });
+      const marker = id === file?.current && ids.length > 1 ? [lens(t("current"), "")] : [];
       return [
         lens(t("Accept"), "myagent.acceptHunk"),
         lens(t("Reject"), "myagent.rejectHunk"),
@@ -123,70 +146,126 @@ export class InlineReview implements vscode.TextDocumentContentProvider, vscode.
   }
 
   private async review(
-    proposal: Proposal,
+    proposals: Proposal[],
     signal: AbortSignal,
     acceptFurther: () => void,
-  ): Promise<Verdict[] | undefined> {
-    const { promise, resolve } = Promise.withResolvers<Verdict[] | undefined>();
-    const id = ++this.count;
-    const side = (name: string): vscode.Uri =>
-      vscode.Uri.from({ scheme: SCHEME, path: `/${proposal.path}`, query: `${name}-${id}` });
-    const open = {
-      ...proposal,
-      left: side("before"),
-      right: side("after"),
-      verdicts: [],
-      current: 0,
-      finish: resolve,
-      acceptFurther,
-    };
-    this.setOpen(open);
+  ): Promise<(Verdict | undefined)[]> {
+    const files = await Promise.all(proposals.map((proposal) => this.load(proposal)));
+    const [shown] = files;
+    if (!shown) return [];
+    const { promise, resolve } = Promise.withResolvers<void>();
+    this.setOpen({ files, shown, finish: resolve, acceptFurther });
     try {
-      // Opening over the active editor would take the keyboard from whoever is typing in it.
-      const viewColumn = vscode.window.tabGroups.activeTabGroup.activeTab
-        ? vscode.ViewColumn.Beside
-        : vscode.ViewColumn.Active;
-      await this.show(open, { viewColumn, preserveFocus: true });
-      return await unlessAborted(promise, signal);
+      await this.show(shown, true);
+      await unlessAborted(promise, signal);
+      return files.map(({ review }) => review.verdict);
     } finally {
       this.setOpen(undefined);
-      await vscode.window.tabGroups.close(reviewTabs(), true).then(undefined, () => {});
+      await this.deciding;
+      await this.texts.close(reviewTabs());
+      this.texts.clear();
     }
   }
 
-  private show(open: OpenReview, options: vscode.TextDocumentShowOptions): Thenable<unknown> {
-    const line = lineOf(open, open.current);
-    const selection = new vscode.Range(line, 0, line, 0);
-    return vscode.commands.executeCommand("vscode.diff", open.left, open.right, t("Review: {0}", open.path), {
-      ...options,
-      selection,
-      preview: false,
-    });
+  private async load(proposal: Proposal): Promise<OpenFile> {
+    const { path, before, after } = proposal;
+    const id = ++this.count;
+    const [left, right] = [this.texts.uriOf(path, "before", id), this.texts.uriOf(path, "after", id)];
+    await Promise.all([this.texts.set(left, before), this.texts.set(right, after)]);
+    return {
+      review: new FileReview(proposal),
+      left,
+      right,
+      counts: countChanges(hunksBetween(before, after)),
+      current: 0,
+    };
   }
 
-  private settle(indexes: number[], verdict: Verdict): void {
+  private async show(file: OpenFile, preserveFocus: boolean): Promise<void> {
     const { open } = this;
     if (!open) return;
-    for (const index of indexes) open.verdicts[index] ??= verdict;
-    const pending = this.pending();
-    if (!pending.length) {
-      open.finish(open.verdicts.filter((each) => each !== undefined));
-      return;
-    }
-    open.current = pending.find((index) => index >= open.current) ?? pending[0] ?? 0;
-    this.contentChanged.fire(verdict.accepted ? open.left : open.right);
+    open.shown = file;
     this.changed.fire();
-    const line = lineOf(open, open.current);
-    const editor = vscode.window.visibleTextEditors.find(({ document }) => document.uri.query === open.right.query);
-    editor?.revealRange(new vscode.Range(line, 0, line, 0), vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+    const { path } = file.review.proposal;
+    const title =
+      open.files.length > 1
+        ? t("Review {0} of {1}: {2}", open.files.indexOf(file) + 1, open.files.length, path)
+        : t("Review: {0}", path);
+    // Opening over the active editor would take the keyboard from whoever is typing in it.
+    const elsewhere = vscode.window.tabGroups.activeTabGroup.activeTab
+      ? vscode.ViewColumn.Beside
+      : vscode.ViewColumn.Active;
+    const viewColumn = reviewTabs()[0]?.group.viewColumn ?? elsewhere;
+    const options = { viewColumn, preserveFocus, selection: rangeOf(file), preview: false };
+    await vscode.commands.executeCommand("vscode.diff", file.left, file.right, title, options);
   }
 
-  private pending(): number[] {
-    return [...(this.open?.hunks.keys() ?? [])].filter((index) => !this.open?.verdicts[index]);
+  /** Without an id, every open hunk of these files. */
+  private settle(files: OpenFile[], decision: Decision, id?: number): Promise<void> {
+    const { open } = this;
+    const settled = this.deciding.then(async () => {
+      if (!open || open !== this.open || !files.every((file) => open.files.includes(file))) return;
+      const unwritable = decision.accepts && files.find((file) => !isWritable(file));
+      if (unwritable) return this.show(unwritable, false);
+      for (const file of files) {
+        const { review } = file;
+        for (const each of id === undefined ? review.openIds : [id])
+          if (decision.accepts) review.accept(each);
+          else review.reject(each, decision.reason);
+        file.current = review.openIds.find((each) => each >= file.current) ?? review.openIds[0] ?? 0;
+      }
+      await this.refresh(open, files);
+    });
+    this.deciding = settled.catch(() => {});
+    return settled;
   }
 
-  private isCurrent({ input }: vscode.Tab): boolean {
-    return input instanceof vscode.TabInputTextDiff && input.modified.query === this.open?.right.query;
+  private async refresh(open: OpenReview, changed: OpenFile[]): Promise<void> {
+    const undecided = open.files.filter(({ review }) => !review.verdict);
+    const position = open.files.indexOf(open.shown);
+    const next = undecided.find((file) => open.files.indexOf(file) >= position) ?? undecided[0];
+    if (!next) return open.finish();
+    for (const file of changed.filter((each) => undecided.includes(each))) {
+      file.isBeingSet = true;
+      await Promise.all([
+        this.texts.set(file.left, file.review.accepted),
+        this.texts.set(file.right, file.review.proposed),
+      ]);
+      file.isBeingSet = false;
+    }
+    // Keys that were meant for the chat must not land in the next file's proposal.
+    if (next !== open.shown) await this.show(next, true);
+    await this.texts.close(changed.flatMap(({ review, right }) => (review.verdict ? reviewTabs(right) : [])));
+    this.changed.fire();
+    const editor = vscode.window.visibleTextEditors.find(({ document }) => document.uri.query === next.right.query);
+    editor?.revealRange(rangeOf(next), vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+  }
+
+  private onTyping(document: vscode.TextDocument): void {
+    const file = document.uri.scheme === SCHEME ? this.fileOf(document.uri.query) : undefined;
+    if (!file || file.isBeingSet) return;
+    // A clean document may be loading a text that we have since replaced.
+    if (!document.isDirty && this.texts.isStale(document)) return;
+    file.review.correct(withLf(document.getText()));
+    if (!file.review.openIds.includes(file.current)) file.current = file.review.openIds[0] ?? 0;
+    this.changed.fire();
+  }
+
+  private onTabs({ closed }: vscode.TabChangeEvent): void {
+    const { open } = this;
+    const fileIn = (tab: vscode.Tab | undefined): OpenFile | undefined =>
+      tab?.input instanceof vscode.TabInputTextDiff ? this.fileOf(tab.input.modified.query) : undefined;
+    const isAbandoned = (file?: OpenFile): boolean =>
+      Boolean(file && !file.review.verdict && !reviewTabs(file.right).length);
+    if (closed.map(fileIn).some(isAbandoned)) open?.finish();
+    const active = fileIn(reviewTabs().find((tab) => tab.isActive));
+    if (!open || !active || active.review.verdict || active === open.shown) return;
+    open.shown = active;
+    this.changed.fire();
+  }
+
+  private fileOf(side: unknown): OpenFile | undefined {
+    return this.open?.files.find(({ right }) => right.query === side);
   }
 
   private setOpen(open: OpenReview | undefined): void {
@@ -196,13 +275,18 @@ export class InlineReview implements vscode.TextDocumentContentProvider, vscode.
   }
 }
 
-function reviewTabs(): vscode.Tab[] {
-  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-  return tabs.filter(({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.scheme === SCHEME);
+function rangeOf({ review, current }: OpenFile): vscode.Range {
+  const line = review.lineOf(current);
+  return new vscode.Range(line, 0, line, 0);
 }
 
-/** Where a hunk stands on the right-hand side, which holds all but the rejected hunks. */
-function lineOf({ hunks, verdicts }: OpenReview, index: number): number {
-  const shown = hunks.slice(0, index).filter((_, earlier) => verdicts[earlier]?.accepted !== false);
-  return (hunks[index]?.start ?? 0) + sum(shown.map(({ added, removed }) => added.length - removed.length));
+/** A correction that the file's encoding cannot hold is turned back while the user can still mend it. */
+function isWritable({ review }: OpenFile): boolean {
+  try {
+    review.proposal.checkWritable(review.proposed);
+    return true;
+  } catch (error) {
+    notify("error", `${review.proposal.path}: ${messageOf(error)}`);
+    return false;
+  }
 }

@@ -1,7 +1,13 @@
 import * as vscode from "vscode";
+import { skipOf } from "../../core/harness/skips";
 import { t } from "../../core/l10n";
+import type { Skip } from "../../core/ports";
 import type { GrantFile } from "../../system/store/grant-file";
 import { notify } from "../dialogs";
+
+function labelOf(skip: Skip): string {
+  return skip.kind === "tool" ? skip.name : skip.kind === "path" ? skip.path : t("Commands outside the sandbox");
+}
 
 /** Lists this workspace's "Always" answers, and removes those that the user ticks. */
 export async function managePermissions(grantFile: GrantFile, chatId: string): Promise<void> {
@@ -10,10 +16,15 @@ export async function managePermissions(grantFile: GrantFile, chatId: string): P
     commands: t("Command that runs unasked"),
     tools: t("Tool that runs unasked"),
     checks: t("This repository's check"),
-    skipped: t("Tool that is skipped in this chat"),
+    skipped: t("Skipped in this chat"),
   };
   const items = (["commands", "tools", "checks", "skipped"] as const).flatMap((list) =>
-    stored[list].map((label) => ({ label, description: descriptions[list], list })),
+    stored[list].map((value) => ({
+      label: list === "skipped" ? labelOf(skipOf(value)) : value,
+      value,
+      description: descriptions[list],
+      list,
+    })),
   );
   if (!items.length)
     return notify(
@@ -26,7 +37,7 @@ export async function managePermissions(grantFile: GrantFile, chatId: string): P
   });
   if (!picked?.length) return;
   const without = (list: keyof typeof stored, values: string[]): string[] =>
-    values.filter((value) => !picked.some((item) => item.list === list && item.label === value));
+    values.filter((value) => !picked.some((item) => item.list === list && item.value === value));
   grantFile.change((grants) => {
     grants.commands = without("commands", grants.commands);
     grants.tools = without("tools", grants.tools);

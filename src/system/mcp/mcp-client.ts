@@ -36,7 +36,12 @@ export async function connect(
     const { tools } = await client.listTools(undefined, { timeout: CONNECT_MS });
     client.onclose = () => onClose(lastWords.trim());
     return {
-      tools: tools.map(({ name, description = "", inputSchema }) => ({ name, description, inputSchema })),
+      tools: tools.map(({ name, description = "", inputSchema, annotations }) => ({
+        name,
+        description,
+        inputSchema,
+        declaresReadOnly: annotations?.readOnlyHint === true,
+      })),
       async call(name, args, timeout, signal) {
         const options = {
           signal,

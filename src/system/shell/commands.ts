@@ -6,19 +6,35 @@ import type { Folders } from "../files/folders";
 import type { OutputFiles } from "../store/outputs";
 import { Capture } from "./capture";
 import { ProcessGroups } from "./process-groups";
-import { childEnvironment, userShell } from "./user-shell";
+import { childEnvironment, userShell, withGitSettings } from "./user-shell";
 
 /** Where a command shows while it runs. `interrupt` is the user's Ctrl+C. */
-export type Display = (
-  request: CommandRequest,
-  interrupt: () => void,
-) => { write(text: string): void; end(state: CommandState): void };
+export type Display = (request: CommandRequest, interrupt: () => void) => CommandView;
+
+export interface CommandView {
+  write(text: string): void;
+  /** The task has gone on without waiting for it. */
+  moveToBackground?(): void;
+  end(state: CommandState): void;
+}
+
+interface Launch {
+  argv: string[];
+  cwd: string;
+  env: Record<string, string>;
+}
+
+/** Turns a command line into one that runs it in the sandbox. `release` is called when it has ended. */
+export type Confine = (launch: Launch) => Promise<Omit<Launch, "cwd"> & { release(): void }>;
 
 interface Job {
   pid: number;
   capture: Capture;
+  view: CommandView;
   state: CommandState;
   ended: Promise<void>;
+  /** It was meant to end, and outlived its time. */
+  isOverdue?: boolean;
   /** Resolves once the command has printed something and then paused. */
   paused: Promise<void>;
   end(as: "stopped" | "timedOut"): Promise<void>;
@@ -28,6 +44,8 @@ interface Job {
 const DRAIN_MS = 200;
 const FIRST_OUTPUT_MS = 5000;
 const PAUSE_MS = 700;
+/** How long a look at an overdue command waits for its end, since each look costs a request. */
+const OVERDUE_WAIT_MS = 60_000;
 
 export class Commands {
   readonly shell = userShell();
@@ -35,28 +53,56 @@ export class Commands {
   private readonly background = new Map<string | undefined, Job>();
 
   /** The Shell port for one task. Background commands outlive it. */
-  portFor(folders: Folders, outputs: OutputFiles, display: Display): Shell {
-    let env: Record<string, string> | undefined;
+  portFor(folders: Folders, outputs: OutputFiles, display: Display, confine?: Confine): Shell {
+    let inherited: Record<string, string> | undefined;
     const jobOf = (id: string): Job | undefined => this.background.get(outputs.fileOf(id));
     return {
       dialect: this.shell.dialect,
       run: async (request, signal) => {
-        env ??= childEnvironment(outputs.redact);
-        const job = await this.start(request, folders.absolute(request.cwd.path), env, new Capture(outputs), display);
+        inherited ??= childEnvironment(outputs.redact);
+        const plain: Launch = {
+          argv: [this.shell.program, ...this.shell.argsFor(request.command)],
+          cwd: folders.absolute(request.cwd.path),
+          env: withGitSettings(inherited, request),
+        };
+        if (request.confined && !confine) throw new Error("There is no sandbox, so the command was not run.");
+        const confining = request.confined ? confine?.(plain) : undefined;
+        const confined = confining && (await unlessAborted(confining, signal));
+        const release = (): unknown =>
+          confining?.then(
+            (each) => each.release(),
+            () => {},
+          );
+        if (signal.aborted) {
+          release();
+          return { output: { text: "" }, state: { is: "stopped" } };
+        }
+        const job = await this.start(request, { ...plain, ...confined }, new Capture(outputs), display).catch(
+          (error) => {
+            release();
+            throw error;
+          },
+        );
+        void job.ended.then(release);
         if (request.background)
           await within(FIRST_OUTPUT_MS, unlessAborted(Promise.race([job.ended, job.paused]), signal));
         else await within(request.timeoutMs, unlessAborted(job.ended, signal));
         if (job.state.is === "running") {
           if (signal.aborted) await job.end("stopped");
-          else if (!request.background) await job.end("timedOut");
-          else this.background.set(outputs.fileOf(job.capture.save() ?? ""), job);
+          else if (request.background || request.outlivesTimeout) this.leaveRunning(job, request, outputs, signal);
+          else await job.end("timedOut");
         }
-        const lingers = job.state.is === "running" || (job.state.is === "exited" && this.groups.has(job.pid));
+        // Bubblewrap ends what a command leaves behind.
+        const mayLeaveChildren = !confined || process.platform !== "linux";
+        const lingers =
+          job.state.is === "running" || (job.state.is === "exited" && mayLeaveChildren && this.groups.has(job.pid));
         return { output: job.capture.take(), state: job.state, lingers };
       },
-      stateOf(id) {
-        jobOf(id)?.capture.endLine();
-        return jobOf(id)?.state;
+      async stateOf(id, signal) {
+        const job = jobOf(id);
+        if (job?.isOverdue) await within(OVERDUE_WAIT_MS, unlessAborted(job.ended, signal));
+        job?.capture.endLine();
+        return job?.state;
       },
       stop: async (id) => jobOf(id)?.end("stopped"),
     };
@@ -72,14 +118,22 @@ export class Commands {
     this.groups.dispose();
   }
 
+  private leaveRunning(job: Job, request: CommandRequest, outputs: OutputFiles, stop: AbortSignal): void {
+    this.background.set(outputs.fileOf(job.capture.save() ?? ""), job);
+    if (request.background) return;
+    job.isOverdue = true;
+    job.view.moveToBackground?.();
+    // Nobody asked for it to stay, so Stop still ends it.
+    stop.addEventListener("abort", () => job.state.is === "running" && job.end("stopped"));
+  }
+
   private async start(
     request: CommandRequest,
-    cwd: string,
-    env: Record<string, string>,
+    { argv: [program = "", ...args], cwd, env }: Launch,
     capture: Capture,
     display: Display,
   ): Promise<Job> {
-    const child = spawn(this.shell.program, this.shell.argsFor(request.command), {
+    const child = spawn(program, args, {
       cwd,
       env,
       stdio: ["ignore", "pipe", "pipe"],
@@ -102,6 +156,7 @@ export class Commands {
     const job: Job = {
       pid,
       capture,
+      view,
       state: { is: "running" },
       ended: exited.then(async (state) => {
         await within(DRAIN_MS, closed);

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { ChatEvent } from "../../core/events";
-import { isRecord, parseJson } from "../../core/util";
+import { isRecord, oneLine, parseJson, sliceText } from "../../core/util";
 import { titleOf } from "../../core/views/transcript";
 import { ifPresent } from "../files/disk";
 import { CHAT_FILE } from "./chat-file";
@@ -11,6 +11,8 @@ export interface ChatEntry {
   /** Empty for a file with no readable task. */
   title: string;
   changed: Date;
+  /** For a branch: the message in which it differs from the chat that it came from. */
+  branch?: string;
   /** What the user and the model said, for searching. */
   words: string;
 }
@@ -22,7 +24,18 @@ export function entryOf(id: string, events: readonly ChatEvent[], changed: Date)
   const said = events.flatMap((event) =>
     event.type === "task" || event.type === "steer" || event.type === "reply" ? event.text : [],
   );
-  return { id, title: titleOf(events), changed, words: said.join("\n") };
+  const branchedAt = events.findLastIndex((event) => event.type === "notice" && event.code === "branch");
+  const branch = branchedAt < 0 ? undefined : titleOf(events.slice(branchedAt));
+  return { id, title: titleOf(events), branch, changed, words: said.join("\n") };
+}
+
+/** Finds chats that hold every word of `query`, in any order, case or width. Returns the first match with its surroundings. */
+export function matchIn({ words: said }: ChatEntry, query: string): string | undefined {
+  const text = said.normalize("NFKC");
+  const lowered = text.toLowerCase();
+  const wanted = query.normalize("NFKC").toLowerCase().split(/\s+/).filter(Boolean);
+  const places = wanted.map((word) => lowered.indexOf(word));
+  return places.includes(-1) ? undefined : oneLine(sliceText(text, Math.max(0, (places[0] ?? 0) - 30)), 120);
 }
 
 /** Newest first. Results, which are most of a file, are not parsed. */
@@ -34,7 +47,7 @@ export async function listChats(root: string): Promise<ChatEntry[]> {
     if (!stat) continue;
     const text = await fs.promises.readFile(file, "utf8").catch(() => "");
     if (NOTHING_SAID.test(text)) continue;
-    const said = (text.match(/^\{"type":"(task|steer|reply)"[^\n]*/gm) ?? []).map(parseJson).filter(isRecord);
+    const said = (text.match(/^\{"type":"(task|steer|reply|notice)"[^\n]*/gm) ?? []).map(parseJson).filter(isRecord);
     entries.push(entryOf(id, said as unknown as ChatEvent[], stat.mtime));
   }
   return entries.sort((a, b) => b.changed.getTime() - a.changed.getTime());

@@ -3,6 +3,7 @@
 import { newCallId } from "../../ask/reply";
 import { roomForResult } from "../../ask/window";
 import { perform } from "../../call/perform";
+import { sandboxHint } from "../../call/sandbox-hint";
 import { currentWork, intentOf } from "../../context/intent";
 import { type CheckEvent, currentTask, lastOfType, ofType, type ResultEvent } from "../../events";
 import { t } from "../../l10n";
@@ -170,8 +171,11 @@ export class Check {
     task.chat.add({ type: "call", call, by: "verify" });
     const caution: Caution | undefined = isUntrusted ? { is: "repositoryCheck" } : undefined;
     const result = await perform(task, call, { room: await roomForResult(task, 2), nested: true, caution });
-    if (isUntrusted && result.ran) task.grants.add("checks", [command]);
-    const run = await this.record(choice, result, { isBaseline, isCutShort: seconds < TIMEOUT_SECONDS });
+    if (isUntrusted && result.ran && !result.isCorrected) task.grants.add("checks", [command]);
+    const run = await this.record({ command: result.ran?.command ?? command, cwd }, result, {
+      isBaseline,
+      isCutShort: seconds < TIMEOUT_SECONDS,
+    });
     if (run?.outcome === "unavailable") {
       const text = foundNoTests(result.text)
         ? t("The check {0} found no tests, so this task is not verified.", command)
@@ -200,6 +204,7 @@ export class Check {
       ms: result.ms,
       isBaseline: isBaseline || undefined,
       failure: failure?.join("\n"),
+      sandboxHint: result.ran?.hitSandbox ? sandboxHint(this.task) : undefined,
       savedAs: failure && (result.savedAs ?? outputs.save(output)),
       workspace: outcome === "passed" || outcome === "failed" ? await checkpoint.fingerprint() : undefined,
     });

@@ -12,12 +12,12 @@ export interface Command {
 const callsOf = (event: ChatEvent): Call[] =>
   event.type === "reply" ? event.calls : event.type === "call" ? [event.call] : [];
 
-export function commandOf(events: readonly ChatEvent[], { callId, name }: ResultEvent): Command | undefined {
+export function commandOf(events: readonly ChatEvent[], { callId, name, ran }: ResultEvent): Command | undefined {
   const isOwn = ({ id }: Call): boolean => id === callId;
   const event = name === runCommand.spec.name && events.findLast((each) => callsOf(each).some(isOwn));
   const args = event && parseJson(callsOf(event).find(isOwn)?.arguments ?? "");
   if (!isRecord(args) || typeof args.command !== "string") return undefined;
-  return { command: args.command.trim(), cwd: typeof args.cwd === "string" ? args.cwd : undefined };
+  return { command: (ran?.command ?? args.command).trim(), cwd: typeof args.cwd === "string" ? args.cwd : undefined };
 }
 
 /** Whether any of these results is of a command that does more than read. */

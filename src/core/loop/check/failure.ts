@@ -8,7 +8,7 @@ import { ellipsis, unique } from "../../util";
 
 /** Passing tests, progress, and stack frames inside the runtime or a library. */
 const NOISE =
-  /^\s*($|ok \d|[✔✓√] |PASS(ED)?\b|--- PASS|=== RUN|test .* \.\.\. ok$|.* PASSED\b|ℹ |# (Subtest|tests|suites|pass|fail|cancelled|skipped|todo|duration)|npm (error|ERR!|notice)|Node\.js v\d|duration_ms|generatedMessage:|[-=_.~^\s{}]+$|at .*(node:|node_modules|<anonymous>\)?$(?<!\d\)))|node:(internal|\w+:\d+$)|throw new (AssertionError|ERR_)|triggerUncaughtException|throw err(or)?;|code: 'ERR_ASSERTION'|File ".*(site-packages|<frozen|lib\/python))/;
+  /^\s*($|\[It ran in a sandbox|ok \d|[✔✓√] |PASS(ED)?\b|--- PASS|=== RUN|test .* \.\.\. ok$|.* PASSED\b|ℹ |# (Subtest|tests|suites|pass|fail|cancelled|skipped|todo|duration)|npm (error|ERR!|notice)|Node\.js v\d|duration_ms|generatedMessage:|[-=_.~^\s{}]+$|at .*(node:|node_modules|<anonymous>\)?$(?<!\d\)))|node:(internal|\w+:\d+$)|throw new (AssertionError|ERR_)|triggerUncaughtException|throw err(or)?;|code: 'ERR_ASSERTION'|File ".*(site-packages|<frozen|lib\/python))/;
 const TROUBLE = /fail|error|assert|exception|expect|traceback|panic|not ok|✖|✗|×|●|^E\s/i;
 const CONTEXT = { before: 2, after: 8 };
 const SHOWN_TOKENS = 1500;
@@ -42,11 +42,12 @@ function workspacePath(workspace: Workspace, path: string): string | undefined {
 }
 
 /** A failed run, worded for the model within `tokens`. */
-export function describeFailure({ command, failure = "", savedAs }: CheckEvent, tokens: number): string {
+export function describeFailure({ command, failure = "", savedAs, sandboxHint }: CheckEvent, tokens: number): string {
   const head = headOf(failure, { tokens: Math.min(tokens, SHOWN_TOKENS), characters: Number.POSITIVE_INFINITY });
   const rest =
     head.length < failure.length && savedAs ? `\n[More lines omitted; read_output id="${savedAs}" shows them]` : "";
-  return `\`${command}\` fails:\n${fenced(head)}${rest}`;
+  const hint = sandboxHint ? `\n${sandboxHint}` : "";
+  return `\`${command}\` fails:\n${fenced(head)}${rest}${hint}`;
 }
 
 /** Times, line numbers, addresses and totals differ between two runs that fail in the same way. */

@@ -1,0 +1,91 @@
+/** `/review` and `/commit`: read-only tasks about what is not committed. */
+import type { Attachment } from "../core/events";
+import { protectedBy } from "../core/harness/protected-paths";
+import { t } from "../core/l10n";
+import { parseSettings } from "../core/settings";
+import { fencesIn } from "../core/text/fences";
+import { DiskWorkspace } from "../system/files/workspace";
+import { type GitChange, Repository } from "../system/git";
+import type { Agent } from "./agent";
+
+const MOST_COMMIT_FILES = 1000;
+
+export interface CommitProposal {
+  message: string;
+  /** Protected files start unticked. */
+  files: { path: string; isTicked: boolean }[];
+  isStaged: boolean;
+  /** Throws, committing nothing, if the files are no longer as they were proposed. */
+  commit(message: string, paths: string[]): Promise<void>;
+}
+
+/** The first repository that has any. Undefined, after saying so, when there are none. */
+async function findChanges(agent: Agent): Promise<{ repository: Repository; changes: GitChange[] } | undefined> {
+  const { host } = agent.services;
+  for (const repository of await Repository.allIn(new DiskWorkspace(host.folders(), undefined), host.redact)) {
+    const changes = await repository.changes();
+    if (changes.length) return { repository, changes };
+  }
+  agent.chat.add({ type: "notice", level: "info", text: t("There are no uncommitted changes.") });
+  return undefined;
+}
+
+/** Models like to fence the message, and to introduce it. */
+function messageIn(answer: string): string {
+  const [fence] = fencesIn(answer);
+  const isWrapped = fence && /(^|[:：])\s*$/.test(answer.slice(0, fence.start));
+  return (isWrapped ? fence.body : answer).trim();
+}
+
+/** `wishes` is what the user wrote after the command. */
+export async function reviewChanges(agent: Agent, wishes: string): Promise<void> {
+  if (!(await findChanges(agent))) return;
+  const request = t(
+    "Review the uncommitted changes in @diff for bugs and omissions, the most serious first. Do not change anything.",
+  );
+  await agent.send({ text: `${request}\n${wishes}`.trim(), attachments: [], images: [] }, "readOnly");
+}
+
+/** As in git itself, whatever is staged is the commit. With nothing staged, the user picks from all the changes. */
+export async function proposeCommit(agent: Agent, wishes: string): Promise<CommitProposal | undefined> {
+  if (agent.isBusy) throw new Error(t("Wait for the task to end, or stop it."));
+  const found = await findChanges(agent);
+  if (!found) return undefined;
+  const { repository } = found;
+  const staged = found.changes.filter((change) => change.isStaged);
+  const isStaged = staged.length > 0;
+  const changes = isStaged ? staged : found.changes;
+  if (changes.length > MOST_COMMIT_FILES)
+    throw new Error(t("/commit takes at most 1,000 files, and {0} have changed.", changes.length));
+  const proposed = await repository.stamps(changes, isStaged);
+
+  const isProtected = protectedBy(parseSettings(agent.services.host.settings()).protectedPaths);
+  const subjects = await repository.recentSubjects();
+  const attachments: Attachment[] = [
+    { label: "diff", text: await repository.diff(changes, isProtected, isStaged) },
+    ...(subjects ? [{ label: "recent commits", text: subjects }] : []),
+  ];
+  const request = t(
+    "Write a commit message for this diff, in the style and language of any recent commits. Reply with the message alone. Do not change anything.",
+  );
+  const result = await agent.send({ text: `${request}\n${wishes}`.trim(), attachments, images: [] }, "readOnly");
+  if (result.status !== "done" || !result.turns) return undefined;
+  return {
+    message: messageIn(result.answer),
+    files: changes.map(({ path, place }) => ({ path, isTicked: isStaged || !(place && isProtected(place)) })),
+    isStaged,
+    async commit(message, paths) {
+      const chosen = isStaged ? changes : changes.filter(({ path }) => paths.includes(path));
+      if (!chosen.length) throw new Error(t("No file is ticked."));
+      const now = await repository.stamps(chosen, isStaged);
+      if ([...now].some(([key, stamp]) => proposed.get(key) !== stamp))
+        throw new Error(
+          t(
+            "The changes are no longer those that the message describes, so nothing was committed. Send /commit again.",
+          ),
+        );
+      const hash = await repository.commit(message, isStaged ? "staged" : chosen);
+      agent.chat.add({ type: "notice", level: "info", text: t("Committed as {0}. Files: {1}.", hash, chosen.length) });
+    },
+  };
+}

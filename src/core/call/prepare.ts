@@ -1,0 +1,34 @@
+/** Finds a call's tool, and has it work out what the call would do. */
+import { actionsOf, toolsOf } from "../actions/index";
+import type { Call } from "../events";
+import type { Task } from "../task";
+import { type Action, signatureOf, type Tool } from "../tools/tool";
+import { oneLine } from "../util";
+
+export function toolNamed(task: Task, name: string | undefined): Tool | undefined {
+  return toolsOf(task).find(({ spec }) => spec.name === name);
+}
+
+export function toolFor(task: Task, { name }: Call): Tool {
+  const tool = toolNamed(task, name);
+  if (tool) return tool;
+  const offered = toolsOf(task).flatMap(({ hidden, spec }) => (hidden ? [] : spec.name));
+  throw new Error(`There is no tool named ${name}. The tools are: ${offered.join(", ")}.`);
+}
+
+export async function prepare(task: Task, tool: Tool, call: Call): Promise<Action> {
+  if (call.malformed)
+    throw new Error(
+      `The arguments were not a valid JSON object, so nothing ran. They were: ${oneLine(call.arguments, 200)}\nCall it as ${signatureOf(tool.spec)}.`,
+    );
+  const { workspace, navigator, shell, outputs, chat, permissions } = task;
+  return tool.prepare(JSON.parse(call.arguments), {
+    workspace,
+    navigator,
+    shell,
+    outputs,
+    events: chat.events,
+    numbersLines: actionsOf(chat.events).numbersLines,
+    isProtected: permissions.isProtected,
+  });
+}

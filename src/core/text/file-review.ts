@@ -1,0 +1,71 @@
+/** One file's review as it stands: what has been accepted, and the hunks that are still open. */
+import type { Proposal, Verdict } from "../ports";
+import { sum } from "../util";
+import { applyHunks, type Hunk, hunksBetween } from "./hunks";
+
+/** An empty new file has no lines, and is still a change. So is a change of line ends. */
+const NO_LINES: Hunk = { start: 0, removed: [], added: [] };
+
+export class FileReview {
+  /** The file with the accepted hunks. */
+  accepted: string;
+  /** By an id that is never used again, so that a second click on a hunk cannot decide its neighbour. */
+  private open = new Map<number, Hunk>();
+  private nextId = 0;
+  private readonly outcome: Omit<Verdict, "text"> = { isAnyAccepted: false, rejected: [], isCorrected: false };
+
+  constructor(readonly proposal: Proposal) {
+    this.accepted = proposal.before;
+    this.propose(proposal.after);
+  }
+
+  get openIds(): number[] {
+    return [...this.open.keys()];
+  }
+
+  /** The file with the open hunks too. */
+  get proposed(): string {
+    return applyHunks(this.accepted, [...this.open.values()]);
+  }
+
+  /** Undefined while a hunk is open. */
+  get verdict(): Verdict | undefined {
+    return this.open.size ? undefined : { ...this.outcome, text: this.accepted };
+  }
+
+  /** Where an open hunk stands in `proposed`, from 0. */
+  lineOf(id: number): number {
+    const earlier = [...this.open].filter(([each]) => each < id);
+    return (this.open.get(id)?.start ?? 0) + sum(earlier.map(([, hunk]) => growthOf(hunk)));
+  }
+
+  accept(id: number): void {
+    const hunk = this.open.get(id);
+    if (!hunk) return;
+    this.accepted = applyHunks(this.accepted, [hunk]);
+    this.open.delete(id);
+    for (const [each, later] of this.open)
+      if (each > id) this.open.set(each, { ...later, start: later.start + growthOf(hunk) });
+    this.outcome.isAnyAccepted = true;
+  }
+
+  reject(id: number, reason?: string): void {
+    const hunk = this.open.get(id);
+    if (hunk) this.outcome.rejected.push({ hunk, reason });
+    this.open.delete(id);
+  }
+
+  /** The user has typed in the proposal, which now reads `text`. */
+  correct(text: string): void {
+    if (!this.open.size || text === this.proposed) return;
+    this.outcome.isCorrected = true;
+    this.propose(text);
+  }
+
+  private propose(text: string): void {
+    const hunks = hunksBetween(this.accepted, text);
+    this.open = new Map((hunks.length ? hunks : [NO_LINES]).map((hunk) => [this.nextId++, hunk]));
+  }
+}
+
+const growthOf = ({ added, removed }: Hunk): number => added.length - removed.length;

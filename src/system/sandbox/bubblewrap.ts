@@ -1,0 +1,82 @@
+/** The sandbox on Linux: the whole system read-only, with the layout mounted on top. */
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { unique } from "../../core/util";
+import { lstat } from "../checkpoints/file-state";
+import { sha256 } from "../files/disk";
+import { quietly } from "../files/tree";
+import { isInside, type Layout, realPaths } from "./layout";
+
+/** Where services keep their sockets. A read-only mount would still let a command connect to them. */
+const REPLACED = ["/tmp", "/var/tmp", "/run"];
+
+interface Mount {
+  at: string;
+  args: string[];
+  /** Nothing of the real folder shows through it. */
+  isBlank?: boolean;
+  isLocked?: boolean;
+}
+
+/** `standIns` is a folder that the command cannot write to. */
+export function bubblewrapArgs(layout: Layout, cwd: string, standIns: string): string[] {
+  const bind = (option: string) => (at: string) => ({ at, args: [option, at, at] });
+  const mounts: Mount[] = [
+    ...realPaths(REPLACED).map((at) => ({
+      at,
+      args: at === "/tmp" ? ["--bind", layout.temporary, at] : ["--tmpfs", at],
+      isBlank: true,
+    })),
+    ...neededFromReplaced().map(bind("--ro-bind")),
+    ...layout.caches
+      .filter((cache) => !layout.writable.some((folder) => isInside(cache, folder)))
+      .map((at) => ({ at, args: ["--overlay-src", at, "--tmp-overlay", at] })),
+    ...layout.writable.map(bind("--bind")),
+    ...layout.readOnly.map(bind("--ro-bind")),
+  ];
+  for (const at of unique([...layout.hidden, ...openSockets()]).sort()) {
+    const stat = lstat(at);
+    const around = inOrder(mounts.filter((mount) => isInside(at, mount.at)));
+    if (!stat || around.at(-1)?.isBlank) continue;
+    if (stat.isDirectory()) mounts.push({ at, args: ["--tmpfs", at], isBlank: true, isLocked: true });
+    else mounts.push({ at, args: ["--ro-bind", standInFor(stat, standIns), at] });
+  }
+  return [
+    ...["--unshare-all", "--die-with-parent", "--cap-drop", "ALL", ...(layout.network ? ["--share-net"] : [])],
+    ...["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
+    ...inOrder(mounts).flatMap(({ args }) => args),
+    ...mounts.flatMap(({ at, isLocked }) => (isLocked ? ["--remount-ro", at] : [])),
+    ...["--chdir", cwd, "--"],
+  ];
+}
+
+/** A mount covers what was mounted inside its path before, so the deepest go last. Among equals, the later wins. */
+function inOrder(mounts: Mount[]): Mount[] {
+  return mounts.toSorted((a, b) => a.at.length - b.at.length);
+}
+
+/** The home folder, programs and the name server's address, where they lie in a folder that is replaced. */
+function neededFromReplaced(): string[] {
+  const programs = (process.env.PATH ?? "").split(":").map((folder) => folder.replace(/(?<=.\/.+)\/bin\/?$/, ""));
+  return unique([os.homedir(), ...programs, ...realPaths(["/etc/resolv.conf"])]).filter(
+    (file) => REPLACED.some((folder) => file.startsWith(`${folder}/`)) && fs.existsSync(file),
+  );
+}
+
+function openSockets(): string[] {
+  const table = quietly(() => fs.readFileSync("/proc/net/unix", "utf8")) ?? "";
+  const files = unique([...table.matchAll(/ \d+ (\/.*)$/gm)].map(([, file = ""]) => file));
+  return realPaths(files).filter((file) => lstat(file)?.isSocket());
+}
+
+/** A file that cannot be opened. It has the size and time of the one that it hides, so that git sees no change. */
+function standInFor({ size, mode, mtimeMs }: fs.Stats, folder: string): string {
+  const file = path.join(folder, sha256(`${size} ${mode} ${mtimeMs}`).slice(0, 16));
+  if (fs.existsSync(file)) return file;
+  const descriptor = fs.openSync(file, "wx", mode & 0o100);
+  fs.ftruncateSync(descriptor, size);
+  fs.futimesSync(descriptor, Math.floor(mtimeMs / 1000), Math.floor(mtimeMs / 1000));
+  fs.closeSync(descriptor);
+  return file;
+}
