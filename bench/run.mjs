@@ -15,6 +15,7 @@ import { files, longTask, output } from "./growth.mjs";
 import { longLine, longReply, revert, stop } from "./keeping.mjs";
 import { profiled } from "./profile.mjs";
 import { createRig } from "./rig.mjs";
+import { sandbox } from "./sandbox.mjs";
 import { command, edit, read, search } from "./turns.mjs";
 
 const MEASURES = {
@@ -25,6 +26,7 @@ const MEASURES = {
   search,
   edit,
   command,
+  sandbox,
   longTask,
   output,
   chatLength,

@@ -57,7 +57,8 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
 
   const outputs = agent.outputs();
   const grants = services.grantFile.forChat(chat.id);
-  const sandbox = mode === "auto" ? await (await services.sandbox()).forTask(folders, settings) : undefined;
+  const sandbox =
+    mode === "auto" ? await (await services.sandbox()).forTask(folders, settings, controls.over) : undefined;
   const confine = typeof sandbox === "string" ? undefined : sandbox;
   const shell = commands.portFor(folders, outputs, displayOf(agent), confine);
   const workspace = new DiskWorkspace(folders, host.ripgrep(), host.buffers);

@@ -164,22 +164,24 @@ function Verdicts({ end }: { end: EndEvent }): JSX.Element {
     <>
       <details class="verdicts">
         <summary>
-          {!(end.isAnswer && task === "unverified") && (
-            <Badge icon={{ verified: "pass", failed: "error", unverified: "circle-large" }[task]} tone={task}>
-              {word}
+          <span class="badges">
+            {!(end.isAnswer && task === "unverified") && (
+              <Badge icon={{ verified: "pass", failed: "error", unverified: "circle-large" }[task]} tone={task}>
+                {word}
+              </Badge>
+            )}
+            <Badge icon="shield" tone={blocked.length ? "notable" : "none"}>
+              {t("{0} refused", blocked.length)}
             </Badge>
-          )}
-          <Badge icon="shield" tone={blocked.length ? "notable" : "none"}>
-            {t("{0} refused", blocked.length)}
-          </Badge>
-          <Badge icon="files" tone={end.report.sideEffects.length ? "notable" : "none"}>
-            {sideEffects}
-          </Badge>
-          {confined > 0 && (
-            <Badge icon="terminal" tone={unconfined ? "notable" : "none"}>
-              {t("{0} in the sandbox, {1} unconfined", confined, unconfined)}
+            <Badge icon="files" tone={end.report.sideEffects.length ? "notable" : "none"}>
+              {sideEffects}
             </Badge>
-          )}
+            {confined > 0 && (
+              <Badge icon="terminal" tone={unconfined ? "notable" : "none"}>
+                {t("{0} in the sandbox, {1} unconfined", confined, unconfined)}
+              </Badge>
+            )}
+          </span>
           <Icon name="chevron-right" />
         </summary>
         <dl>

@@ -5,6 +5,8 @@ const REPORT_EVERY_MS = 300;
 /** For after a click on a button that is about to disappear, and would take the keyboard with it. */
 export function focusInput(): void {
   document.querySelector("textarea")?.focus();
+  // The second half of a double click would take it away again.
+  addEventListener("mousedown", (event) => event.detail > 1 && event.preventDefault(), { once: true, capture: true });
 }
 
 /** Tells the host of typing anywhere in this view, so that no dialog opens meanwhile. */

@@ -78,11 +78,11 @@ function playRename(files, model) {
   const [three, [last]] = [NAMES.slice(0, 3), NAMES.slice(3)];
   model.queue(
     calls([run("git status --short"), run("grep -n total *.js | head -20")]),
-    calls([run("npm test")]),
+    calls([run("npm test 2>&1 | tail -5")]),
     calls([run("mv total.js sum.js"), edit("sum.js", "total", "sum")]),
     calls(three.flatMap((name) => [edit(`${name}.js`, "total(", "sum("), edit(`${name}.js`, "total", "sum", true)])),
     calls([edit(`${last}.js`, "total", "sum", true), edit("check.js", "total", "sum")]),
-    calls([run("npm test 2>&1 | tail -5"), ["final_answer", { text: "Renamed." }]]),
+    calls([run("npm test"), ["final_answer", { text: "Renamed." }]]),
   );
 }
 
@@ -115,13 +115,13 @@ for (const [name, most] of [
       await configure({ "myagent.permissions": undefined });
       playRename(files, model);
       await chat.button(name).click();
-      await chat.frame.getByRole("button", { name, exact: true, pressed: true }).waitFor();
+      await chat.isIn(name);
       const task = runTask("Rename total to sum.");
       const clicks = await clickThrough(task, page, chat);
       await chat.ended();
       await chat.button("Agent").click();
       const { report } = await task;
-      console.log(`${name}: ${clicks} clicks`);
+      console.log(`${name} mode: ${clicks} clicks`);
       expect(clicks).toBeLessThanOrEqual(most);
       expect([report.task, report.edited.length, report.blocked, files.exists("total.js")]).toEqual([
         "verified",
@@ -185,7 +185,8 @@ test("/commit commits what is ticked on its card, and @terminal brings the last 
     const terminal = window.createTerminal({ name: "mine", shellPath: "/bin/bash" });
     terminal.show(true);
     await next(window.onDidChangeTerminalShellIntegration);
-    terminal.sendText("echo said-$((6 * 7)); false");
+    // VS Code may pass on no output for a command that ends at once.
+    terminal.sendText("sleep 0.5; echo said-$((6 * 7)); false");
     await next(window.onDidEndTerminalShellExecution);
   });
   await chat.send("What went wrong in @terminal here?");

@@ -78,7 +78,7 @@ test("the mode and the model switch in place, and a plan is carried out", async 
   const write = call("write_file", { path: "made.txt", content: "text\n" });
   model.models = [{ id: "scripted" }, { id: "second" }];
   model.queue(write, "The plan.", write);
-  await chat.frame.getByRole("switch", { checked: false }).click();
+  await chat.button("Read-only").click();
   await chat.send("Plan");
   await chat.shows("1 refused");
   expect(files.exists("made.txt")).toBe(false);
@@ -89,7 +89,7 @@ test("the mode and the model switch in place, and a plan is carried out", async 
   await chat.ended(2);
   expect(files.exists("made.txt")).toBe(true);
   expect(model.requests.at(-1).body.model).toBe("second");
-  expect(await chat.frame.getByRole("switch").isChecked()).toBe(false);
+  await chat.isIn("Agent");
 });
 
 test("/summary, /compact and /new", async ({ chat, model, files }) => {

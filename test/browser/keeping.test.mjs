@@ -88,7 +88,7 @@ test("an edited message keeps its selection and its mode", async ({ chat, model,
   await show(files.fresh("another file\n"));
   await chat.log.locator(".user").hover();
   await chat.button("Edit and send again").click();
-  await chat.frame.getByRole("switch", { checked: true }).waitFor();
+  await chat.isIn("Read-only");
   await chat.send("Explain briefly");
   expect((await model.request(2)).messages.at(-1).content).toMatch(/the chosen line.*Read-only mode.*briefly/s);
 });
@@ -137,10 +137,10 @@ test("a reload keeps the mode, a pasted image, a waiting message and the task's 
   expect(JSON.stringify((await model.request(3)).messages.at(-1))).toContain("kestrel");
   await back.ended(2);
   expect(await back.button("Send it now").count()).toBe(0);
-  await back.frame.getByRole("switch", { checked: false }).click();
-  await back.frame.getByRole("switch", { checked: true }).waitFor();
+  await back.button("Read-only").click();
+  await back.isIn("Read-only");
   await editor.reload();
   back = chatIn(await sidebar());
-  await back.frame.getByRole("switch", { checked: true }).waitFor();
+  await back.isIn("Read-only");
   expect(await back.button("Remove Image 1").count()).toBe(0);
 });

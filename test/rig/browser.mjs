@@ -64,6 +64,8 @@ export function chatIn(frame) {
     input,
     log,
     button: (name) => frame.getByRole("button", { name, exact: typeof name === "string" }),
+    /** Waits until the switch shows this mode. */
+    isIn: (name) => frame.getByRole("button", { name, exact: true, pressed: true }).waitFor(),
     shows: (text) => log.getByText(text).first().waitFor(),
     /** Waits until `count` tasks have ended. */
     ended: (count = 1) =>

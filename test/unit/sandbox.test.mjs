@@ -26,7 +26,8 @@ async function confined(contents = {}, { links, realHome, ...settings } = {}) {
   if (!realHome) vi.stubEnv("HOME", files.path("home"));
   const [sandbox, commands, folders] = [new Sandbox([files.path("own")]), new Commands(), files.open("w")];
   onTestFinished(() => [commands, sandbox].forEach((each) => void each.dispose()));
-  const confine = await sandbox.forTask(folders, parseSettings(settings));
+  const over = new AbortController();
+  const confine = await sandbox.forTask(folders, parseSettings(settings), over.signal);
   expect(confine).toBeTypeOf("function");
   const outputs = new OutputFiles(files.path("own/outputs"), String);
   const shell = commands.portFor(folders, outputs, () => ({ write() {}, end() {} }), confine);
@@ -36,7 +37,7 @@ async function confined(contents = {}, { links, realHome, ...settings } = {}) {
     const { output, state } = await start(command);
     return `${output.text}\nexit ${state.code}`.trim();
   };
-  return { files, run, start };
+  return { files, run, start, endTask: () => over.abort() };
 }
 
 async function listen(...address) {
@@ -51,7 +52,7 @@ const connecting = (...targets) =>
 
 describe.runIf(canConfine)("a confined command", () => {
   test("writes in the workspace and its own temporary folder, and nowhere else", async () => {
-    const { files, run } = await confined(
+    const { files, run, endTask } = await confined(
       { "w/.git/config": "kept", "w/sub/.git/config": "kept" },
       { links: { "w/out": "../home" } },
     );
@@ -65,6 +66,7 @@ describe.runIf(canConfine)("a confined command", () => {
       "kept",
       "kept",
     ]);
+    endTask();
     for (const name of ["x", "home/x", "w/g", "w/.vscode"]) expect(files.exists(name), name).toBe(false);
     expect([await run(`cat $TMPDIR/${mark} ~/notes.txt`), fs.existsSync(`/tmp/${mark}`)]).toEqual([
       "2\nplain\nexit 0",
@@ -73,10 +75,11 @@ describe.runIf(canConfine)("a confined command", () => {
   });
 
   test("cannot create .git or lift a mount", async () => {
-    const { files, run } = await confined({ "w/.env": "hush" });
+    const { files, run, endTask } = await confined({ "w/.env": "hush" });
     const said = await run(
       "mkdir -p .git/hooks; umount .env; mount -o remount,rw ~; chmod 644 .env; touch ~/x; cat .env",
     );
+    endTask();
     expect([said.includes("hush"), files.exists("w/.git"), files.exists("home/x")]).toEqual([false, false, false]);
   });
 
@@ -143,7 +146,7 @@ describe.runIf(canConfine)("a confined command", () => {
   });
 
   test("ends with Stop, also what it has set loose", async () => {
-    const { files, start } = await confined();
+    const { files, start, endTask } = await confined();
     const stop = new AbortController();
     const name = `sleep 77.${process.pid}`;
     const running = start(`setsid ${name} & touch started; wait`, {}, stop.signal);
@@ -151,6 +154,7 @@ describe.runIf(canConfine)("a confined command", () => {
     stop.abort();
     expect((await running).state).toEqual({ is: "stopped" });
     await expect.poll(() => spawnSync("pgrep", ["-f", name]).status, { timeout: 20_000 }).toBe(1);
+    endTask();
     expect(fs.readdirSync(files.path("w")).sort()).toEqual(["a.txt", "started"]);
   });
 

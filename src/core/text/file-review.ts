@@ -9,7 +9,7 @@ const NO_LINES: Hunk = { start: 0, removed: [], added: [] };
 export class FileReview {
   /** The file with the accepted hunks. */
   accepted: string;
-  /** By an id that is never used again, so that a second click on a hunk cannot decide its neighbour. */
+  /** In the file's order. An id stays with its hunk, so that a second click on one cannot decide its neighbour. */
   private open = new Map<number, Hunk>();
   private nextId = 0;
   private readonly outcome: Omit<Verdict, "text"> = { isAnyAccepted: false, rejected: [], isCorrected: false };
@@ -35,7 +35,7 @@ export class FileReview {
 
   /** Where an open hunk stands in `proposed`, from 0. */
   lineOf(id: number): number {
-    const earlier = [...this.open].filter(([each]) => each < id);
+    const earlier = [...this.open].slice(0, Math.max(0, this.openIds.indexOf(id)));
     return (this.open.get(id)?.start ?? 0) + sum(earlier.map(([, hunk]) => growthOf(hunk)));
   }
 
@@ -45,7 +45,7 @@ export class FileReview {
     this.accepted = applyHunks(this.accepted, [hunk]);
     this.open.delete(id);
     for (const [each, later] of this.open)
-      if (each > id) this.open.set(each, { ...later, start: later.start + growthOf(hunk) });
+      if (later.start > hunk.start) this.open.set(each, { ...later, start: later.start + growthOf(hunk) });
     this.outcome.isAnyAccepted = true;
   }
 
@@ -64,7 +64,10 @@ export class FileReview {
 
   private propose(text: string): void {
     const hunks = hunksBetween(this.accepted, text);
-    this.open = new Map((hunks.length ? hunks : [NO_LINES]).map((hunk) => [this.nextId++, hunk]));
+    const known = new Map([...this.open].map(([id, { start }]) => [start, id]));
+    this.open = new Map(
+      (hunks.length ? hunks : [NO_LINES]).map((hunk) => [known.get(hunk.start) ?? this.nextId++, hunk]),
+    );
   }
 }
 

@@ -31,8 +31,10 @@ export class TerminalHistory {
         const lines = stripAnsi(output)
           .split("\n")
           .map((line) => line.split("\r").findLast(Boolean) ?? "");
+        // VS Code may pass on nothing for a command that ends at once.
+        const seen = lines.join("\n").trimEnd() || "(no output was seen)";
         const ending = exitCode === undefined ? "" : `\nExit code: ${exitCode}`;
-        return `$ ${execution.commandLine.value}\n${lines.join("\n").trimEnd()}${ending}`;
+        return `$ ${execution.commandLine.value}\n${seen}${ending}`;
       })
       .join("\n\n");
   }

@@ -209,10 +209,11 @@ export class InlineReview implements vscode.CodeLensProvider {
       if (unwritable) return this.show(unwritable, false);
       for (const file of files) {
         const { review } = file;
+        const fromCurrent = review.openIds.slice(review.openIds.indexOf(file.current));
         for (const each of id === undefined ? review.openIds : [id])
           if (decision.accepts) review.accept(each);
           else review.reject(each, decision.reason);
-        file.current = review.openIds.find((each) => each >= file.current) ?? review.openIds[0] ?? 0;
+        file.current = fromCurrent.find((each) => review.openIds.includes(each)) ?? review.openIds[0] ?? 0;
       }
       await this.refresh(open, files);
     });

@@ -1,11 +1,14 @@
 /** The sandbox on Linux: the whole system read-only, with the layout mounted on top. */
+import type { ChildProcess } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import type { Writable } from "node:stream";
 import { unique } from "../../core/util";
 import { lstat } from "../checkpoints/file-state";
 import { sha256 } from "../files/disk";
 import { quietly } from "../files/tree";
+import { type Launch, start } from "../shell/launch";
 import { isInside, type Layout, realPaths } from "./layout";
 
 /** Where services keep their sockets. A read-only mount would still let a command connect to them. */
@@ -49,6 +52,24 @@ export function bubblewrapArgs(layout: Layout, cwd: string, standIns: string): s
     ...mounts.flatMap(({ at, isLocked }) => (isLocked ? ["--remount-ro", at] : [])),
     ...["--chdir", cwd, "--"],
   ];
+}
+
+/** Sets the sandbox up, and holds the command back until it is told to go on. If it is not, it never starts. */
+export function startHeld({ argv: [program = "", ...args], ...rest }: Launch): {
+  proceedIf(isWanted: boolean): ChildProcess | undefined;
+} {
+  const child = start({ ...rest, argv: [program, "--block-fd", "3", ...args] }, true).on("error", () => {});
+  const gate = child.stdio[3] as Writable | undefined;
+  gate?.on("error", () => {});
+  return {
+    proceedIf(isWanted) {
+      const { pid, exitCode, signalCode } = child;
+      if (pid === undefined || exitCode !== null || signalCode) return undefined;
+      if (!isWanted) quietly(() => process.kill(-pid, "SIGKILL"));
+      else gate?.end("go", () => gate.destroy());
+      return isWanted ? child : undefined;
+    },
+  };
 }
 
 /** A mount covers what was mounted inside its path before, so the deepest go last. Among equals, the later wins. */

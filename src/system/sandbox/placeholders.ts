@@ -2,11 +2,11 @@ import fs from "node:fs";
 import { lstat } from "../checkpoints/file-state";
 import { quietly } from "../files/tree";
 
-/** Linux can mount only over what exists, so a folder that must not be created stands empty while commands run. */
+/** Linux can mount only over what exists, so a folder that must not be created stands empty while it is needed. */
 export class Placeholders {
   private readonly users = new Map<string, number>();
 
-  /** Returns what to call when the command has ended. */
+  /** Returns what to call when they are no longer needed. */
   hold(folders: string[]): () => void {
     const held = folders.filter((folder) => {
       const users = this.users.get(folder) ?? 0;

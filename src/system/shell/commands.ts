@@ -1,10 +1,11 @@
 /** Runs each command as a fresh process in a group of its own. */
-import { spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import type { CommandRequest, CommandState, Shell } from "../../core/ports";
 import { unlessAborted, within } from "../../core/util";
 import type { Folders } from "../files/folders";
 import type { OutputFiles } from "../store/outputs";
 import { Capture } from "./capture";
+import { type Launch, start } from "./launch";
 import { ProcessGroups } from "./process-groups";
 import { childEnvironment, userShell, withGitSettings } from "./user-shell";
 
@@ -18,14 +19,8 @@ export interface CommandView {
   end(state: CommandState): void;
 }
 
-interface Launch {
-  argv: string[];
-  cwd: string;
-  env: Record<string, string>;
-}
-
-/** Turns a command line into one that runs it in the sandbox. `release` is called when it has ended. */
-export type Confine = (launch: Launch) => Promise<Omit<Launch, "cwd"> & { release(): void }>;
+/** Starts the command in the sandbox. Undefined when the task is stopped first. */
+export type Confine = (launch: Launch, signal: AbortSignal) => Promise<ChildProcess | undefined>;
 
 interface Job {
   pid: number;
@@ -60,30 +55,15 @@ export class Commands {
       dialect: this.shell.dialect,
       run: async (request, signal) => {
         inherited ??= childEnvironment(outputs.redact);
-        const plain: Launch = {
+        const launch: Launch = {
           argv: [this.shell.program, ...this.shell.argsFor(request.command)],
           cwd: folders.absolute(request.cwd.path),
           env: withGitSettings(inherited, request),
         };
         if (request.confined && !confine) throw new Error("There is no sandbox, so the command was not run.");
-        const confining = request.confined ? confine?.(plain) : undefined;
-        const confined = confining && (await unlessAborted(confining, signal));
-        const release = (): unknown =>
-          confining?.then(
-            (each) => each.release(),
-            () => {},
-          );
-        if (signal.aborted) {
-          release();
-          return { output: { text: "" }, state: { is: "stopped" } };
-        }
-        const job = await this.start(request, { ...plain, ...confined }, new Capture(outputs), display).catch(
-          (error) => {
-            release();
-            throw error;
-          },
-        );
-        void job.ended.then(release);
+        const child = request.confined ? await confine?.(launch, signal) : start(launch);
+        if (!child) return { output: { text: "" }, state: { is: "stopped" } };
+        const job = await this.follow(child, request, new Capture(outputs), display);
         if (request.background)
           await within(FIRST_OUTPUT_MS, unlessAborted(Promise.race([job.ended, job.paused]), signal));
         else await within(request.timeoutMs, unlessAborted(job.ended, signal));
@@ -93,7 +73,7 @@ export class Commands {
           else await job.end("timedOut");
         }
         // Bubblewrap ends what a command leaves behind.
-        const mayLeaveChildren = !confined || process.platform !== "linux";
+        const mayLeaveChildren = !request.confined || process.platform !== "linux";
         const lingers =
           job.state.is === "running" || (job.state.is === "exited" && mayLeaveChildren && this.groups.has(job.pid));
         return { output: job.capture.take(), state: job.state, lingers };
@@ -127,19 +107,7 @@ export class Commands {
     stop.addEventListener("abort", () => job.state.is === "running" && job.end("stopped"));
   }
 
-  private async start(
-    request: CommandRequest,
-    { argv: [program = "", ...args], cwd, env }: Launch,
-    capture: Capture,
-    display: Display,
-  ): Promise<Job> {
-    const child = spawn(program, args, {
-      cwd,
-      env,
-      stdio: ["ignore", "pipe", "pipe"],
-      detached: process.platform !== "win32",
-      windowsHide: true,
-    });
+  private async follow(child: ChildProcess, request: CommandRequest, capture: Capture, display: Display): Promise<Job> {
     const { pid } = child;
     if (pid === undefined) throw await new Promise((resolve) => child.once("error", resolve));
     this.groups.add(pid);
@@ -170,7 +138,7 @@ export class Commands {
           view.write(text);
           if (request.background) pause = pause?.refresh() ?? setTimeout(resolve, PAUSE_MS);
         };
-        for (const stream of [child.stdout, child.stderr]) stream.setEncoding("utf8").on("data", onData);
+        for (const stream of [child.stdout, child.stderr]) stream?.setEncoding("utf8").on("data", onData);
       }),
       end: async (as) => {
         endedAs ??= { is: as };
