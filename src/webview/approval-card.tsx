@@ -109,7 +109,7 @@ export function Approval({ card }: { card: ApprovalCard }): JSX.Element {
           )}
           <Always label={t("Always Skip")} covers={alwaysSkip} isNew={isNew} onClick={() => answer("alwaysSkip")} />
           {offersChatOnly && (
-            <Button look="link" onClick={() => host.postMessage({ type: "askInChatOnly" })}>
+            <Button look="link" disabled={isNew} onClick={() => host.postMessage({ type: "askInChatOnly" })}>
               {t("From now on, ask here without a dialog")}
             </Button>
           )}
