@@ -22,7 +22,10 @@ const USAGE = `Usage: npm start [-- OPTIONS]             open an editor with MyA
 The model is otherwise MYAGENT_BASE_URL (with MYAGENT_MODEL and MYAGENT_API_KEY), else a running Ollama, LM Studio
 or llama.cpp, else a small one that is downloaded.`;
 
-const UNATTENDED = { "myagent.permissions": { write_file: "auto", edit_file: "auto", run_command: "auto" } };
+/** Nobody would answer a question, and the task would wait for ever. */
+const UNATTENDED = {
+  "myagent.permissions": { write_file: "auto", edit_file: "auto", run_command: "auto", ask_user: "deny" },
+};
 
 function readArguments() {
   const [flag, text] = [{ type: "boolean" }, { type: "string" }];

@@ -14,7 +14,7 @@ export async function openMyAgent({ task, folder, home, url, model, options }) {
       "myagent.maxTurns": options.maxTurns,
       "myagent.contextWindow": options.contextWindow,
       "myagent.verifyCommand": task.verify,
-      "myagent.permissions": { write_file: "auto", edit_file: "auto", run_command: "auto" },
+      "myagent.permissions": { write_file: "auto", edit_file: "auto", run_command: "auto", ask_user: "deny" },
     },
   });
   declineDialogs(editor.page, () => {});

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { waitFor } from "../../scripts/lib/wait.mjs";
+import { matchIn } from "../../src/system/store/chat-list";
 import { call, hold } from "../rig/scripted-model.mjs";
 import { message, openHost, revertLast } from "./agent-rig.mjs";
 import { scratch } from "./scratch.mjs";
@@ -195,4 +196,34 @@ test("a chat that is closed opens again whole, and a running one can be deleted"
   await model.request(2);
   await chats.delete(id);
   expect([(await running).status, await chats.list()]).toEqual(["cancelled", []]);
+});
+
+test("History marks a branch, and finds words in any order, case and width", async () => {
+  const { agent, chats } = await openHost();
+  await agent.send(message("Count the herons"));
+  await agent.send(message("Then the egrets"));
+  const branch = chats.branch(
+    agent,
+    agent.chat.events.findLastIndex(({ type }) => type === "task"),
+  );
+  await branch.send(message("Then the ＣＳＶ export"));
+  const entries = await chats.list();
+  const [first, second] = [agent, branch].map(({ chat }) => entries.find(({ id }) => id === chat.id));
+  expect([first.branch, second.branch]).toEqual([undefined, "Then the ＣＳＶ export"]);
+  expect([matchIn(first, "csv HERONS"), matchIn(second, "csv　HERONS")]).toEqual([
+    undefined,
+    expect.stringContaining("CSV export"),
+  ]);
+});
+
+test("a task in Auto mode does not act on a message that was sent for review", async () => {
+  const { agent, model } = await openHost();
+  let second;
+  model.queue(() => {
+    second = agent.send(message("And this."), "agent");
+    return "First.";
+  });
+  await agent.send(message("Do that."), "auto");
+  await second;
+  expect(agent.chat.events.flatMap((event) => (event.type === "task" ? event.mode : []))).toEqual(["auto", "agent"]);
 });
