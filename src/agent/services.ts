@@ -30,7 +30,7 @@ export class Services {
   sandbox(): Promise<Sandbox> {
     const { storage, shared, allStorage = storage } = this.host.paths;
     this.sandboxLoading ??= import("../system/sandbox/sandbox").then(
-      ({ Sandbox }) => new Sandbox([allStorage, shared]),
+      ({ Sandbox }) => new Sandbox([allStorage, shared], path.join(storage, "sandbox-cache")),
     );
     return this.sandboxLoading;
   }

@@ -59,15 +59,15 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
   const grants = services.grantFile.forChat(chat.id);
   const sandbox =
     mode === "auto" ? await (await services.sandbox()).forTask(folders, settings, controls.over) : undefined;
-  const confine = typeof sandbox === "string" ? undefined : sandbox;
-  const shell = commands.portFor(folders, outputs, displayOf(agent), confine);
+  const confinement = typeof sandbox === "string" ? undefined : sandbox;
+  const shell = commands.portFor(folders, outputs, displayOf(agent), confinement);
   const workspace = new DiskWorkspace(folders, host.ripgrep(), host.buffers);
   const roots = folders.roots.map((root) => root.path);
   const prefixes = folders.roots.map((root) => root.prefix);
   const permissions = new PermissionManager({
     settings,
     mode,
-    hasSandbox: confine !== undefined,
+    hasSandbox: confinement !== undefined,
     grants,
     dialect: shell.dialect,
     files: workspace,

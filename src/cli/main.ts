@@ -64,8 +64,11 @@ async function work(options: Options): Promise<number> {
   for (const key of config.secrets) redactor.add(key);
 
   const user: User = {
-    ask: async (question, signal) =>
-      options.yes && isCoveredByYes(question) ? "allow" : askInTerminal(question, signal, { terminal, printer }),
+    async ask(question, signal) {
+      if (!options.yes || !isCoveredByYes(question)) return askInTerminal(question, signal, { terminal, printer });
+      if (question.action.kind === "command") warn(t("--yes lets the next command run outside the sandbox."));
+      return "allow";
+    },
     inquire: (inquiry, signal) => inquireInTerminal(inquiry, signal, terminal),
     showCommand: printer.showCommand,
     warn,

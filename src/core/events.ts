@@ -213,6 +213,8 @@ export interface CheckEvent {
   /** `unavailable`: it could not start. `unfinished`: it was stopped, or given only a short time. */
   outcome: "passed" | "failed" | "unavailable" | "refused" | "unfinished";
   ms: number;
+  /** In Auto mode, the user let it run outside the sandbox. */
+  isOutside?: boolean;
   /** It ran before the task changed anything. */
   isBaseline?: boolean;
   /** The lines of its output that tell of the failure, and the id under which all of it is saved. */

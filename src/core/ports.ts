@@ -206,7 +206,7 @@ export interface CommandRequest {
   outlivesTimeout?: boolean;
   /** It runs in the sandbox. */
   confined?: boolean;
-  /** It was let through as a command that only reads. */
+  /** It was let through as a command that only reads, so git must run no helper for it. */
   onlyReads?: boolean;
 }
 

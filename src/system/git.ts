@@ -8,7 +8,7 @@ import { lstat } from "./checkpoints/file-state";
 import { codeOf, sha256 } from "./files/disk";
 import { decode } from "./files/encoding";
 import type { DiskWorkspace } from "./files/workspace";
-import { childEnvironment, withGitSettings } from "./shell/user-shell";
+import { childEnvironment, withoutGitHelpers } from "./shell/user-shell";
 
 const MOST_BYTES = 32 * 1024 * 1024;
 /** Further files are named, and their changes left out. */
@@ -58,7 +58,7 @@ export class Repository {
         path: line.slice(3),
         isStaged: !/^[ ?]/.test(line),
         isUntracked: line.startsWith("?"),
-        place: this.workspace.folders.tryResolve(path.join(this.root, line.slice(3))),
+        place: this.placeOf(path.join(this.root, line.slice(3))),
       }))
       .filter(({ place, isStaged }) => place || isStaged);
   }
@@ -118,8 +118,16 @@ export class Repository {
     return (await this.read(["rev-parse", "--short", "HEAD"])).toString().trim();
   }
 
+  /** A link is in the workspace even if it leads out of it. */
+  private placeOf(file: string): Place | undefined {
+    const { folders } = this.workspace;
+    const named = folders.relative(file, "real");
+    return folders.tryResolve(file) ?? (named === undefined ? undefined : { path: named, named });
+  }
+
   private async newFile({ path: name, place }: GitChange): Promise<string> {
-    const file = place && (await this.workspace.read(place).catch(() => undefined));
+    const inside = place && this.workspace.folders.tryResolve(place.named);
+    const file = inside && (await this.workspace.read(inside).catch(() => undefined));
     const lines = file?.text.replace(/\r?\n$/, "").replace(/^/gm, "+") ?? "(not text, or too large)";
     return `New file ${name}\n${ellipsis(lines, MOST_BYTES / MOST_SHOWN)}\n`;
   }
@@ -132,7 +140,7 @@ export class Repository {
 
   private read(args: string[]): Promise<Buffer> {
     const options = ["--literal-pathspecs", "--no-optional-locks", "-c", "core.quotePath=false"];
-    return this.run([...options, ...args], { env: withGitSettings(this.env, { onlyReads: true }) });
+    return this.run([...options, ...args], { env: withoutGitHelpers(this.env) });
   }
 
   private run(args: string[], { input = "", timeout = READ_MS, env = this.env } = {}): Promise<Buffer> {

@@ -51,6 +51,9 @@ test.each([
   ["npm test | tail -5", "“npm test”"],
   ["npm test > log", undefined],
   ["git branch -D topic", undefined],
+  ["git clean -n", "“git clean -n”"],
+  ["git restore --staged a.txt", "“git restore --staged a.txt”"],
+  ["git checkout -b topic", "“git checkout -b”"],
 ])("Always Allow for %s covers %s", async (command, covered) => {
   const { alwaysAllow } = cardOf((await play([run(command)])).questions[0], 1);
   expect(alwaysAllow?.match(/“.*”/)[0]).toBe(covered);
@@ -125,6 +128,22 @@ describe("Auto", () => {
   ])("a failure with %s is put down to the sandbox: %s", async (output, isHinted) => {
     const w = await play([run("make")], { mode, print: () => output, exitCode: () => 1 });
     expect(w.results()[0].includes("outside_sandbox")).toBe(isHinted);
+  });
+
+  test("a check that has passed only outside asks to run there again, and does not fail inside", async () => {
+    const write = call("write_file", { path: "a.txt", content: "new\n" });
+    const settings = defaults({ verifyCommand: "make check" });
+    const w = world({
+      settings,
+      answers: ["allow", "allow"],
+      script: [run("make check", { outside_sandbox: true }), write],
+    });
+    expect((await w.run("Do the task.", { mode })).report).toMatchObject({
+      task: "verified",
+      confined: 0,
+      unconfined: 2,
+    });
+    expect(w.questions).toHaveLength(2);
   });
 
   test("in text, repeating the command asks to leave", async () => {

@@ -47,6 +47,13 @@ test("@diff stays inside a workspace that is part of a repository", async () => 
   expect([sent().includes("+inside-line"), sent().includes("outside-line")]).toEqual([true, false]);
 });
 
+test("@diff names a link that leads outside, and does not follow it", async () => {
+  const { files, agent, sent } = await repository();
+  fs.symlinkSync(scratch({ secret: "hush" }).path("secret"), files.path("link"));
+  await agent.send(message("Is @diff right?"));
+  expect([sent().includes("New file link"), sent().includes("hush")]).toEqual([true, false]);
+});
+
 test("@diff without a repository says so", async () => {
   const { agent } = await openHost();
   await agent.send(message("Is @diff right?"));

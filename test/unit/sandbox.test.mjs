@@ -24,11 +24,15 @@ const isLinux = process.platform === "linux";
 async function confined(contents = {}, { links, realHome, ...settings } = {}) {
   const files = scratch({ "w/a.txt": "A\n", "home/notes.txt": "plain\n", "own/chat": "hush-chat", ...contents }, links);
   if (!realHome) vi.stubEnv("HOME", files.path("home"));
-  const [sandbox, commands, folders] = [new Sandbox([files.path("own")]), new Commands(), files.open("w")];
+  const [sandbox, commands, folders] = [
+    new Sandbox([files.path("own")], files.path("own/cache")),
+    new Commands(),
+    files.open("w"),
+  ];
   onTestFinished(() => [commands, sandbox].forEach((each) => void each.dispose()));
   const over = new AbortController();
   const confine = await sandbox.forTask(folders, parseSettings(settings), over.signal);
-  expect(confine).toBeTypeOf("function");
+  expect(confine).toBeTypeOf("object");
   const outputs = new OutputFiles(files.path("own/outputs"), String);
   const shell = commands.portFor(folders, outputs, () => ({ write() {}, end() {} }), confine);
   const start = (command, more, signal = new AbortController().signal) =>
@@ -84,7 +88,15 @@ describe.runIf(canConfine)("a confined command", () => {
   });
 
   test("reads no secret, by any name", async () => {
-    const secrets = ["w/.env", "w/api/.env.local", "w/build/tls.key", "w/.aws/config", "w/real", "w/config/prod.json"];
+    const secrets = [
+      "w/.env",
+      "w/api/.env.local",
+      "w/build/tls.key",
+      "w/.aws/config",
+      "w/real",
+      "w/vendor/.env",
+      "w/config/prod.json",
+    ];
     const atHome = [".ssh/id", ".npmrc", ".config/gh/hosts.yml", ".cargo/credentials.toml", "my.pem"].map(
       (name) => `home/${name}`,
     );
@@ -92,7 +104,7 @@ describe.runIf(canConfine)("a confined command", () => {
       {
         ...Object.fromEntries([...secrets, ...atHome].map((name) => [name, "hush"])),
         "w/.gitignore": "build\n",
-        "w/.venv/cacert.pem": "public",
+        "w/.venv/lib/cacert.pem": "public",
         "w/.env.example": "sample",
       },
       { links: { "w/x.pem": "real" }, protectedPaths: [...parseSettings({}).protectedPaths, "config/prod.json"] },
@@ -104,19 +116,35 @@ describe.runIf(canConfine)("a confined command", () => {
     await run("mv api moved; mv config other; mv .env plain");
     files.write({ "w/later/.env": "hush" });
     expect(await run("grep -rs hush .")).not.toContain("hush");
-    expect(await run("cat .venv/cacert.pem .env.example")).toBe("publicsample\nexit 0");
+    expect(await run("cat .venv/lib/cacert.pem .env.example")).toBe("publicsample\nexit 0");
     expect([files.read("w/.env"), files.read("w/config/prod.json")]).toEqual(["hush", "hush"]);
   });
 
   test("leaves git a true picture of a tracked file that is hidden", async () => {
-    const { files, run } = await confined({ "w/.npmrc": "hush\n" });
-    fs.utimesSync(files.path("w/.npmrc"), 1e9, 1e9);
+    const { files, run } = await confined({
+      "w/.npmrc": "hush\n",
+      "w/test/k.pem": "hush\n",
+      "w/.gitignore": ".env\n",
+      "w/.env": "hush",
+    });
     execFileSync(
       "sh",
       ["-c", "git init -q && git add . && git -c user.name=t -c user.email=t@example.com commit -qm first"],
       { cwd: files.path("w") },
     );
     expect(await run("echo B > a.txt; git status --short; git diff --name-only")).toBe("M a.txt\na.txt\nexit 0");
+  });
+
+  test("finds a .env file blank, so that a tool which loads it by itself goes on", async () => {
+    const { run } = await confined({ "w/.env": "hush", "w/k.pem": "hush" });
+    expect(await run("cat .env")).toMatch(/^# Hidden.*\nexit 0$/);
+    expect(await run("cat k.pem")).toMatch(/Permission denied\nexit 1$/);
+  });
+
+  test("leaves no empty .git in the way of a command that runs outside", async () => {
+    const { run, start } = await confined();
+    await run("true");
+    expect((await start("ls -A", { confined: false })).output.text).toBe("a.txt");
   });
 
   test("reaches no server and no socket but its own", async () => {

@@ -1,4 +1,4 @@
-/** Tells the model when the sandbox may be why a command failed. A sandbox refuses with ordinary errors, so this goes by their words. */
+/** What the model is told of the sandbox. */
 import { actionsOf } from "../actions/index";
 import type { Captured } from "../ports";
 import type { Task } from "../task";
@@ -8,13 +8,24 @@ const FILE_ERRORS =
 const NETWORK_ERRORS =
   /network is unreachable|could(n't| not) (resolve|connect)|(can ?not|unable to|failed to) (resolve|connect)|connection (refused|error)|name resolution|name or service not known|no such host|fetch failed|UnknownHostException|\b(ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED)\b|\.sock\b/i;
 
+/** A sandbox refuses with ordinary errors, so this goes by their words. */
 export function pointsAtSandbox({ text, gap }: Captured): boolean {
   return [text, gap?.tail ?? ""].some((part) => FILE_ERRORS.test(part) || NETWORK_ERRORS.test(part));
 }
 
-export function sandboxHint({ chat, settings }: Task): string {
-  const network = settings.sandboxNetwork ? "" : " It has no network, and reaches only servers that it started itself.";
+function limitsOf({ settings }: Task): string {
+  const files = "It writes only in the workspace and /tmp, not in .git, and hides secrets: a .env file reads as blank.";
+  return settings.sandboxNetwork
+    ? files
+    : `${files} It has no network, and a server can be reached only by the same command that starts it.`;
+}
+
+export function sandboxNote(task: Task): string {
+  return `Commands run in a sandbox. ${limitsOf(task)}`;
+}
+
+export function sandboxHint(task: Task): string {
   const how =
-    actionsOf(chat.events).kind === "text" ? "send the same command again" : "run it with outside_sandbox: true";
-  return `[It ran in a sandbox, which writes only in the workspace and /tmp, not in .git, and hides secrets.${network} If that is why it failed, ${how}; the user is asked.]`;
+    actionsOf(task.chat.events).kind === "text" ? "send the same command again" : "run it with outside_sandbox: true";
+  return `[It ran in a sandbox. ${limitsOf(task)} If that is why it failed, ${how}; the user is asked.]`;
 }

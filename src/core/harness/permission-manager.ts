@@ -61,6 +61,10 @@ export class PermissionManager {
     this.isProtected = protectedBy(policy.settings.protectedPaths);
   }
 
+  get hasSandbox(): boolean {
+    return Boolean(this.policy.hasSandbox);
+  }
+
   /** The rule that refuses a tool whatever its arguments, so that it never even looks at the workspace. */
   refusalOf(tool: Tool): string | undefined {
     const { settings, grants, mode } = this.policy;
@@ -170,7 +174,9 @@ export class PermissionManager {
       readsAreFree &&
       script.commands.length > 0 &&
       !(await this.doubtAbout(script, cwd, (words) => isCovered(words, prefixes)));
-    if (await wouldRun(allowed)) return { ...allow("only reads"), runs: { onlyReads: true } };
+    // The settings that make git safe would change what an allowed program does, so they come only with git.
+    const hasGit = script.commands.some((words) => programOf(words[0]) === "git" && !isCovered(words, allowed));
+    if (await wouldRun(allowed)) return { ...allow("only reads"), runs: { onlyReads: hasGit } };
 
     // A grant is no wider than it has to be: `npm test | tail` needs none for `tail`.
     const others = { ...script, commands: script.commands.filter((words) => !isReadingProgram(words)) };

@@ -15,6 +15,7 @@ const RUNS_A_PROGRAM = /^(exec|x|dlx)$/;
 
 /** Removing and overwriting are granted with all their arguments, never by name. */
 const HARD_TO_UNDO = /^(rm|rmdir|mv|dd|chmod|chown|kill|pkill|killall|curl|wget|remove-item)$/;
+const OVERWRITES_FILES = /^(clean|restore|rm|checkout)$/;
 
 /** Options with which a program that is trusted to look runs another or writes. A prefix covers them only by naming them. */
 const REACHES_FURTHER = new Map([
@@ -32,6 +33,8 @@ const DISCARDS = new Map([
   ["stash", /^(drop|clear)$/],
   ["reset", /^--(h|me)/],
   ["checkout", /^-[a-z]*[fB]|^--(f|$)|^\.\/?$/],
+  ["clean", /^-[a-z]*f|^--f/],
+  ["restore", /^-[a-zA-Z]*W|^--w/],
   ["switch", /^-[a-z]*[fC]|^--(f|di)/],
   ["remote", /^(remove|rm|set-url|prune)$/],
   ["worktree", /^(remove|prune)$/],
@@ -123,6 +126,8 @@ function prefixLength(words: Word[]): number {
     return namesScript || (/x$/.test(program) && /^\w/.test(second)) ? 2 : words.length;
   }
   if (!HAS_SUBCOMMANDS.test(program)) return 1;
+  if (program === "git" && OVERWRITES_FILES.test(second))
+    return second === "checkout" && third === "-b" ? 3 : words.length;
   if (second.startsWith("-") || RUNS_A_PROGRAM.test(second)) return words.length;
   if (!NAMES_A_TARGET.test(second)) return 2;
   return third.startsWith("-") || RUNS_ANYTHING.test(third) ? words.length : 3;

@@ -1,6 +1,7 @@
 import { chooseActions, setUp } from "../actions/choose";
 import { actionsOf } from "../actions/index";
 import { windowOf } from "../ask/window";
+import { sandboxNote } from "../call/sandbox-hint";
 import { mentioned, projectContext, type Sources } from "../context/attachments";
 import { findSkills, invokedSkill, skillList } from "../context/skills";
 import { lastOfType, type UserMessage } from "../events";
@@ -22,10 +23,14 @@ export async function beginTask(task: Task, message: UserMessage, context?: Omit
   const { kind, notice } = chooseActions(task, await unlessAborted(task.model.traits(), task.signal));
   setUp(task, kind);
   const whole = context ? await withContext(task, message, { ...context, opensTask: true }) : message;
-  const wasReadOnly = lastOfType(chat.events, "task")?.mode === "readOnly";
+  const lastMode = lastOfType(chat.events, "task")?.mode;
   chat.add({ type: "task", mode, ...whole });
   if (notice) chat.add({ type: "notice", level: "info", text: notice });
-  if (wasReadOnly && mode !== "readOnly") chat.add({ type: "note", text: "Read-only mode is now off." });
+  if (lastMode === "readOnly" && mode !== "readOnly") chat.add({ type: "note", text: "Read-only mode is now off." });
+  // A small model takes any word about commands as a reason to run one.
+  if (task.permissions.hasSandbox && lastMode !== "auto" && kind !== "text")
+    chat.add({ type: "note", text: sandboxNote(task) });
+  if (lastMode === "auto" && mode === "agent") chat.add({ type: "note", text: "Commands no longer run in a sandbox." });
   actionsOf(chat.events).onTaskStart?.(chat, task.interpreter);
 }
 

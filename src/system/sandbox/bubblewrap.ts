@@ -6,13 +6,13 @@ import path from "node:path";
 import type { Writable } from "node:stream";
 import { unique } from "../../core/util";
 import { lstat } from "../checkpoints/file-state";
-import { sha256 } from "../files/disk";
 import { quietly } from "../files/tree";
 import { type Launch, start } from "../shell/launch";
 import { isInside, type Layout, realPaths } from "./layout";
 
 /** Where services keep their sockets. A read-only mount would still let a command connect to them. */
 const REPLACED = ["/tmp", "/var/tmp", "/run"];
+const OWN_CACHE = "/tmp/.cache";
 
 interface Mount {
   at: string;
@@ -37,13 +37,15 @@ export function bubblewrapArgs(layout: Layout, cwd: string, standIns: string): s
       .map((at) => ({ at, args: ["--overlay-src", at, "--tmp-overlay", at] })),
     ...layout.writable.map(bind("--bind")),
     ...layout.readOnly.map(bind("--ro-bind")),
+    ...(layout.replaced ?? []).map(({ at, by }) => ({ at, args: ["--ro-bind", by, at] })),
+    ...(layout.ownCache ? [{ at: OWN_CACHE, args: ["--bind", layout.ownCache, OWN_CACHE] }] : []),
   ];
   for (const at of unique([...layout.hidden, ...openSockets()]).sort()) {
     const stat = lstat(at);
     const around = inOrder(mounts.filter((mount) => isInside(at, mount.at)));
     if (!stat || around.at(-1)?.isBlank) continue;
     if (stat.isDirectory()) mounts.push({ at, args: ["--tmpfs", at], isBlank: true, isLocked: true });
-    else mounts.push({ at, args: ["--ro-bind", standInFor(stat, standIns), at] });
+    else mounts.push({ at, args: ["--ro-bind", standInFor(at, standIns), at] });
   }
   return [
     ...["--unshare-all", "--die-with-parent", "--cap-drop", "ALL", ...(layout.network ? ["--share-net"] : [])],
@@ -54,21 +56,27 @@ export function bubblewrapArgs(layout: Layout, cwd: string, standIns: string): s
   ];
 }
 
-/** Sets the sandbox up, and holds the command back until it is told to go on. If it is not, it never starts. */
-export function startHeld({ argv: [program = "", ...args], ...rest }: Launch): {
-  proceedIf(isWanted: boolean): ChildProcess | undefined;
-} {
+interface Held {
+  /** Lets the command start. Undefined if the sandbox could not be set up. */
+  proceed(): ChildProcess | undefined;
+  abandonUnlessStarted(): void;
+}
+
+/** Sets the sandbox up, and holds the command back. */
+export function startHeld({ argv: [program = "", ...args], ...rest }: Launch): Held {
   const child = start({ ...rest, argv: [program, "--block-fd", "3", ...args] }, true).on("error", () => {});
   const gate = child.stdio[3] as Writable | undefined;
   gate?.on("error", () => {});
+  const { pid } = child;
+  const isWaiting = (): boolean =>
+    pid !== undefined && child.exitCode === null && !child.signalCode && !gate?.writableEnded;
   return {
-    proceedIf(isWanted) {
-      const { pid, exitCode, signalCode } = child;
-      if (pid === undefined || exitCode !== null || signalCode) return undefined;
-      if (!isWanted) quietly(() => process.kill(-pid, "SIGKILL"));
-      else gate?.end("go", () => gate.destroy());
-      return isWanted ? child : undefined;
+    proceed() {
+      if (!isWaiting()) return undefined;
+      gate?.end("go", () => gate.destroy());
+      return child;
     },
+    abandonUnlessStarted: () => pid && isWaiting() && quietly(() => process.kill(-pid, "SIGKILL")),
   };
 }
 
@@ -91,13 +99,16 @@ function openSockets(): string[] {
   return realPaths(files).filter((file) => lstat(file)?.isSocket());
 }
 
-/** A file that cannot be opened. It has the size and time of the one that it hides, so that git sees no change. */
-function standInFor({ size, mode, mtimeMs }: fs.Stats, folder: string): string {
-  const file = path.join(folder, sha256(`${size} ${mode} ${mtimeMs}`).slice(0, 16));
-  if (fs.existsSync(file)) return file;
-  const descriptor = fs.openSync(file, "wx", mode & 0o100);
-  fs.ftruncateSync(descriptor, size);
-  fs.futimesSync(descriptor, Math.floor(mtimeMs / 1000), Math.floor(mtimeMs / 1000));
-  fs.closeSync(descriptor);
+/** Tools read these unasked, and give up if they cannot. So they read as having no settings. */
+const BLANK_TEXTS: [RegExp, string][] = [
+  [/(^|\/)(\.env(\.[^/]*)?|\.npmrc|\.yarnrc(\.yml)?|gradle\.properties)$/, "# Hidden by MyAgent's sandbox.\n"],
+  [/\/\.m2\/settings(-security)?\.xml$/, "<settings/>\n"],
+];
+
+/** What stands in for a hidden file: a blank text, or else a file that cannot be opened. */
+function standInFor(hidden: string, folder: string): string {
+  const index = BLANK_TEXTS.findIndex(([name]) => name.test(hidden));
+  const file = path.join(folder, index < 0 ? "closed" : `blank-${index}`);
+  if (!fs.existsSync(file)) fs.writeFileSync(file, BLANK_TEXTS[index]?.[1] ?? "", { mode: index < 0 ? 0 : 0o400 });
   return file;
 }

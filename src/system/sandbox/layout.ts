@@ -4,6 +4,8 @@ import os from "node:os";
 import path from "node:path";
 import { quietly } from "../files/tree";
 
+export const isLinux = process.platform === "linux";
+
 /** All paths are absolute, with links resolved. What is in none of the lists can be read and not written. */
 export interface Layout {
   writable: string[];
@@ -11,9 +13,21 @@ export interface Layout {
   hidden: string[];
   /** Package caches, which a system that is able to lets a command change without the change lasting. */
   caches: string[];
+  /** On Linux only. */
+  replaced?: Replacement[];
+  /** On Linux only: shown as `.cache` in the temporary folder, and kept from one window to the next. */
+  ownCache?: string;
   /** The command's temporary folder. */
   temporary: string;
   network: boolean;
+}
+
+/** The command sees the file `by` in place of `at`. */
+export interface Replacement {
+  at: string;
+  by: string;
+  /** Differs whenever the content of `by` does. */
+  version: string;
 }
 
 /** In the home folder: keys and tokens, and the files of programs that store them. */
@@ -72,16 +86,19 @@ export function packageCaches(): string[] {
 /** The environment of a confined command. `temporary` is that folder as the command sees it. */
 export function confinedEnvironment(
   env: Record<string, string>,
-  { temporary, caches }: Pick<Layout, "temporary" | "caches">,
+  { temporary, caches, hasEmptyGit }: Pick<Layout, "temporary" | "caches"> & { hasEmptyGit: boolean },
 ): Record<string, string> {
   const { xdg, npm } = cacheFolders(env);
+  const [goBuild] = realPaths([env.GOCACHE || path.join(xdg, "go-build")]);
   const own = (name: string): string => path.join(temporary, ".cache", name);
   return {
     ...Object.fromEntries(Object.entries(env).filter(([name]) => !SECRET_VARIABLE.test(name))),
     TMPDIR: temporary,
     XDG_RUNTIME_DIR: temporary,
-    // Go builds its whole standard library again unless this lasts from one command to the next.
-    GOCACHE: own("go-build"),
+    // Without a cache that is filled or lasts, Go builds its whole standard library for each command.
+    GOCACHE: goBuild && caches.some((cache) => isInside(goBuild, cache)) ? goBuild : own("go-build"),
+    // Go takes an empty .git for a damaged repository.
+    ...(hasEmptyGit && { GOFLAGS: `${env.GOFLAGS ?? ""} -buildvcs=false`.trim() }),
     ...(caches.includes(realPaths([npm])[0] ?? "") ? {} : { npm_config_cache: own("npm") }),
     // One that exists stays in view even where it cannot be written: it holds browsers, models and virtual environments.
     ...(fs.existsSync(xdg) ? {} : { XDG_CACHE_HOME: own("") }),

@@ -23,6 +23,10 @@ export class Placeholders {
     };
   }
 
+  has(folder: string): boolean {
+    return this.users.has(folder);
+  }
+
   dispose(): void {
     for (const folder of this.users.keys()) this.remove(folder);
   }

@@ -29,7 +29,7 @@ export class ProtectedFiles {
     private readonly isProtected: (path: string) => boolean,
   ) {}
 
-  /** Ignored folders are searched too. Installed packages are not: their certificates are needed, and are no secret. */
+  /** Ignored folders are searched too. Installed packages are not, below their top folder: their certificates are needed, and are no secret. */
   async find(signal?: AbortSignal): Promise<Found> {
     const found: Found = { readOnly: [], hidden: [], pinned: [] };
     const listings = new Map<string, Listing>();
@@ -78,7 +78,7 @@ export class ProtectedFiles {
       else if (isProtected.get(name)) {
         listing.hidden.push(`${folder}/${name}`);
         if (!this.isProtected(name)) listing.pinned.push(...this.foldersDownTo(inner));
-      } else if (entry.isDirectory() && !isDependency(`${name}/`)) listing.subfolders.push(`${folder}/${name}`);
+      } else if (entry.isDirectory() && !isDependency(inner)) listing.subfolders.push(`${folder}/${name}`);
     }
     return listing;
   }

@@ -1,21 +1,21 @@
 /** Confines commands with the system's own sandbox, once a real command has shown that it works. */
-import { type ChildProcess, execFile } from "node:child_process";
+import { execFile } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { isDeepStrictEqual, promisify } from "node:util";
+import { promisify } from "node:util";
 import { protectedBy } from "../../core/harness/protected-paths";
 import { t } from "../../core/l10n";
 import type { Settings } from "../../core/settings";
-import { messageOf, oneLine, unique, unlessAborted } from "../../core/util";
+import { messageOf, oneLine } from "../../core/util";
 import type { Folders } from "../files/folders";
 import { quietly } from "../files/tree";
-import type { Confine } from "../shell/commands";
-import { type Launch, start } from "../shell/launch";
-import { bubblewrapArgs, startHeld } from "./bubblewrap";
-import { confinedEnvironment, homeCredentials, isInside, type Layout, packageCaches, realPaths } from "./layout";
+import type { Confinement } from "../shell/commands";
+import { bubblewrapArgs } from "./bubblewrap";
+import { TaskConfinement } from "./confinement";
+import { homeCredentials, isInside, isLinux, type Layout, packageCaches, realPaths } from "./layout";
 import { Placeholders } from "./placeholders";
-import { type Found, ProtectedFiles, READ_ONLY_NAMES } from "./protected-files";
+import { ProtectedFiles, READ_ONLY_NAMES } from "./protected-files";
 import { seatbeltArgs } from "./seatbelt";
 
 type Rules = Pick<Settings, "protectedPaths" | "sandboxNetwork" | "sandboxWritable">;
@@ -23,12 +23,6 @@ type Rules = Pick<Settings, "protectedPaths" | "sandboxNetwork" | "sandboxWritab
 type Probe = { canOverlay: boolean } | { problem: string };
 
 const PROBE_MS = 10_000;
-const MOST_PROTECTED = 1000;
-const TOO_MANY_PROTECTED =
-  "Not run: the sandbox can guard 1,000 protected files, and the workspace has more. Call again with outside_sandbox: true, or ask the user to narrow myagent.protectedPaths.";
-const isOverfull = ({ hidden, readOnly, pinned }: Found): boolean =>
-  hidden.length + readOnly.length + unique(pinned).length > MOST_PROTECTED;
-const isLinux = process.platform === "linux";
 
 export class Sandbox {
   private readonly probes = new Map<string, Promise<Probe>>();
@@ -36,11 +30,14 @@ export class Sandbox {
   private readonly placeholders = new Placeholders();
   private scratch?: string;
 
-  /** `ownFolders` hold MyAgent's chats, snapshots and keys. */
-  constructor(private readonly ownFolders: string[]) {}
+  /** `ownFolders` hold MyAgent's chats, snapshots and keys. `cacheFolder` keeps what confined commands cache. */
+  constructor(
+    private readonly ownFolders: string[],
+    private readonly cacheFolder: string,
+  ) {}
 
   /** How one task's commands are confined; or why they cannot be, and how to get a sandbox. */
-  async forTask(folders: Folders, rules: Rules, over: AbortSignal): Promise<Confine | string> {
+  async forTask(folders: Folders, rules: Rules, over: AbortSignal): Promise<Confinement | string> {
     const roots = folders.roots.map(({ real }) => real);
     const program = findProgram(roots);
     if (!program)
@@ -61,71 +58,28 @@ export class Sandbox {
     });
     const secrets = [
       ...homeCredentials((name) => isProtected(name) && !READ_ONLY_NAMES.includes(name)),
-      ...realPaths(this.ownFolders),
+      ...realPaths(this.ownFolders.map((folder) => quietly(() => made(folder)) ?? folder)),
     ].filter((file) => !roots.includes(file));
     const extra = rules.sandboxWritable.map((file) => folders.absolute(file.replace(/^~(?=\/|$)/, os.homedir())));
     const caches = probe.canOverlay ? packageCaches() : [];
-    const settingsFolders = roots.flatMap((root) => READ_ONLY_NAMES.map((name) => path.join(root, name)));
-
-    const search = async (): Promise<Found> => {
-      const found = await Promise.all(finders.map((finder) => finder.find()));
-      const all = (list: keyof Found): string[] => found.flatMap((each) => each[list]);
-      return {
-        hidden: all("hidden"),
-        pinned: all("pinned"),
-        readOnly: unique([...settingsFolders, ...all("readOnly")]),
-      };
-    };
-    const launchWith = ({ hidden, pinned, readOnly }: Found, { argv, cwd, env }: Launch): Launch => {
-      if (isOverfull({ hidden, pinned, readOnly })) throw new Error(TOO_MANY_PROTECTED);
-      const layout: Layout = {
-        // A folder that has since become a link must not open what the link leads to.
-        writable: unique([
-          ...roots,
-          ...realPaths(extra),
-          ...realPaths(pinned).filter((folder) => pinned.includes(folder)),
-        ]),
-        // macOS can also close a path that does not exist yet.
-        readOnly: unique([...realPaths(readOnly), ...(isLinux ? [] : settingsFolders)]),
-        hidden: [...secrets, ...realPaths(hidden)],
+    const confinement = new TaskConfinement({
+      roots,
+      finders,
+      placeholders: this.placeholders,
+      around: () => ({
+        writable: realPaths(extra),
+        readOnly: [],
+        hidden: secrets,
         caches,
+        ownCache: isLinux ? made(this.cacheFolder) : undefined,
         temporary: this.folder("tmp"),
         network: rules.sandboxNetwork,
-      };
-      return {
-        argv: [program, ...this.argsFor(layout, fs.realpathSync(cwd)), ...argv],
-        cwd,
-        env: confinedEnvironment(env, { caches, temporary: isLinux ? "/tmp" : layout.temporary }),
-      };
-    };
-
-    // The first search is the slow one, and is made while the model thinks.
-    let latest = search();
-    const heldForTask: (() => void)[] = [];
-    over.addEventListener("abort", () => {
-      for (const release of heldForTask) release();
+      }),
+      standIns: () => this.folder("stand-ins"),
+      argvFor: (layout, cwd) => [program, ...this.argsFor(layout, cwd)],
     });
-    return async (launch, signal) => {
-      const known = await unlessAborted(latest, signal);
-      if (!known) return undefined;
-      const missing = isLinux ? settingsFolders : [];
-      const release = this.placeholders.hold(missing);
-      // They stay until the task is over too: the editor reads its settings again each time that one comes or goes.
-      heldForTask.push(this.placeholders.hold(missing));
-      let child: ChildProcess | undefined;
-      try {
-        // Setting a sandbox up and searching take about as long as each other, so the last search's result is tried first.
-        const held = isLinux && !isOverfull(known) ? startHeld(launchWith(known, launch)) : undefined;
-        latest = search();
-        const found = await latest;
-        child = held?.proceedIf(!signal.aborted && isDeepStrictEqual(found, known));
-        child ??= signal.aborted ? undefined : start(launchWith(found, launch));
-        return child;
-      } finally {
-        if (child?.pid) child.once("exit", release);
-        else release();
-      }
-    };
+    over.addEventListener("abort", () => confinement.tidy());
+    return confinement;
   }
 
   dispose(): void {
@@ -142,9 +96,7 @@ export class Sandbox {
   private folder(name: string): string {
     if (!this.scratch || !fs.existsSync(this.scratch))
       this.scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "myagent-sandbox-")));
-    const folder = path.join(this.scratch, name);
-    fs.mkdirSync(folder, { recursive: true });
-    return folder;
+    return made(path.join(this.scratch, name));
   }
 
   private async probe(program: string): Promise<Probe> {
@@ -176,6 +128,11 @@ export class Sandbox {
     }
     return t("It did not confine the command.");
   }
+}
+
+function made(folder: string): string {
+  fs.mkdirSync(folder, { recursive: true });
+  return folder;
 }
 
 /** Never one in the workspace, where a confined command could have put it. */

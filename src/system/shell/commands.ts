@@ -7,7 +7,7 @@ import type { OutputFiles } from "../store/outputs";
 import { Capture } from "./capture";
 import { type Launch, start } from "./launch";
 import { ProcessGroups } from "./process-groups";
-import { childEnvironment, userShell, withGitSettings } from "./user-shell";
+import { childEnvironment, userShell, withoutGitHelpers } from "./user-shell";
 
 /** Where a command shows while it runs. `interrupt` is the user's Ctrl+C. */
 export type Display = (request: CommandRequest, interrupt: () => void) => CommandView;
@@ -19,8 +19,13 @@ export interface CommandView {
   end(state: CommandState): void;
 }
 
-/** Starts the command in the sandbox. Undefined when the task is stopped first. */
-export type Confine = (launch: Launch, signal: AbortSignal) => Promise<ChildProcess | undefined>;
+/** The sandbox, for one task. */
+export interface Confinement {
+  /** Undefined when the task is stopped first. */
+  start(launch: Launch, signal: AbortSignal): Promise<ChildProcess | undefined>;
+  /** Takes what the sandbox has put in the workspace out of an unconfined command's way. */
+  tidy(): void;
+}
 
 interface Job {
   pid: number;
@@ -48,7 +53,7 @@ export class Commands {
   private readonly background = new Map<string | undefined, Job>();
 
   /** The Shell port for one task. Background commands outlive it. */
-  portFor(folders: Folders, outputs: OutputFiles, display: Display, confine?: Confine): Shell {
+  portFor(folders: Folders, outputs: OutputFiles, display: Display, sandbox?: Confinement): Shell {
     let inherited: Record<string, string> | undefined;
     const jobOf = (id: string): Job | undefined => this.background.get(outputs.fileOf(id));
     return {
@@ -58,10 +63,11 @@ export class Commands {
         const launch: Launch = {
           argv: [this.shell.program, ...this.shell.argsFor(request.command)],
           cwd: folders.absolute(request.cwd.path),
-          env: withGitSettings(inherited, request),
+          env: request.onlyReads ? withoutGitHelpers(inherited) : inherited,
         };
-        if (request.confined && !confine) throw new Error("There is no sandbox, so the command was not run.");
-        const child = request.confined ? await confine?.(launch, signal) : start(launch);
+        if (request.confined && !sandbox) throw new Error("There is no sandbox, so the command was not run.");
+        if (!request.confined) sandbox?.tidy();
+        const child = request.confined ? await sandbox?.start(launch, signal) : start(launch);
         if (!child) return { output: { text: "" }, state: { is: "stopped" } };
         const job = await this.follow(child, request, new Capture(outputs), display);
         if (request.background)

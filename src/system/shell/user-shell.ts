@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { CommandRequest, Shell } from "../../core/ports";
+import type { Shell } from "../../core/ports";
 
 export interface UserShell {
   name: string;
@@ -62,18 +62,13 @@ export function childEnvironment(redact: (text: string) => string): Record<strin
   return { ...(Object.fromEntries(kept) as Record<string, string>), ...unattended };
 }
 
-/** Adds to the settings that git takes from the environment. */
-export function withGitSettings(
-  env: Record<string, string>,
-  { onlyReads, confined }: Pick<CommandRequest, "onlyReads" | "confined">,
-): Record<string, string> {
-  const settings = Object.entries({
-    // A clone can hold a folder that looks like a repository, whose settings name a program for `git status` to run.
-    ...(onlyReads && { "safe.bareRepository": "explicit", "core.fsmonitor": "false" }),
-    // By size and time alone, a tracked file that the sandbox hides looks unchanged, and git does not try to open it.
-    ...(confined && { "core.checkStat": "minimal", "core.trustctime": "false" }),
-  });
-  if (!settings.length) return env;
+/** For git that nobody was asked about. A clone can hold a folder that looks like a repository, and names programs to run. */
+export function withoutGitHelpers(env: Record<string, string>): Record<string, string> {
+  const settings = [
+    ["safe.bareRepository", "explicit"],
+    ["core.fsmonitor", "false"],
+    ["core.hooksPath", "/dev/null"],
+  ];
   const first = Number(env.GIT_CONFIG_COUNT) || 0;
   const variables = settings.flatMap(([key, value], index) => [
     [`GIT_CONFIG_KEY_${first + index}`, key],

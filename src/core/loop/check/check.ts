@@ -132,11 +132,19 @@ export class Check {
       cwd: workspace.resolve(cwd ?? "."),
       timeoutMs: 0,
       background: false,
+      wantsOutside: this.needsOutside({ command, cwd }),
     };
     const ruling = permissions.refusalOf(runCommand) ? undefined : await permissions.rule(runCommand, action);
     const isUntrusted = isChosen && repositorySetsCheck && !grants.read().checks.includes(command);
     const permission = isUntrusted && ruling?.verdict === "allow" ? "ask" : (ruling?.verdict ?? "deny");
     return { command, cwd, permission, isChosen, isUntrusted };
+  }
+
+  /** A check that the user let run outside the sandbox, and that passed there, would only fail again inside. */
+  private needsOutside(command: Command): boolean {
+    return ofType(this.task.chat.events, "check").some(
+      (run) => isSame(run, command) && run.isOutside && run.outcome === "passed",
+    );
   }
 
   /** A check that has never been timed counts as quick until it has. */
@@ -166,7 +174,12 @@ export class Check {
     const call = {
       id: newCallId(task.chat.events),
       name: runCommand.spec.name,
-      arguments: JSON.stringify({ command, cwd, timeout: seconds }),
+      arguments: JSON.stringify({
+        command,
+        cwd,
+        timeout: seconds,
+        outside_sandbox: this.needsOutside(choice) || undefined,
+      }),
     };
     task.chat.add({ type: "call", call, by: "verify" });
     const caution: Caution | undefined = isUntrusted ? { is: "repositoryCheck" } : undefined;
@@ -202,6 +215,7 @@ export class Check {
       cwd,
       outcome,
       ms: result.ms,
+      isOutside: (this.task.permissions.hasSandbox && result.ran && !result.ran.confined) || undefined,
       isBaseline: isBaseline || undefined,
       failure: failure?.join("\n"),
       sandboxHint: result.ran?.hitSandbox ? sandboxHint(this.task) : undefined,
