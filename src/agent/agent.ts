@@ -1,7 +1,8 @@
 import path from "node:path";
+import { mentionsIn } from "../core/context/attachments";
 import {
   type ChatEvent,
-  lastOfType,
+  lastOwnTask,
   MODES,
   type Mode,
   type TaskResult,
@@ -37,7 +38,7 @@ interface Queued extends WaitingMessage {
 const runner = (): Promise<typeof import("./task-runner")> => import("./task-runner");
 
 function bringsContext({ text, images, attachments }: UserMessage): boolean {
-  return images.length > 0 || text.includes("@") || attachments.some(({ label }) => label !== ACTIVE_FILE);
+  return images.length > 0 || mentionsIn(text).length > 0 || attachments.some(({ label }) => label !== ACTIVE_FILE);
 }
 
 /** Works in one chat, on one thing at a time. */
@@ -59,7 +60,7 @@ export class Agent {
     readonly chat: ChatFile,
     private readonly onChange: () => void,
   ) {
-    this.chosenMode = lastOfType(chat.events, "task")?.mode ?? "agent";
+    this.chosenMode = lastOwnTask(chat.events)?.mode ?? "agent";
     this.live = new Live(onChange);
     this.interpreter = new WorkerInterpreter(path.join(services.host.paths.install, "dist/interpreter"));
   }

@@ -43,7 +43,7 @@ export async function reviewChanges(agent: Agent, wishes: string): Promise<void>
   const request = t(
     "Review the uncommitted changes in @diff for bugs and omissions, the most serious first. Do not change anything.",
   );
-  await agent.send({ text: `${request}\n${wishes}`.trim(), attachments: [], images: [] }, "readOnly");
+  await agent.send({ text: `${request}\n${wishes}`.trim(), attachments: [], images: [], isAside: true }, "readOnly");
 }
 
 /** As in git itself, whatever is staged is the commit. With nothing staged, the user picks from all the changes. */
@@ -68,7 +68,10 @@ export async function proposeCommit(agent: Agent, wishes: string): Promise<Commi
   const request = t(
     "Write a commit message for this diff, in the style and language of any recent commits. Reply with the message alone. Do not change anything.",
   );
-  const result = await agent.send({ text: `${request}\n${wishes}`.trim(), attachments, images: [] }, "readOnly");
+  const result = await agent.send(
+    { text: `${request}\n${wishes}`.trim(), attachments, images: [], isAside: true },
+    "readOnly",
+  );
   if (result.status !== "done" || !result.turns) return undefined;
   return {
     message: messageIn(result.answer),

@@ -65,6 +65,8 @@ export interface UserMessage {
   attachments: Attachment[];
   /** Data URLs. */
   images: string[];
+  /** Written by a command such as /commit, whose mode says nothing of where the chat's switch stands. */
+  isAside?: boolean;
 }
 
 export interface WaitingMessage {
@@ -349,6 +351,11 @@ export function endAt(events: readonly ChatEvent[], index: number, first = 0): E
     report: { ...end.report, sideEffects, leftAlone, unchecked },
     isUnsurveyed: false,
   };
+}
+
+/** The latest task whose mode the user chose. */
+export function lastOwnTask(events: readonly ChatEvent[]): EventOf<"task"> | undefined {
+  return ofType(events, "task").findLast(({ isAside }) => !isAside);
 }
 
 /** The events of the latest task, from its `task` event on. */

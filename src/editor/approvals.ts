@@ -16,6 +16,8 @@ interface Waiting {
   /** The asking chat's title, while another is on screen. */
   otherChat(): string | undefined;
   resolve(answer: Answer): void;
+  /** The user has begun to answer on the card, where a dialog would offer what they are changing. */
+  isOnCard?: boolean;
 }
 
 export class Approvals {
@@ -58,8 +60,15 @@ export class Approvals {
     this.waiting.get(id)?.resolve(answer);
   }
 
-  private async showDialog({ card, otherChat, resolve }: Waiting, over: AbortSignal): Promise<void> {
-    const isWanted = (): boolean => !over.aborted && !(card.mayAskInChatOnly && setting("commandApproval") === "chat");
+  leaveToCard(id: number): void {
+    const waiting = this.waiting.get(id);
+    if (waiting) waiting.isOnCard = true;
+  }
+
+  private async showDialog(waiting: Waiting, over: AbortSignal): Promise<void> {
+    const { card, otherChat, resolve } = waiting;
+    const isWanted = (): boolean =>
+      !over.aborted && !waiting.isOnCard && !(card.mayAskInChatOnly && setting("commandApproval") === "chat");
     const gap = this.closedAt + BETWEEN_DIALOGS_MS - Date.now();
     if (gap > 0 && isWanted()) await sleep(gap, over);
     if (isWanted()) await this.typing.pause(over);

@@ -24,6 +24,10 @@ export function Approval({ card }: { card: ApprovalCard }): JSX.Element {
     host.postMessage({ type: "approve", id, answer: given });
     focusInput();
   };
+  const open = (next: View): void => {
+    host.postMessage({ type: "leaveToCard", id });
+    setView(next);
+  };
   const back = (): void => {
     setView("question");
     setCommand(subject);
@@ -77,11 +81,11 @@ export function Approval({ card }: { card: ApprovalCard }): JSX.Element {
             {t("Refuse")}
           </Button>
           {kind === "command" && shown === subject && (
-            <Button look="link" onClick={() => setView("editing")}>
+            <Button look="link" onClick={() => open("editing")}>
               {t("Edit…")}
             </Button>
           )}
-          <Button look="link" onClick={() => setView("refusing")}>
+          <Button look="link" onClick={() => open("refusing")}>
             {t("Refuse with a reason…")}
           </Button>
         </div>

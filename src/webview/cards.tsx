@@ -38,6 +38,10 @@ export function Plan({ plan, isCrowded }: { plan: PlanStep[]; isCrowded: boolean
 
 export function Review({ review: { files, shown } }: { review: ReviewCard }): JSX.Element {
   const isNew = !useSettled();
+  const decide = (command: Parameters<typeof run>[0]): void => {
+    run(command);
+    focusInput();
+  };
   const list = useRef<HTMLUListElement>(null);
   useEffect(() => list.current?.children[shown]?.scrollIntoView({ block: "nearest" }), [shown]);
   return (
@@ -63,25 +67,25 @@ export function Review({ review: { files, shown } }: { review: ReviewCard }): JS
             </button>
             {index === shown && files.length > 1 && (
               <>
-                <IconButton icon="check" label={t("Accept this file")} onClick={() => run("acceptFile")} />
-                <IconButton icon="close" label={t("Reject this file")} onClick={() => run("rejectFile")} />
+                <IconButton icon="check" label={t("Accept this file")} onClick={() => decide("acceptFile")} />
+                <IconButton icon="close" label={t("Reject this file")} onClick={() => decide("rejectFile")} />
               </>
             )}
           </li>
         ))}
       </ul>
       <div class="buttons">
-        <Button look="primary" disabled={isNew} onClick={() => run("acceptAll")}>
+        <Button look="primary" disabled={isNew} onClick={() => decide("acceptAll")}>
           {t("Accept All")}
         </Button>
-        <Button disabled={isNew} onClick={() => run("rejectAll")}>
+        <Button disabled={isNew} onClick={() => decide("rejectAll")}>
           {t("Reject All")}
         </Button>
         <IconButton icon="comment" label={t("Reject with a reason…")} onClick={() => run("rejectWithReason")} />
         <IconButton
           icon="check-all"
           label={t("Accept all further edits of this task")}
-          onClick={() => isNew || run("acceptFurther")}
+          onClick={() => isNew || decide("acceptFurther")}
         />
       </div>
       <p class="hint">{t("You can type in the proposal before you accept it.")}</p>
@@ -113,14 +117,19 @@ export function Inquiry({
   );
 }
 
+/** The card is put aside while a task runs or another chat is shown, and comes back as the user left it. */
+let commitDraft: { id: number; message: string; paths: string[] } | undefined;
+
 export function Commit({
   card: { id, files, isStaged, isRunning, error, ...proposed },
 }: {
   card: CommitCard;
 }): JSX.Element {
   const isNew = !useSettled();
-  const [message, setMessage] = useState(proposed.message);
-  const [paths, setPaths] = useState(files.flatMap(({ path, isTicked }) => (isTicked ? path : [])));
+  const kept = commitDraft?.id === id ? commitDraft : undefined;
+  const [message, setMessage] = useState(kept?.message ?? proposed.message);
+  const [paths, setPaths] = useState(kept?.paths ?? files.flatMap(({ path, isTicked }) => (isTicked ? path : [])));
+  commitDraft = { id, message, paths };
   const toggle = (path: string): void =>
     setPaths(paths.includes(path) ? paths.filter((each) => each !== path) : [...paths, path]);
   return (
@@ -129,7 +138,7 @@ export function Commit({
         <Icon name="git-commit" />
         <span>{isStaged ? t("Commit the staged changes?") : t("Commit the ticked files?")}</span>
       </h2>
-      <TextField label={t("Commit message")} initial={proposed.message} onInput={setMessage} />
+      <TextField label={t("Commit message")} initial={message} onInput={setMessage} />
       <ul class="choices">
         {files.map(({ path }) => (
           <li key={path}>

@@ -176,6 +176,8 @@ test("/commit commits what is ticked on its card, and @terminal brings the last 
   await chat.send("/commit");
   await chat.frame.getByRole("textbox", { name: "Commit message" }).fill("Count to two");
   await chat.frame.getByRole("checkbox", { name: "b.txt" }).uncheck();
+  await chat.send("What is in b.txt?");
+  await chat.ended(2);
   await chat.button("Commit").click();
   await chat.shows("Committed as");
   expect([git("log -1 --format=%s"), git("status --short")]).toEqual(["Count to two", "?? b.txt"]);
@@ -190,6 +192,6 @@ test("/commit commits what is ticked on its card, and @terminal brings the last 
     await next(window.onDidEndTerminalShellExecution);
   });
   await chat.send("What went wrong in @terminal here?");
-  expect(JSON.stringify((await model.request(2)).body)).toMatch(/said-42\\nExit code: 1/);
+  expect(JSON.stringify((await model.request(3)).body)).toMatch(/said-42\\nExit code: 1/);
   await editor.inHost(({ window }) => window.terminals.find(({ name }) => name === "mine").dispose());
 });

@@ -116,6 +116,10 @@ test("several files are one review, in which a proposal can be corrected by hand
   await lenses(page, "Reject").last().click();
   await undecided(page, 1);
   expect(files.read(paths[0])).toBe("OLD\n");
+  // A look at another file, and closing that again, loses nothing.
+  await chat.frame.locator(".review").getByTitle(paths[2]).click();
+  await page.locator(".tab", { hasText: "Review 3 of 3" }).click({ button: "middle" });
+  await chat.frame.getByText("Review: file 2 of 3").waitFor();
   await chat.button("Accept All").click();
   await task;
   const corrected = BEFORE.replace("OLD 2", "NEW 2 手直し").replaceAll("\n", "\r\n");

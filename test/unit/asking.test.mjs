@@ -4,7 +4,7 @@ import { recapOf } from "../../src/core/context/recap";
 import { formatPlan, planOf } from "../../src/core/views/plan";
 import { call as served } from "../rig/scripted-model.mjs";
 import { message, openHost } from "./agent-rig.mjs";
-import { call, world } from "./world.mjs";
+import { call, calls, world } from "./world.mjs";
 
 const QUESTION = { question: "Which store?", options: ["SQLite", "Postgres"] };
 const asked = (agent) => expect.poll(() => agent.live.activity?.is, { timeout: 20_000 }).toBe("inquiring");
@@ -14,8 +14,8 @@ test("a typed message answers the question, in the same task and only once", asy
   model.queue(served("ask_user", QUESTION));
   const running = agent.send(message("Store the orders."));
   await asked(agent);
-  expect(await agent.send(message("Плоские файлы"))).toEqual(await running);
-  expect(model.requests.at(-1).results).toEqual(["The user answered: Плоские файлы"]);
+  expect(await agent.send(message("Файлы, me@example.com"))).toEqual(await running);
+  expect(model.requests.at(-1).results).toEqual(["The user answered: Файлы, me@example.com"]);
   expect(agent.chat.events.filter(({ type }) => type === "task" || type === "steer")).toHaveLength(1);
 });
 
@@ -37,6 +37,15 @@ test("other agents' form of a question works, and with nobody there the model de
   expect(w.results()[1]).toContain("Decide for yourself");
   const { parameters } = w.requests[0].tools.find((tool) => tool.function.name === "ask_user").function;
   expect(parameters.properties.options).toMatchObject({ type: "array", items: { type: "string" } });
+});
+
+test("an edit that was written before the answer does not run", async () => {
+  const w = world({
+    script: [calls(["ask_user", QUESTION], ["write_file", { path: "a", content: "" }])],
+    answers: ["No"],
+  });
+  await w.run();
+  expect([w.files, w.results()[1]]).toEqual([{}, expect.stringContaining("before the user had answered")]);
 });
 
 const beside = (text) => ({ ...call("list_files"), text });

@@ -61,7 +61,7 @@ test("@diff without a repository says so", async () => {
 });
 
 test("/review is read-only, and costs no request when there is nothing to review", async () => {
-  const { files, agent, model, sent, notices } = await repository();
+  const { files, agent, chats, model, sent, notices } = await repository();
   await reviewChanges(agent, "");
   expect([notices(), model.requests]).toEqual([["There are no uncommitted changes."], []]);
   files.write({ "a.txt": "changed\n" });
@@ -69,6 +69,8 @@ test("/review is read-only, and costs no request when there is nothing to review
   await reviewChanges(agent, "Mind the names.");
   expect(sent()).toMatch(/\+changed.*Mind the names/);
   expect([files.read("a.txt"), agent.chat.events.at(-1).isPlan, agent.mode]).toEqual(["changed\n", false, "agent"]);
+  chats.close(agent);
+  expect(chats.open(agent.chat.id).mode).toBe("agent");
 });
 
 test("/commit commits the chosen files and no others, with the user's message", async () => {

@@ -56,6 +56,22 @@ test("after a rejection, what was accepted is written and nothing else runs", as
   expect(w.results().join("\n")).toMatch(/Changed a[\s\S]*Not run[\s\S]*Not b[\s\S]*Not run/);
 });
 
+test("an accepted edit does not outlive the refusal of a command before it", async () => {
+  const settings = { editApproval: "inline", permissions: {} };
+  const w = await play([edit("a", "1", "one"), run("cp b b.bak"), edit("b", "y", "why")], { settings });
+  expect([w.reviews, w.files]).toEqual([[["a", "b"]], { a: "one\n2\n3\n4\n", b: "x\r\ny\r\n" }]);
+});
+
+test("typing the old text back is a rejection, and a rejected hunk that comes back is none", async () => {
+  const undone = await play([edit("a", "1", "one")], {
+    review: (file) => [file.correct(file.accepted), acceptAll(file)],
+  });
+  expect(undone.results()[0]).toMatch(/^PERMISSION_DENIED.*rejected the edit/);
+  const review = (file) => [file.reject(0), file.correct("one\n2\n3\nmine\n"), acceptAll(file)];
+  const back = await play([edit("a", "1", "one"), edit("a", "4", "four")], { review });
+  expect([back.files.a, back.results()[0].includes("Not written")]).toEqual(["one\n2\n3\nmine\n", false]);
+});
+
 test("of two edits to a file, one can be rejected", async () => {
   const review = (file) => [file.reject(0), file.accept(1)];
   const w = await play([edit("a", "1", "one"), edit("a", "4", "four")], { review });

@@ -49,9 +49,11 @@ export async function replyOf(received: Received, task: Task, ms: number): Promi
 
 /** A checklist in a plain answer may be just what the user asked to be written. */
 function keepsPlan({ chat, mode }: Task, calls: Call[]): boolean {
-  if (calls.length || planOf(chat.events).length) return true;
+  if (calls.length) return true;
   const { kind, asksForPlan } = intentOf(chat.events);
-  return kind === "change" || (mode === "readOnly" && asksForPlan);
+  return (
+    kind === "change" || (mode === "readOnly" && asksForPlan) || (kind !== "question" && planOf(chat.events).length > 0)
+  );
 }
 
 export function readContext(task: Task): ReadContext {

@@ -26,12 +26,17 @@ export interface CallOptions {
   tool?: Tool;
   /** The user's decision, where the call was reviewed together with others of its reply. */
   approval?: Approval;
-  /** The user has rejected something in its reply, so it runs only with an `approval`. */
-  followsRejection?: boolean;
+  /** What the user did earlier in its reply, after which it runs only with an `approval`. */
+  follows?: keyof typeof NOT_RUN;
 }
 
 /** Code can sift far more text than the model could read. */
 const ROOM_IN_CODE: Room = { tokens: 60_000, characters: Number.POSITIVE_INFINITY };
+
+const NOT_RUN = {
+  rejection: "Not run, because the user rejected another part of this reply.",
+  answer: "Not run, because you wrote it before the user had answered. Call it again if the answer allows.",
+};
 
 const PREFIXES: Record<Outcome, string> = {
   ok: "",
@@ -81,8 +86,7 @@ export async function perform(task: Task, call: Call, options: CallOptions): Pro
 
 async function attempt(task: Task, call: Call, options: CallOptions): Promise<Effect> {
   if (task.signal.aborted) return notRun();
-  if (options.followsRejection && !options.approval)
-    return { outcome: "denied", output: { text: "Not run, because the user rejected another part of this reply." } };
+  if (options.follows && !options.approval) return { outcome: "denied", output: { text: NOT_RUN[options.follows] } };
   const approval = options.approval ?? (await seekApproval(task, call, options));
   if (task.signal.aborted || !approval) return notRun();
   if ("refusal" in approval) return refused(approval);
@@ -97,9 +101,11 @@ async function attempt(task: Task, call: Call, options: CallOptions): Promise<Ef
   task.progress.show(running);
   const started = Date.now();
   const effect = await execute(task, { ...approval, action }, (inner, followsRejection) =>
-    perform(task, inner, { room: ROOM_IN_CODE, nested: true, followsRejection }).finally(() =>
-      task.progress.show(running),
-    ),
+    perform(task, inner, {
+      room: ROOM_IN_CODE,
+      nested: true,
+      follows: followsRejection ? "rejection" : undefined,
+    }).finally(() => task.progress.show(running)),
   ).catch(failure);
   const isRejected = approval.refused !== undefined || undefined;
   return { refusal: approval.refused, isRejected, ms: Date.now() - started, ...effect, decision, isCorrected };

@@ -6,7 +6,7 @@ import type { EditAction } from "../tools/tool";
 import { needsReview } from "./approve";
 import { claimWorkspace } from "./claim";
 import type { Approval } from "./effect";
-import { prepare, toolNamed } from "./prepare";
+import { prepare, toolFor, toolNamed } from "./prepare";
 import { review } from "./review";
 
 interface Edit {
@@ -43,12 +43,24 @@ export class ReplyReview {
     }
   }
 
-  /** Undefined for a call that was not reviewed, or whose file a command has changed since. */
-  async approvalOf(call: Call): Promise<Approval | undefined> {
+  /**
+   * Undefined for a call that was not reviewed. An edit that follows a command was accepted on the terms that the
+   * command runs and leaves its file alone, so otherwise it has no approval either.
+   */
+  async approvalOf(call: Call, followsRejection: boolean): Promise<Approval | undefined> {
+    const { task } = this;
     const { edit, approval } = this.decided.get(call) ?? {};
-    if (!edit?.followsProgram || !approval || "refusal" in approval || approval.action.kind !== "edit") return approval;
-    const file = await this.task.workspace.read(edit.action.place).catch(() => undefined);
-    return file?.text === edit.action.before ? approval : undefined;
+    if (!edit || !approval || "refusal" in approval) return approval;
+    if (edit.followsProgram && followsRejection) return undefined;
+    if (approval.action.kind !== "edit") return approval;
+    if (edit.followsProgram) {
+      const file = await task.workspace.read(edit.action.place).catch(() => undefined);
+      if (file?.text !== edit.action.before) return undefined;
+    }
+    if (approval.action !== edit.action || !edit.action.remark) return approval;
+    // A remark may be about other files, which have been edited since.
+    const now = await prepare(task, toolFor(task, call), call).catch(() => undefined);
+    return now?.kind === "edit" ? { ...approval, action: { ...edit.action, remark: now.remark } } : approval;
   }
 
   /** The edits that need a review, by file. Each sees the files as those before it would leave them. */

@@ -31,8 +31,10 @@ async function proposalOf({ workspace }: Task, { place, before = "", after }: Ed
 
 function approvalOf(action: EditAction, verdict: Verdict | undefined): Approval {
   if (!verdict) return { refusal: "the user closed the review, so nothing was written", isRejected: true };
-  const { text, rejected, isAnyAccepted } = verdict;
+  const { text, rejected } = verdict;
   const proposed = withLf(action.after);
+  // Typing the old text back is a rejection too.
+  const isAnyAccepted = verdict.isAnyAccepted && (text === proposed || text !== withLf(action.before ?? ""));
   if (isAnyAccepted && text === proposed) return { decision: "accepted by the user", action };
 
   const refusal = isAnyAccepted ? "the user rejected part of the edit" : "the user rejected the edit";

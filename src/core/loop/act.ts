@@ -33,12 +33,14 @@ export async function act(task: Task, reply: ReplyEvent, check: Check): Promise<
   const review = new ReplyReview(task);
   const isRejected = (): boolean => review.hasRejection || results.some((result) => result.isRejected);
   for (const [index, call] of calls.entries()) {
-    if (!isRejected()) await review.hold(calls.slice(index));
+    const kind = toolNamed(task, call.name)?.kind;
+    const presumesAnswer = kind !== "read" && kind !== "inquiry" && results.some(({ inquiry }) => inquiry);
+    if (!isRejected() && !presumesAnswer) await review.hold(calls.slice(index));
     const result = await perform(task, call, {
       room: await roomForResult(task, calls.length - index),
       editFollows: toolNamed(task, calls[index + 1]?.name)?.kind === "edit",
-      approval: await review.approvalOf(call),
-      followsRejection: isRejected(),
+      approval: await review.approvalOf(call, isRejected()),
+      follows: isRejected() ? "rejection" : presumesAnswer ? "answer" : undefined,
     });
     results.push(result);
     if (result.ran || result.name === "code") await check.adoptLatestRun();

@@ -59,7 +59,12 @@ export class FileReview {
   correct(text: string): void {
     if (!this.open.size || text === this.proposed) return;
     this.outcome.isCorrected = true;
+    const firstNewId = this.nextId;
     this.propose(text);
+    // Undo can bring a rejected hunk back.
+    const linesOf = ({ removed, added }: Hunk): string => JSON.stringify([removed, added]);
+    const open = new Set([...this.open].flatMap(([id, hunk]) => (id >= firstNewId ? linesOf(hunk) : [])));
+    this.outcome.rejected = this.outcome.rejected.filter(({ hunk }) => !open.has(linesOf(hunk)));
   }
 
   private propose(text: string): void {

@@ -133,6 +133,7 @@ export type ViewMessage =
   | { type: "sendUnsent"; index: number }
   | { type: "typing" | "askInChatOnly" | "cancelCommit" }
   | { type: "approve"; id: number; answer: Answer }
+  | { type: "leaveToCard"; id: number }
   | { type: "answer"; id: number; text: string }
   | { type: "commit"; id: number; message: string; paths: string[] }
   | { type: "draftText"; text: string }

@@ -145,6 +145,8 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
       case "approve":
         typing.noteEnd();
         return approvals.answer(message.id, message.answer);
+      case "leaveToCard":
+        return approvals.leaveToCard(message.id);
       case "askInChatOnly":
         return writeSettings({ commandApproval: "chat" });
       case "answer":

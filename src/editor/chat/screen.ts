@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import type { Agent } from "../../agent/agent";
 import { Chats } from "../../agent/chats";
 import type { Services } from "../../agent/services";
-import { type ChatEvent, lastOfType, type Mode } from "../../core/events";
+import { type ChatEvent, lastOfType, lastOwnTask, type Mode } from "../../core/events";
 import { t } from "../../core/l10n";
 import { messageOf } from "../../core/util";
 import { titleOf } from "../../core/views/transcript";
@@ -54,7 +54,7 @@ export class Screen {
     const agent = this.openLast() ?? this.chats.create();
     this.shown = agent;
     const stored = readVersioned<StoredMode>(this.modeFile);
-    const task = lastOfType(agent.chat.events, "task");
+    const task = lastOwnTask(agent.chat.events);
     // A read-only task outranks a switch that was set before it, but the reverse would let a plan start writing.
     if (stored && (stored.mode === "readOnly" || stored.at >= (task?.at ?? 0))) agent.setMode(stored.mode);
     this.chats.openInterrupted();

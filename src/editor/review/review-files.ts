@@ -31,13 +31,9 @@ export class ReviewFiles implements vscode.FileSystemProvider {
 
   /** Closes these tabs without the question whether to save. */
   async close(tabs: vscode.Tab[]): Promise<void> {
-    const sides = tabs.flatMap(({ input }) =>
-      input instanceof vscode.TabInputTextDiff ? [input.original, input.modified] : [],
-    );
+    const sides = tabs.flatMap((tab) => sideIn(tab) ?? []);
     await Promise.all(sides.map(documentOf).map((document) => document?.isDirty && document.save()));
-    const isMeant = ({ input }: vscode.Tab): boolean =>
-      input instanceof vscode.TabInputTextDiff && sides.some(({ query }) => query === input.modified.query);
-    await vscode.window.tabGroups.close(reviewTabs().filter(isMeant), true).then(undefined, () => {});
+    await vscode.window.tabGroups.close(sides.flatMap(reviewTabs), true).then(undefined, () => {});
   }
 
   /** Whether the document shows something other than what was last set or saved. */
@@ -84,14 +80,19 @@ function documentOf({ query }: vscode.Uri): vscode.TextDocument | undefined {
   return vscode.workspace.textDocuments.find(({ uri }) => uri.scheme === SCHEME && uri.query === query);
 }
 
-/** All of them, or those whose right side is `right`. */
-export function reviewTabs(right?: vscode.Uri): vscode.Tab[] {
-  return vscode.window.tabGroups.all
-    .flatMap((group) => group.tabs)
-    .filter(
-      ({ input }) =>
-        input instanceof vscode.TabInputTextDiff &&
-        input.modified.scheme === SCHEME &&
-        (!right || input.modified.query === right.query),
-    );
+/** The proposal that a tab shows. The editor opens one as a plain file when it brings back unsaved typing after a reload. */
+export function sideIn({ input }: vscode.Tab): vscode.Uri | undefined {
+  const uri =
+    input instanceof vscode.TabInputTextDiff
+      ? input.modified
+      : input instanceof vscode.TabInputText
+        ? input.uri
+        : undefined;
+  return uri?.scheme === SCHEME ? uri : undefined;
+}
+
+/** All of them, or those that show `side`. */
+export function reviewTabs(side?: vscode.Uri): vscode.Tab[] {
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+  return tabs.filter((tab) => sideIn(tab) && (!side || sideIn(tab)?.query === side.query));
 }

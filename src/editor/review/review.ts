@@ -8,7 +8,7 @@ import { withLf } from "../../core/text/line-ends";
 import { messageOf, unlessAborted } from "../../core/util";
 import type { ReviewCard } from "../../core/views/protocol";
 import { notify } from "../dialogs";
-import { ReviewFiles, reviewTabs, SCHEME } from "./review-files";
+import { ReviewFiles, reviewTabs, SCHEME, sideIn } from "./review-files";
 
 interface OpenFile {
   review: FileReview;
@@ -41,7 +41,8 @@ export class InlineReview implements vscode.CodeLensProvider {
     vscode.window.tabGroups.onDidChangeTabs((event) => this.onTabs(event)),
   );
   private open?: OpenReview;
-  private count = 0;
+  /** Starts at the time, so that a proposal is never taken for one from before a reload. */
+  private count = Date.now();
   /** Decisions are carried out one after another, since each waits for the editor. */
   private deciding: Promise<void> = Promise.resolve();
 
@@ -196,6 +197,7 @@ export class InlineReview implements vscode.CodeLensProvider {
       ? vscode.ViewColumn.Beside
       : vscode.ViewColumn.Active;
     const viewColumn = reviewTabs()[0]?.group.viewColumn ?? elsewhere;
+    if (!reviewTabs(file.right).length) await this.texts.set(file.right, file.review.proposed);
     const options = { viewColumn, preserveFocus, selection: rangeOf(file), preview: false };
     await vscode.commands.executeCommand("vscode.diff", file.left, file.right, title, options);
   }
@@ -252,13 +254,14 @@ export class InlineReview implements vscode.CodeLensProvider {
     this.changed.fire();
   }
 
-  private onTabs({ closed }: vscode.TabChangeEvent): void {
+  private onTabs({ opened, closed }: vscode.TabChangeEvent): void {
     const { open } = this;
-    const fileIn = (tab: vscode.Tab | undefined): OpenFile | undefined =>
-      tab?.input instanceof vscode.TabInputTextDiff ? this.fileOf(tab.input.modified.query) : undefined;
-    const isAbandoned = (file?: OpenFile): boolean =>
-      Boolean(file && !file.review.verdict && !reviewTabs(file.right).length);
-    if (closed.map(fileIn).some(isAbandoned)) open?.finish();
+    const fileIn = (tab: vscode.Tab | undefined): OpenFile | undefined => tab && this.fileOf(sideIn(tab)?.query);
+    // It would look like the real file, and take saves that go nowhere.
+    const strays = opened.filter((tab) => sideIn(tab) && !fileIn(tab));
+    if (strays.length) void this.texts.close(strays);
+    const isUndecided = (tab: vscode.Tab): boolean => Boolean(fileIn(tab) && !fileIn(tab)?.review.verdict);
+    if (closed.some(isUndecided) && !reviewTabs().some(isUndecided)) open?.finish();
     const active = fileIn(reviewTabs().find((tab) => tab.isActive));
     if (!open || !active || active.review.verdict || active === open.shown) return;
     open.shown = active;
