@@ -84,7 +84,7 @@ describe("a config.json that was merely found", () => {
 test.each([
   [["--wat"], {}, "--wat"],
   [["--max-turns", "0", "Go"], {}, "--max-turns takes"],
-  [["--mode", "yolo", "Go"], {}, "agent, readOnly, auto"],
+  [["--mode", "yolo", "Go"], {}, "readOnly, agent, auto"],
   [["--config", "gone.json", "Go"], {}, "gone.json does not exist"],
   [["--prompts", "gone", "Go"], {}, "gone does not exist"],
   [["Go"], { "config.json": '{\n"llm": {"model": }}' }, "Line 2"],

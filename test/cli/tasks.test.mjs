@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { waitFor } from "../../scripts/lib/wait.mjs";
+import { canConfine } from "../rig/sandbox.mjs";
 import { call, hold, httpError } from "../rig/scripted-model.mjs";
 import { project } from "./rig.mjs";
 
@@ -56,7 +57,7 @@ describe("with no terminal", () => {
 
   test.each([
     [["--yes", "--mode", "readOnly"], "one\n", false],
-    [["--mode", "auto"], "two\n", false],
+    [["--mode", "auto"], "two\n", canConfine],
     [["--yes"], "two\n", true],
   ])("%j", async (flags, text, hasRun) => {
     const { files, model, run: myagent } = await project({ ...FILES, ".env": "SECRET=1" });
