@@ -69,8 +69,9 @@ await runScript(async () => {
     console.log(`${editor.name}; ${os.availableParallelism()} cores of ${os.cpus()[0].model}\n`);
     console.log("| Measure | Figure | Target | Detail |\n| --- | --- | --- | --- |");
     const rig = createRig({ editor, model, folder });
-    for (const name of positionals.length ? positionals : Object.keys(MEASURES)) {
-      const measure = MEASURES[name];
+    // Always in the order above: activation can only be timed before a chat has been opened.
+    for (const [name, measure] of Object.entries(MEASURES)) {
+      if (positionals.length && !positionals.includes(name)) continue;
       for (const figure of await (values.profile ? profiled(rig, measure) : measure(rig))) print(figure);
       await rig.clear();
     }
