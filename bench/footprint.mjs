@@ -29,6 +29,7 @@ export async function activation({ editor }) {
 
 export async function firstRequest(rig) {
   for (let index = 0; index < 60; index++) rig.write(`src/module-${index}.js`, "export {};\n");
+  rig.write("package.json", JSON.stringify({ scripts: { build: "", lint: "", test: "" } }));
   const tokensWith = async (actions) => {
     await rig.editor.configure({ "myagent.actions": actions });
     await rig.editor.command("myagent.newChat");

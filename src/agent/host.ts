@@ -5,6 +5,7 @@ import type { Settings } from "../core/settings";
 import type { Folders } from "../system/files/folders";
 import type { Buffers, DiskWorkspace } from "../system/files/workspace";
 import type { Display } from "../system/shell/commands";
+import type { Interpreters } from "../system/shell/virtualenv";
 import type { Agent } from "./agent";
 
 export interface Host {
@@ -22,9 +23,11 @@ export interface Host {
   readonly state: State;
   ripgrep(): string | undefined;
   readonly user: User;
+  /** Without it, commands run in the nearest virtualenv. */
+  readonly interpreters?: Interpreters;
   /** Unsaved text and Undo. Without them, files are read and written on the disk. */
   readonly buffers?: Buffers;
-  /** Without language servers, the `navigate` tool is not offered. */
+  /** Without language servers, `navigate` and `rename_symbol` are not offered. */
   language?(workspace: DiskWorkspace, isProtected: IsProtected): Promise<{ navigator: Navigator; problems: Problems }>;
 }
 
@@ -37,6 +40,8 @@ export interface Paths {
   allStorage?: string;
   /** What all hosts on this machine share: the request ledger and the folder locks. */
   shared: string;
+  /** The user's home folder, for their own skills. */
+  userHome?: string;
 }
 
 export interface State {

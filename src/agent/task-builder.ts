@@ -12,10 +12,14 @@ import { unlessAborted } from "../core/util";
 import { TaskCheckpoint } from "../system/checkpoints/checkpoint";
 import { FolderLock } from "../system/checkpoints/folder-lock";
 import type { Owner } from "../system/checkpoints/journal";
+import { homeSkillsIn } from "../system/files/home-skills";
 import { DiskWorkspace } from "../system/files/workspace";
 import { gitPort } from "../system/git";
 import type { Display } from "../system/shell/commands";
+import { runHookCommand } from "../system/shell/hook-runner";
+import { Virtualenvs } from "../system/shell/virtualenv";
 import type { Agent } from "./agent";
+import { gatherHooks, gatherServers } from "./programs";
 import { loadPrompts } from "./prompts";
 
 export interface Controls {
@@ -30,6 +34,8 @@ export interface Controls {
 export interface Built {
   task: Task;
   warnings: string[];
+  /** Adds to `warnings`, unless the chat has had this one. */
+  warnOnce(text: string): void;
   /** What each workspace folder's paths start with. */
   prefixes: string[];
   /** In Auto mode: why there is no sandbox, and how to get one. */
@@ -37,7 +43,7 @@ export interface Built {
 }
 
 const NO_LANGUAGE: { navigator: Navigator; problems: Problems } = {
-  navigator: { find: async () => [] },
+  navigator: { find: async () => [], locate: async () => [], rename: async () => [] },
   problems: { async beforeEdit() {}, collect: async () => [] },
 };
 
@@ -60,7 +66,8 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
   const sandbox =
     mode === "auto" ? await (await services.sandbox()).forTask(folders, settings, controls.over) : undefined;
   const confinement = typeof sandbox === "string" ? undefined : sandbox;
-  const shell = commands.portFor(folders, outputs, displayOf(agent), confinement);
+  const virtualenvs = new Virtualenvs(folders, host.interpreters);
+  const shell = commands.portFor(folders, outputs, displayOf(agent), confinement, virtualenvs);
   const workspace = new DiskWorkspace(folders, host.ripgrep(), host.buffers);
   const roots = folders.roots.map((root) => root.path);
   const prefixes = folders.roots.map((root) => root.prefix);
@@ -76,16 +83,27 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
 
   const warnings: string[] = [];
   const warn = (text: string): unknown => warnings.push(text);
-  const [prompts, model, language, external = []] = await Promise.all([
+  const warnOnce = (text: string): void => {
+    if (!chat.events.some((event) => event.type === "notice" && event.text === text)) warn(text);
+  };
+  const gathering = { agent, folders, signal, warn: warnOnce };
+  const hooks = await gatherHooks(settings, gathering);
+  const serverConfigs = await gatherServers(settings, gathering);
+  const [prompts, model, language, servers] = await Promise.all([
     loadPrompts(
       { install: host.paths.install, custom: settings.promptsDirectory, folders, shell: commands.shell.name },
       warn,
     ),
     models.connect(settings),
     host.language?.(workspace, permissions.isProtected),
-    unlessAborted(services.mcp.toolsFor(settings, roots[0], warn), signal),
+    unlessAborted(
+      services.mcp.forTask(serverConfigs, { roots: folders.roots, seconds: settings.timeout }, warn),
+      signal,
+    ),
   ]);
   const steering = { folders: prefixes, opensTask: false, warn: (text: string) => agent.warn(text) };
+  const builtIn = BUILT_IN_TOOLS.filter((tool) => language || (tool !== navigate && !tool.asksLanguageServer));
+  const hookParts = { commands, folders, virtualenvs, sandbox: confinement, redact: host.redact };
   const task: Task = {
     ...(language ?? NO_LANGUAGE),
     mode,
@@ -94,7 +112,17 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
     settings,
     repositorySetsCheck: host.isSetByRepository("verifyCommand"),
     prompts,
-    tools: [...BUILT_IN_TOOLS.filter((tool) => language || tool !== navigate), ...external],
+    get tools() {
+      return [...builtIn, ...(servers?.tools ?? [])];
+    },
+    refreshTools: async () => servers && unlessAborted(servers.refresh(), signal),
+    serverInstructions: servers?.instructions ?? [],
+    hooks: {
+      all: hooks,
+      run: (hook, event, until) => runHookCommand(hookParts, hook, { session_id: chat.id, ...event }, until),
+      absolute: ({ path }) => folders.absolute(path),
+    },
+    homeSkills: homeSkillsIn(host.paths.userHome),
     interpreter: agent.interpreter,
     permissions,
     model,
@@ -114,7 +142,7 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
     tokenCounts: new Map(),
     takeSteering: () => Promise.all(controls.takeSteering().map((message) => withContext(task, message, steering))),
   };
-  return { task, warnings, prefixes, noSandbox: typeof sandbox === "string" ? sandbox : undefined };
+  return { task, warnings, warnOnce, prefixes, noSandbox: typeof sandbox === "string" ? sandbox : undefined };
 }
 
 function checkpointOf({ services, chat }: Agent, workspace: DiskWorkspace, { signal, over }: Controls): Checkpoint {

@@ -21,7 +21,7 @@ export async function runMessage(
 ): Promise<TaskResult> {
   const { chat } = agent;
   chat.save();
-  const task = await begin(agent, controls, message).catch(
+  const task = await begin(agent, controls, message, click !== undefined).catch(
     (error): Ending => ({ status: "error", answer: messageOf(error), remedy: "openSettings" }),
   );
   if (!("status" in task)) return resultOf(await runTask(task, click && (() => carryOut(task, click))));
@@ -40,11 +40,11 @@ export async function compactChat(agent: Agent, controls: Controls): Promise<und
   } else agent.warn(t("There is nothing to compact yet."));
 }
 
-async function begin(agent: Agent, controls: Controls, message: UserMessage): Promise<Task | Ending> {
+async function begin(agent: Agent, controls: Controls, message: UserMessage, isClick: boolean): Promise<Task | Ending> {
   const built = await buildTask(agent, controls);
   if ("status" in built) return built;
-  const { task, warnings, prefixes, noSandbox } = built;
-  await beginTask(task, message, { folders: prefixes, warn: (text) => warnings.push(text) });
+  const { task, warnings, warnOnce, prefixes, noSandbox } = built;
+  await beginTask(task, message, { folders: prefixes, warn: (text) => warnings.push(text), warnOnce, isClick });
   for (const text of warnings) agent.warn(text);
   if (noSandbox) {
     const effect =

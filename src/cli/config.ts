@@ -9,7 +9,8 @@ import { BUILT_IN_TOOLS } from "../core/tools";
 import { messageOf } from "../core/util";
 import { isSameServer } from "../model/base-url";
 import { ifPresent } from "../system/files/disk";
-import { type ConfigFile, MOST_CONFIG_BYTES, NotOurConfig, readConfigFile } from "../system/store/config-file";
+import { type ConfigFile, NotOurConfig, readConfigFile } from "../system/store/config-file";
+import { MOST_CONFIG_BYTES } from "../system/store/json-file";
 import { limitFound } from "./found-config";
 import type { Options } from "./options";
 

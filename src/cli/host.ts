@@ -1,6 +1,7 @@
 /** The command line as a host for agents. */
 import fs from "node:fs";
 import { createRequire } from "node:module";
+import os from "node:os";
 import path from "node:path";
 import type { Host, State, User } from "../agent/host";
 import { isRecord, parseJson } from "../core/util";
@@ -21,7 +22,12 @@ interface Parts {
 export function cliHost({ install, home, cwd, config, redact, user }: Parts): Host {
   const folders = new Folders([{ name: path.basename(cwd), path: cwd }]);
   return {
-    paths: { install, storage: path.join(home, "workspaces", sha256(cwd).slice(0, 16)), shared: home },
+    paths: {
+      install,
+      storage: path.join(home, "workspaces", sha256(cwd).slice(0, 16)),
+      shared: home,
+      userHome: os.homedir(),
+    },
     folders: () => folders,
     settings: () => config.settings,
     isSetByRepository: (name) => config.fromRepository.includes(name),

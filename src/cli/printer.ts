@@ -4,7 +4,8 @@ import type { Call, ChatEvent, EndEvent, ResultEvent } from "../core/events";
 import { t } from "../core/l10n";
 import type { Activity } from "../core/ports";
 import { oneLine } from "../core/util";
-import { targetOf } from "../core/views/calls";
+import { diffOf, targetOf } from "../core/views/calls";
+import { describeHook, isWorthShowing } from "../core/views/hooks";
 import { verdictsOf } from "../core/views/verdicts";
 import type { Display } from "../system/shell/commands";
 import type { Terminal } from "./terminal";
@@ -46,6 +47,7 @@ export class Printer {
         this.readSteps = 0;
         break;
       case "briefing":
+      case "rules":
         terminal.line(t("Attached: {0}", event.attachments.map(({ label }) => label).join(", ")), "dim");
         break;
       case "reply":
@@ -58,6 +60,13 @@ export class Printer {
         break;
       case "result":
         this.showResult(event);
+        break;
+      case "hook":
+        if (isWorthShowing(event))
+          terminal.line(
+            `${describeHook(event)}: ${oneLine(event.output || event.command, 300)}`,
+            event.outcome === "passed" ? "dim" : "yellow",
+          );
         break;
       case "notice":
         terminal.line(event.text, event.level === "warning" ? "yellow" : undefined);
@@ -111,10 +120,12 @@ export class Printer {
     this.terminal.line(`> ${call.name} ${oneLine(targetOf(call), 200)}`.trimEnd(), "cyan");
   }
 
-  private showResult({ callId, outcome, text, edit, ran }: ResultEvent): void {
+  private showResult(result: ResultEvent): void {
+    const { callId, outcome, text, ran } = result;
+    const diff = diffOf(result);
     const call = this.calls.get(callId);
     if (call) this.announce(call);
-    if (edit && !this.announced.get(callId)?.withDiff) this.showDiff(edit.diff);
+    if (diff && !this.announced.get(callId)?.withDiff) this.showDiff(diff);
     if (outcome !== "ok") this.terminal.line(oneLine(text, 300), "yellow");
     else if (ran?.exitCode) this.terminal.line(t("Exit code {0}", ran.exitCode), "yellow");
   }

@@ -8,6 +8,8 @@ export type NewEvent =
   | TaskEvent
   | SteerEvent
   | BriefingEvent
+  | RulesEvent
+  | HookEvent
   | RequestEvent
   | ReplyEvent
   | CallEvent
@@ -88,6 +90,28 @@ export interface SteerEvent extends UserMessage {
 export interface BriefingEvent {
   type: "briefing";
   attachments: Attachment[];
+}
+
+/** The AGENTS.md files of folders that the model has begun to work beneath. */
+export interface RulesEvent {
+  type: "rules";
+  attachments: Attachment[];
+}
+
+export const HOOK_POINTS = ["PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop"] as const;
+export type HookPoint = (typeof HOOK_POINTS)[number];
+
+/** One run of a hook. What the model hears of it is in a result or a note. */
+export interface HookEvent {
+  type: "hook";
+  point: HookPoint;
+  command: string;
+  outcome: "passed" | "asked" | "blocked" | "failed";
+  /** What it printed, and for a failure the cause. */
+  output: string;
+  ms: number;
+  /** Why the task must end here. */
+  endsTask?: string;
 }
 
 /** Recorded before each request leaves. With the events before it, it fixes the request's exact body. */
@@ -174,6 +198,17 @@ export interface Run {
   command?: string;
 }
 
+/** What a call did to one file. */
+export interface Edit {
+  path: string;
+  diff: string;
+  added: number;
+  removed: number;
+  /** Where the first change is. */
+  line?: number;
+  change?: Change;
+}
+
 export interface ResultEvent {
   type: "result";
   callId: string;
@@ -190,13 +225,18 @@ export interface ResultEvent {
   blocked?: string;
   /** The id under which the whole output is saved, when `text` is only part of it. */
   savedAs?: string;
+  /** The first file that it shows, and any others. `seenIn` gives them all. */
   seen?: Seen;
+  alsoSeen?: Seen[];
   /** The user said no to the call or to part of it, which ends its reply. */
   isRejected?: boolean;
   /** The user changed the edit or the command before allowing it. */
   isCorrected?: boolean;
-  /** `line` is where the first change is. */
-  edit?: { path: string; diff: string; added: number; removed: number; line?: number; change?: Change };
+  /** A hook found fault with it afterwards. */
+  isObjectedTo?: boolean;
+  /** The first file that it changed, and any others. `editsOf` gives them all. */
+  edit?: Edit;
+  otherEdits?: Edit[];
   ran?: Run;
   inquiry?: Inquiry & { answer: string };
   plan?: PlanStep[];
@@ -238,8 +278,8 @@ export interface RestartEvent {
 export interface NoteEvent {
   type: "note";
   text: string;
-  /** It refuses the model's answer: the check fails, or the reply left its work undone. */
-  sendsBack?: "check" | "unfinished";
+  /** It refuses the model's answer: the check fails, the reply left its work undone, or rules or a hook have more to say. */
+  sendsBack?: "check" | "unfinished" | "rules" | "hook";
 }
 
 /** From the runtime to the user. */
@@ -334,6 +374,10 @@ export function lastOfType<Type extends ChatEvent["type"]>(
   type: Type,
 ): EventOf<Type> | undefined {
   return events.findLast((event): event is EventOf<Type> => event.type === type);
+}
+
+export function editsOf({ edit, otherEdits = [] }: Pick<ResultEvent, "edit" | "otherEdits">): Edit[] {
+  return edit ? [edit, ...otherEdits] : [];
 }
 
 /** The `end` event at `index`, with its survey if that came later. `first` is the position of `events[0]`. */

@@ -3,6 +3,7 @@
 import type { Change, Survey } from "./changes";
 import type { RequestBody } from "./context/request";
 import type { Call, ChatEvent, Inquiry, NewEvent, Remedy, Usage } from "./events";
+import type { Hook } from "./hooks/config";
 import type { Hunk } from "./text/hunks";
 import type { Action } from "./tools/tool";
 
@@ -101,6 +102,7 @@ export interface Entry {
 export interface SearchQuery {
   pattern: string;
   regex: boolean;
+  ignoreCase?: boolean;
   place: Place;
   accepts(path: string): boolean;
 }
@@ -117,6 +119,11 @@ export interface Listing<Item> {
   complete: boolean;
 }
 
+export interface SearchResult extends Listing<SearchHit> {
+  /** Files that were not searched because of their size. */
+  tooLarge?: string[];
+}
+
 export interface Workspace {
   /** Throws OutsideWorkspace for a path that leaves the workspace folders. */
   resolve(path: string): Place;
@@ -125,10 +132,14 @@ export interface Workspace {
   read(place: Place): Promise<TextFile | undefined>;
   /** Fails, writing nothing, unless the file still holds `before`. Returns what the model should know about the save. */
   write(place: Place, before: string | undefined, after: string): Promise<string | undefined>;
-  /** Fails, removing nothing, unless the file still holds `before`. */
-  remove(place: Place, before: string): Promise<void>;
+  /** Given `before`, it fails, removing nothing, unless the file still holds that. */
+  remove(place: Place, before?: string): Promise<void>;
+  /** Makes a new file with the bytes and permissions of `from`, unsaved typing included. */
+  copy(from: Place, to: Place): Promise<void>;
+  /** Removes a folder that holds nothing but folders. */
+  removeIfEmpty(folder: Place): void;
   list(place: Place, depth: number, options?: { ignored: boolean }): Promise<Listing<Entry>>;
-  search(query: SearchQuery, signal: AbortSignal): Promise<Listing<SearchHit>>;
+  search(query: SearchQuery, signal: AbortSignal): Promise<SearchResult>;
 }
 
 export interface Checkpoint {
@@ -139,10 +150,10 @@ export interface Checkpoint {
   ready(): Promise<void>;
   /** Of a file as the user sees it. */
   hashOf(place: Place): Promise<string | null>;
-  /** Calls `write`, which makes the file hold `text` or deletes it, once what its revert needs is on disk. */
+  /** Calls `write`, which makes the file hold `content` or deletes it, once what its revert needs is on disk. */
   edit<Value>(
     place: Place,
-    text: string | undefined,
+    content: string | { copyOf: Place } | undefined,
     write: () => Promise<Value>,
   ): Promise<{ value: Value; change: Change }>;
   /** Throws unless what a revert needs is on disk. Returns what to call once none of the program runs any more. */
@@ -165,12 +176,41 @@ export interface NavigationQuery {
   place: Place;
 }
 
+/** A symbol where it is defined. */
+export interface SymbolPosition {
+  path: string;
+  /** From 1. */
+  line: number;
+  /** From 0. */
+  column: number;
+}
+
+/** Each answer is "timeout" when the language server took too long, and empty when none knew. */
 export interface Navigator {
   /** One line for each finding. */
-  find(query: NavigationQuery, signal: AbortSignal): Promise<string[]>;
+  find(query: NavigationQuery, signal: AbortSignal): Promise<string[] | "timeout">;
+  /** The definitions that the uses of a name in one file lead to. Throws if all lie outside the workspace. */
+  locate(name: string, file: Place, signal: AbortSignal): Promise<SymbolPosition[] | "timeout">;
+  /** What each file would become, with LF line ends. Changes nothing, and throws the server's reason for refusing. */
+  rename(
+    symbol: SymbolPosition & { name: string },
+    newName: string,
+    signal: AbortSignal,
+  ): Promise<{ path: string; before: string; after: string }[] | "timeout">;
+}
+
+/** The skills under the user's home folder: the only files outside the workspace that a tool may read. */
+export interface HomeSkills {
+  /** The path of each SKILL.md, starting with `~/`. */
+  list(): string[];
+  /** Undefined unless the path lies in one skill's folder. */
+  resolve(path: string): Place | undefined;
+  read(place: Place): Promise<TextFile | undefined>;
 }
 
 export interface Git {
+  /** Undefined where there is no repository, or git is slow. `changed` are workspace paths. */
+  status(folder: Place): Promise<{ branch: string; changed: string[] } | undefined>;
   /** What is not committed, as a diff without the protected files. Throws, with the reason, where there is no repository. */
   uncommitted(isProtected: (place: Place) => boolean): Promise<string>;
 }
@@ -208,6 +248,8 @@ export interface CommandRequest {
   confined?: boolean;
   /** It was let through as a command that only reads, so git must run no helper for it. */
   onlyReads?: boolean;
+  /** Every part of it is known only to read, which holds only for the system's own programs. */
+  isTrusted?: boolean;
 }
 
 /** Output that may be too long to hold: its start, and its end after `skipped` lines. */
@@ -222,6 +264,8 @@ export type CommandState =
 
 export interface Shell {
   readonly dialect: "posix" | "powershell";
+  /** The folder of the Python environment that commands run in there. */
+  virtualenv(cwd: Place): Promise<string | undefined>;
   /** `lingers`: the command, or something that it started, is still running. */
   run(
     request: CommandRequest,
@@ -243,11 +287,29 @@ export interface Outputs {
   ): Promise<{ lines: string[]; first: number; total: number } | undefined>;
 }
 
+// Hooks
+
+export interface HookRun {
+  stdout: string;
+  stderr: string;
+  /** Undefined unless it ended by itself. */
+  exitCode?: number;
+  isTimedOut?: boolean;
+}
+
+export interface Hooks {
+  readonly all: readonly Hook[];
+  run(hook: Hook, event: Record<string, unknown>, signal: AbortSignal): Promise<HookRun>;
+  absolute(place: Place): string;
+}
+
 // The user
 
 /** Why a call needs more thought than usual. */
 export type Caution =
-  { is: "protectedPath"; path: string } | { is: "complexSyntax" | "repositoryCheck" | "outsideSandbox" | "noSandbox" };
+  | { is: "protectedPath"; path: string }
+  | { is: "hook"; reason: string }
+  | { is: "complexSyntax" | "repositoryCheck" | "repositoryPrograms" | "outsideSandbox" | "noSandbox" };
 
 /** What an Always Allow records. */
 export interface Grant {
@@ -258,14 +320,23 @@ export interface Grant {
 /** What an Always Skip refuses for the rest of the chat. */
 export type Skip = { kind: "tool"; name: string } | { kind: "path"; path: string } | { kind: "outsideSandbox" };
 
-/** A call that waits for the user. Each host words it in its own way. */
+/** The hooks or MCP servers that a file in the repository would start. */
+export interface Programs {
+  kind: "hooks" | "servers";
+  file: string;
+  /** All that decides what runs, one a line. */
+  content: string;
+}
+
+/** A call, or a repository's programs, waiting for the user. Each host words it in its own way. */
 export interface Question {
   call: Call;
-  action: Action;
+  action: Action | Programs;
   cautions: Caution[];
   /** Without it, Always Allow is not offered. */
   grant?: Grant;
-  skip: Skip;
+  /** Without it, Always Skip refuses the programs until they change. */
+  skip?: Skip;
 }
 
 /** `nobodyThere` is for a host that has no way to ask. */
@@ -317,7 +388,16 @@ export interface Grants {
 
 /** What a task is doing right now. */
 export type Activity =
-  | { is: "starting" | "gathering" | "summarising" | "working" | "waitingForFolder" }
+  | {
+      is:
+        | "starting"
+        | "gathering"
+        | "summarising"
+        | "working"
+        | "waitingForFolder"
+        | "runningHook"
+        | "askingAboutPrograms";
+    }
   /** `read` is how much of the request the server has read, from 0 to 1. */
   | { is: "waitingForModel"; read?: number }
   | { is: "retrying"; seconds: number; reason: string }

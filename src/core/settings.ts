@@ -5,13 +5,8 @@ export const levelSchema = z.enum(["auto", "ask", "deny"]);
 export type Level = z.infer<typeof levelSchema>;
 
 const strings = z.array(z.string());
-const stringMap = z.record(z.string(), z.string());
-
-const mcpServerSchema = z.union([
-  z.object({ command: z.string(), args: strings.optional(), env: stringMap.optional() }),
-  z.object({ url: z.string(), headers: stringMap.optional() }),
-]);
-export type McpServerConfig = z.infer<typeof mcpServerSchema>;
+/** Each entry is checked where it is used, so that a bad one costs a warning and not the task. */
+const entries = z.record(z.string(), z.unknown());
 
 /** A cloned repository must not choose where the key goes, or what runs unasked. */
 const USER_ONLY = { scope: "user" };
@@ -47,7 +42,8 @@ export const settingsSchema = z.object({
   promptsDirectory: z.string().trim().default(""),
   monthlyRequestLimit: z.int().nonnegative().default(0).meta(USER_ONLY),
   actions: z.enum(["auto", "tools", "text", "code"]).default("auto"),
-  mcpServers: z.record(z.string(), mcpServerSchema).default({}).meta(USER_ONLY),
+  mcpServers: entries.default({}).meta(USER_ONLY),
+  hooks: entries.default({}).meta(USER_ONLY),
 });
 export type Settings = z.infer<typeof settingsSchema>;
 

@@ -1,4 +1,4 @@
-import type { ActionsKind, Mode, Remedy, Status, UserMessage } from "./events";
+import type { ActionsKind, Attachment, Mode, Remedy, Status, UserMessage } from "./events";
 import type { PermissionManager } from "./harness/permission-manager";
 import { t } from "./l10n";
 import type {
@@ -7,6 +7,8 @@ import type {
   Checkpoint,
   Git,
   Grants,
+  HomeSkills,
+  Hooks,
   Interpreter,
   Log,
   Model,
@@ -31,7 +33,12 @@ export interface Task {
   /** The system prompt for each way of acting. */
   readonly prompts: Record<ActionsKind, string>;
   readonly signal: AbortSignal;
+  /** Those of MCP servers change with `refreshTools`, which is called before each turn. */
   readonly tools: readonly Tool[];
+  refreshTools(): Promise<void>;
+  readonly serverInstructions: readonly Attachment[];
+  readonly hooks: Hooks;
+  readonly homeSkills: HomeSkills;
   readonly permissions: PermissionManager;
   readonly model: Model;
   readonly budget: Budget;

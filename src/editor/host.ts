@@ -1,4 +1,5 @@
 /** VS Code as a host for agents. */
+import os from "node:os";
 import path from "node:path";
 import * as vscode from "vscode";
 import type { Agent } from "../agent/agent";
@@ -12,6 +13,7 @@ import type { Approvals } from "./approvals";
 import { notify } from "./dialogs";
 import { EditorBuffers } from "./documents/buffers";
 import { workspaceFolders } from "./documents/workspace";
+import { pythonInterpreters } from "./language/python";
 import type { InlineReview } from "./review/review";
 import { isSetByWorkspace, settingValues } from "./settings";
 import { terminalDisplay } from "./terminal";
@@ -30,6 +32,7 @@ export function editorHost(context: vscode.ExtensionContext, { keys, review, app
       storage: workspaceStorage(context),
       allStorage: context.globalStorageUri.fsPath,
       shared: homeFolder(),
+      userHome: os.homedir(),
     },
     folders: workspaceFolders,
     settings: settingValues,
@@ -45,6 +48,7 @@ export function editorHost(context: vscode.ExtensionContext, { keys, review, app
       showCommand: terminalDisplay(),
       warn: (text) => notify("warning", text),
     },
+    interpreters: pythonInterpreters,
     buffers: new EditorBuffers(),
     async language(workspace, isProtected) {
       const [{ EditorNavigator }, { NewProblems }] = await Promise.all([

@@ -1,4 +1,4 @@
-/** The user's own git: what is uncommitted, and a commit of what they confirm. The model never calls this. */
+/** The user's own git: what is uncommitted, and a commit of what they confirm. No tool of the model calls this. */
 import { execFile } from "node:child_process";
 import path from "node:path";
 import { t } from "../core/l10n";
@@ -7,6 +7,7 @@ import { ellipsis, unique } from "../core/util";
 import { lstat } from "./checkpoints/file-state";
 import { codeOf, sha256 } from "./files/disk";
 import { decode } from "./files/encoding";
+import { askGit, repositoryAround } from "./files/repositories";
 import type { DiskWorkspace } from "./files/workspace";
 import { childEnvironment, withoutGitHelpers } from "./shell/user-shell";
 
@@ -14,6 +15,8 @@ const MOST_BYTES = 32 * 1024 * 1024;
 /** Further files are named, and their changes left out. */
 const MOST_SHOWN = 200;
 const READ_MS = 30_000;
+/** The first request waits for the status. */
+const STATUS_MS = 1000;
 /** A commit's hooks may run the tests. */
 const COMMIT_MS = 600_000;
 
@@ -167,6 +170,27 @@ export class Repository {
 
 export function gitPort(workspace: DiskWorkspace, redact: (text: string) => string): Git {
   return {
+    async status(place) {
+      const [folder] = workspace.folders.expand(place);
+      const root = folder && repositoryAround(folder.real);
+      const args = [
+        "status",
+        "--porcelain",
+        "-z",
+        "--branch",
+        "--no-ahead-behind",
+        "--no-renames",
+        "--ignore-submodules=dirty",
+      ];
+      const output = root && (await askGit(folder.real, [...args, "--", "."], STATUS_MS));
+      if (!output) return undefined;
+      const [head = "", ...lines] = output.split("\0").filter(Boolean);
+      const changed = lines.flatMap((line) => {
+        const name = workspace.folders.relative(path.join(root, line.slice(3)), "real");
+        return name ? name + (line.endsWith("/") ? "/" : "") : [];
+      });
+      return { branch: head.replace(/^## (No commits yet on )?|\.\.\..*/g, ""), changed };
+    },
     async uncommitted(isProtected) {
       const repositories = await Repository.allIn(workspace, redact);
       const diffs = repositories.map(async (each) => each.diff(await each.changes(), isProtected));

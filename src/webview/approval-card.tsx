@@ -85,9 +85,11 @@ export function Approval({ card }: { card: ApprovalCard }): JSX.Element {
               {t("Edit…")}
             </Button>
           )}
-          <Button look="link" onClick={() => open("refusing")}>
-            {t("Refuse with a reason…")}
-          </Button>
+          {kind !== "programs" && (
+            <Button look="link" onClick={() => open("refusing")}>
+              {t("Refuse with a reason…")}
+            </Button>
+          )}
         </div>
       ) : (
         <div key="field" class="buttons">

@@ -1,6 +1,8 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { editsOf } from "../core/events";
 import { t } from "../core/l10n";
+import { sum } from "../core/util";
 import { targetOf } from "../core/views/calls";
 import type { CallItem } from "../core/views/transcript";
 import { Button, Icon, LineCounts, PathLabel, Scrollable } from "./controls";
@@ -16,6 +18,9 @@ function lookOf({ call, by }: CallItem): [icon: string, verb: string] {
     ["edit_file", ["edit", t("Edit")]],
     ["apply_block", ["edit", t("Edit")]],
     ["apply_patch", ["edit", t("Edit")]],
+    ["move_file", ["arrow-right", t("Move")]],
+    ["delete_file", ["trash", t("Delete")]],
+    ["rename_symbol", ["symbol-method", t("Rename")]],
     ["restore_file", ["discard", t("Take back")]],
     ["final_answer", ["comment", t("Answer")]],
     ["run_command", by === "verify" ? ["beaker", t("Verify")] : ["terminal", t("Run")]],
@@ -38,8 +43,9 @@ function Outcome({ result }: Pick<CallItem, "result">): JSX.Element | null {
   }[result.outcome];
   if (result.ran?.isOverdue) return <span class="outcome interrupted">{t("in the background")}</span>;
   if (words) return <span class={`outcome ${result.outcome}`}>{words}</span>;
-  return result.edit ? (
-    <LineCounts {...result.edit} />
+  const edits = editsOf(result).filter(({ line, added, removed }) => line || added || removed);
+  return edits.length ? (
+    <LineCounts added={sum(edits.map(({ added }) => added))} removed={sum(edits.map(({ removed }) => removed))} />
   ) : (
     <span class="succeeded" role="img" aria-label={t("succeeded")}>
       <Icon name="check" />
@@ -48,7 +54,7 @@ function Outcome({ result }: Pick<CallItem, "result">): JSX.Element | null {
 }
 
 const WITHOUT_TARGET = /^(code|final_answer|ask_user|update_plan)$/;
-const ABOUT_A_FILE = /^((read|write|edit|restore)_file|apply_(block|patch))$/;
+const ABOUT_A_FILE = /^((read|write|edit|delete|restore)_file|apply_(block|patch))$/;
 
 const duration = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
 
@@ -63,7 +69,11 @@ export function CallRow({ item, output }: { item: CallItem; output?: string }): 
       <button type="button" class="call-line" aria-expanded={isOpen} title={target} onClick={() => setOpen(!isOpen)}>
         <Icon name={output === undefined ? icon : "loading"} spin={output !== undefined} />
         <span class="verb">{verb}</span>{" "}
-        {ABOUT_A_FILE.test(call.name) ? <PathLabel path={target} /> : <span class="target">{target}</span>}{" "}
+        {ABOUT_A_FILE.test(call.name) && !target.includes(", ") ? (
+          <PathLabel path={target} />
+        ) : (
+          <span class="target">{target}</span>
+        )}{" "}
         <Outcome result={result} />{" "}
         {result && (result.ms > 0 || result.outcome === "ok") && call.name !== "ask_user" && (
           <span class="time duration">{duration(result.ms)}</span>

@@ -3,6 +3,7 @@ import { useMemo } from "preact/hooks";
 import { type ChatEvent, type EventOf, lastOfType } from "../core/events";
 import { t } from "../core/l10n";
 import { unique } from "../core/util";
+import { describeHook, isWorthShowing } from "../core/views/hooks";
 import type { ViewState } from "../core/views/protocol";
 import { type Fate, fateOf, revertRemarks } from "../core/views/reverts";
 import { type EventItem, type Item, itemsOf } from "../core/views/transcript";
@@ -49,7 +50,7 @@ export function Transcript({
           onEdit={onEdit}
         />
       ))}
-      {live.reasoning && <Reasoning text={live.reasoning} label={t("Thinking…")} />}
+      {live.reasoning && <Folded text={live.reasoning} label={t("Thinking…")} />}
       {live.text && <Markdown text={live.text} />}
       {state.queued.map((text, index) => (
         <div key={index} class="user queued">
@@ -87,7 +88,7 @@ function eventRow(
     case "reply":
       return (
         <div class={event.text || event.reasoning ? "reply" : "reply silent"}>
-          {event.reasoning && <Reasoning text={event.reasoning} label={t("Reasoning")} />}
+          {event.reasoning && <Folded text={event.reasoning} label={t("Reasoning")} />}
           {event.text && <Markdown text={event.text} answerAt={event.inText || event.cutOff ? undefined : index} />}
           {event.cutOff && event.cutOff !== "stopped" && (
             <Notice icon="warning">{t("This reply was cut off, so nothing in it ran.")}</Notice>
@@ -112,6 +113,7 @@ function eventRow(
       if (event.inquiry) return <Answered {...event.inquiry} />;
       return <Markdown text={event.finalAnswer ?? ""} answerAt={index} />;
     case "briefing":
+    case "rules":
       return (
         <div class="briefing chips">
           <span>{t("Attached:")}</span>
@@ -119,6 +121,16 @@ function eventRow(
             <Chip key={label} label={label} />
           ))}
         </div>
+      );
+    case "hook":
+      return (
+        isWorthShowing(event) && (
+          <Folded
+            label={describeHook(event)}
+            text={`${event.command}\n\n${event.output}`}
+            isOpen={event.outcome === "failed"}
+          />
+        )
       );
     case "notice":
       return (
@@ -227,9 +239,9 @@ function Chip({ label }: { label: string }): JSX.Element {
   );
 }
 
-function Reasoning({ text, label }: { text: string; label: string }): JSX.Element {
+function Folded({ text, label, isOpen }: { text: string; label: string; isOpen?: boolean }): JSX.Element {
   return (
-    <details class="reasoning">
+    <details class="reasoning" open={isOpen}>
       <summary>
         <Icon name="chevron-right" />
         {label}

@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 import { test } from "../rig/browser.mjs";
-import { httpError } from "../rig/scripted-model.mjs";
+import { call, httpError } from "../rig/scripted-model.mjs";
 
 test("a model without tool support is offered text actions in one click", async ({ chat, model, configure }) => {
   await configure({ "myagent.actions": "tools" });
@@ -45,4 +45,25 @@ test("a slash offers the workspace's skills, and sends the chosen one", async ({
   await view.getByRole("option", { name: "release" }).click();
   await input.press("Enter");
   expect((await model.request(1)).messages.at(-1).content).toContain("Tag it first.");
+});
+
+test("a repository's hooks are shown before they run, and what they say is in the chat", async ({
+  chat,
+  model,
+  files,
+  page,
+  answerDialog,
+}) => {
+  const hooks = {
+    PreToolUse: [{ matcher: "Bash", hooks: [{ type: "command", command: "echo NOT-$((6*7)) >&2; exit 2" }] }],
+  };
+  files.write({ ".claude/settings.json": JSON.stringify({ hooks }) });
+  model.queue(call("run_command", { command: "touch made" }));
+  await chat.send("Run it.");
+  await page.getByText("PreToolUse (Bash): echo NOT-$((6*7))").waitFor();
+  await answerDialog("Allow");
+  await chat.log.getByText("PreToolUse hook objected").click();
+  await chat.shows("NOT-42");
+  await chat.ended();
+  expect(files.exists("made")).toBe(false);
 });

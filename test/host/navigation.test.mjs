@@ -36,11 +36,26 @@ test("references are found without a project file", async ({ files, useTool }) =
   assert.equal(placesIn(result)?.length, 19, result);
 });
 
-test("without a server it points to search_files", async ({ files, useTool }) => {
+test("a rename follows the language, and keeps line ends", async ({ files, useTool }) => {
+  const fee = "export function fee() {}\r\nexport class Cart {\r\n  fee() {}\r\n}\r\n";
+  const bill = 'import { Cart, fee } from "./fee";\nfee();\nnew Cart().fee(); // fee\n';
+  files.write({ "bills/tsconfig.json": "{}", "bills/fee.ts": fee, "bills/bill.ts": bill });
+  const rename = (symbol, new_name) => useTool("rename_symbol", { path: "bills/fee.ts", symbol, new_name });
+  await rename("fee", "charge");
+  await rename("Cart.fee", "total");
+  assert.equal(files.read("bills/fee.ts"), fee.replace("fee", "charge").replace("fee", "total"));
+  assert.equal(
+    files.read("bills/bill.ts"),
+    'import { Cart, charge } from "./fee";\ncharge();\nnew Cart().total(); // fee\n',
+  );
+  assert.match(await rename("absent", "other"), /^ERROR: Nothing was changed. No language server knows absent/);
+});
+
+test("without a server it goes by the text", async ({ files, useTool }) => {
   files.write({ "lonely.rb": "def lonely\nend\n" });
   for (const find of ["outline", "definition", "references", "symbols", "problems"]) {
     const result = await useTool("navigate", { find, symbol: "lonely", path: "lonely.rb" });
-    assert.match(result, /^No language server.*search_files/, find);
+    assert.match(result, /^No language server.*(search_files|text)/, find);
   }
   assert.match(await useTool("navigate", { find: "definition" }), /^ERROR: definition needs symbol/);
   assert.match(await useTool("navigate", { find: "outline", path: "absent.ts" }), /^ERROR:/);

@@ -6,7 +6,7 @@ import { Chats } from "../../src/agent/chats";
 import { nextRevert, revertChanges } from "../../src/agent/revert";
 import { Services } from "../../src/agent/services";
 import { Folders } from "../../src/system/files/folders";
-import { startScriptedModel } from "../rig/scripted-model.mjs";
+import { call, startScriptedModel } from "../rig/scripted-model.mjs";
 import { scratch } from "./scratch.mjs";
 
 const install = fileURLToPath(new URL("../..", import.meta.url));
@@ -27,10 +27,13 @@ export async function openHost({
   storage = scratch().root,
   settings,
   ask,
+  interpreters,
+  userHome,
 } = {}) {
   const model = await startScriptedModel();
   const services = new Services({
-    paths: { install, storage, shared },
+    paths: { install, storage, shared, userHome },
+    interpreters,
     folders: () => new Folders([{ name: "work", path: folder }]),
     settings: () => ({ baseUrl: model.url, model: "scripted", permissions: UNASKED, ...settings }),
     isSetByRepository: () => false,
@@ -47,5 +50,18 @@ export async function openHost({
     await services.dispose();
     await model.close();
   });
-  return { files, shared, storage, model, chats, services, agent: chats.create() };
+  const agent = chats.create();
+  /** Runs a task in which the model gives these replies. */
+  const run = (...replies) => {
+    model.queue(...replies);
+    return agent.send(message("Do the task."));
+  };
+  return {
+    ...{ files, shared, storage, model, chats, services, agent, run },
+    /** Has the model make one call, and resolves to its result. */
+    use: (name, args) => run(call(name, args)).then(() => model.requests.at(-1).results.at(-1)),
+    sent: (index = -1) => JSON.stringify(model.requests.at(index).messages.slice(1)),
+    ofType: (type) => agent.chat.events.filter((event) => event.type === type),
+    warnings: () => agent.chat.events.flatMap(({ level, text }) => (level === "warning" ? text : [])),
+  };
 }

@@ -27,7 +27,12 @@ test.each([
   ["Glob", { pattern: "src/**/*.ts" }, "list_files", { path: "src", recursive: true, max_depth: 12 }],
   ["grep", { pattern: "a|b", include: "*.js" }, "search_files", { pattern: "a|b", regex: true, file_pattern: "*.js" }],
   ["grep_search", { query: "a(", isRegexp: false }, "search_files", { pattern: "a(", regex: false }],
-  ["Grep", { pattern: "a\\d[b-c]", "-i": true }, "search_files", { pattern: "[aA]\\d[b-cB-C]", regex: true }],
+  [
+    "Grep",
+    { pattern: "a\\d[b-c]", "-i": true },
+    "search_files",
+    { pattern: "a\\d[b-c]", regex: true, ignore_case: true },
+  ],
   ["search_files", { path: ".", regex: "a+" }, "search_files", { path: ".", pattern: "a+", regex: true }],
   [
     "edit",
@@ -84,14 +89,11 @@ test("our own tool does not run without an argument that would change what it do
   expect(call.name).toBe("write_file_with_append");
 });
 
-test("several edits become several calls, with the provider's data on the first", () => {
+test("several edits stay one call, with the provider's data", () => {
   const edits = [EDIT, { old_string: "c", new_string: "" }];
   const calls = resolveCall({ ...callOf("MultiEdit", { file_path: path, edits }), extra: "signed" }, NAMES);
-  expect(calls.map(({ id, extra }) => [id, extra])).toEqual([
-    ["c1", "signed"],
-    ["c1", undefined],
-  ]);
-  expect(JSON.parse(calls[1].arguments)).toEqual({ path, ...edits[1] });
+  expect(calls.map(({ id, name, extra }) => [id, name, extra])).toEqual([["c1", "edit_file", "signed"]]);
+  expect(JSON.parse(calls[0].arguments)).toEqual({ edits: edits.map((edit) => ({ path, ...edit })) });
 });
 
 test.skipIf(process.platform === "win32")("each word of an argv list reaches the program as it is", () => {

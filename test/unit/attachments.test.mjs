@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { mentioned, projectContext } from "../../src/core/context/attachments";
+import { mentioned } from "../../src/core/context/attachments";
+import { projectContext } from "../../src/core/context/project";
 import { estimateTokens } from "../../src/core/context/tokens";
 import { protectedBy } from "../../src/core/harness/protected-paths";
 import { walk } from "../../src/system/files/tree";
@@ -32,6 +33,8 @@ function sourcesOf(contents) {
     workspace,
     isProtected,
     warn,
+    git: { status: async () => undefined },
+    shell: { virtualenv: async () => undefined },
     outputs: outputsOf([]),
     events: [],
     limit: 8000,
@@ -83,7 +86,8 @@ test("the rules are AGENTS.md, else CLAUDE.md, and are sent again only when they
   expect(await next()).toEqual(["CLAUDE.md", "workspace layout"]);
   expect(await next()).toEqual([]);
   sources.files.write({ "AGENTS.md": "Rules\n" });
-  expect(await next()).toEqual(["AGENTS.md"]);
+  expect(await next()).toEqual(["CLAUDE.md", "AGENTS.md"]);
+  expect(sources.events.at(-1).attachments[0].text).toBe("This file no longer applies.");
   sources.files.write({ "AGENTS.md": "New rules\n" });
   expect(await next()).toEqual(["AGENTS.md"]);
 });
@@ -92,7 +96,9 @@ test("the layout is bounded, and leaves out protected paths", async () => {
   const layoutOf = async (files) => (await projectContext([""], sourcesOf(files)))[0].text.split("\n");
   expect(await layoutOf(FILES)).toEqual(["a.js", "my notes.txt", "src/b.js"]);
   const many = Object.fromEntries(Array.from({ length: 200 }, (_, n) => [`${n}.txt`, ""]));
-  expect(await layoutOf(many)).toHaveLength(41);
+  const lines = await layoutOf(many);
+  expect(estimateTokens(lines.join("\n"))).toBeLessThan(200);
+  expect(lines.at(-1)).toBe("(more: see list_files)");
 });
 
 test("a deleted AGENTS.md is withdrawn, once", async () => {

@@ -53,7 +53,7 @@ function rules({ level = "auto", mode = "agent", dialect = "posix", ...settings 
   const rule = (action) => manager.rule({ spec: { name: "tool" } }, action);
   return {
     command: (command) => rule({ kind: "command", command, cwd: files.resolve(".") }),
-    file: (kind, path) => rule({ kind, place: files.resolve(path) }),
+    file: (kind, path) => rule({ kind, places: [files.resolve(path)], files: [{ place: files.resolve(path) }] }),
   };
 }
 

@@ -54,3 +54,14 @@ test.each([
 ])("%j is refused with %s", async (file, message) => {
   await expect(read(file)).rejects.toThrow(message);
 });
+
+test("a misspelt key or tool name gets a warning, and a note or an MCP tool does not", async () => {
+  const permissions = { run_comand: "deny", Bash: "deny", db__query: "auto" };
+  const { warnings } = await read({ llm: { modle: "m" }, permisions: {}, _comment: "", permissions });
+  expect(warnings.map((text) => text.match(/(?<=“).*?(?=”)/g))).toEqual([
+    ["permisions", "permissions"],
+    ["llm.modle", "model"],
+    ["permissions.run_comand", "run_command"],
+    ["permissions.Bash"],
+  ]);
+});

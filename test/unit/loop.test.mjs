@@ -54,7 +54,7 @@ test.each([
   ["a path outside", read("../a"), /^ERROR: Path escapes workspace/],
   ["an unknown tool", ["fly"], /^ERROR: There is no tool named fly.*read_file/],
   ["a tool without a name", [""], /^ERROR: There is no tool/],
-  ["a missing argument", ["read_file"], /^ERROR: Bad arguments. path.*read_file\(\{path: string/],
+  ["a missing argument", ["read_file"], /^ERROR: Bad arguments. path.*read_file\(\{path\?: string/],
   ["broken JSON", ["write_file", '{"path":"a","content":"x'], /^ERROR: .*not a valid JSON object/],
   ["a list for arguments", ["read_file", "[1]"], /^ERROR: .*not a valid JSON object/],
   ["arguments encoded twice", ["read_file", JSON.stringify('{"path":"empty"}')], /is empty/],

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { serverConfigOf } from "../../src/system/mcp/config";
 import { McpServers } from "../../src/system/mcp/servers";
 import { newInterpreter } from "./interpreter.mjs";
 import { call, js, world } from "./world.mjs";
@@ -15,7 +16,13 @@ async function start(mcpServers, timeout = 60) {
   const s = { servers: new McpServers(), warnings: [] };
   onTestFinished(() => s.servers.dispose());
   s.nextTask = async () => {
-    s.tools = await s.servers.toolsFor({ mcpServers, timeout }, process.cwd(), (text) => s.warnings.push(text));
+    const [root, warn] = [process.cwd(), (text) => s.warnings.push(text)];
+    const configs = Object.entries(mcpServers).map(([name, entry]) => [
+      name,
+      serverConfigOf(entry, name, { root, env: {}, warn }),
+    ]);
+    const roots = [{ name: "work", path: root }];
+    s.tools = (await s.servers.forTask(new Map(configs), { roots, seconds: timeout }, warn)).tools;
   };
   s.use = async (name, args) => {
     const w = world({ tools: s.tools, script: [call(name, args)], answers: ["allow"] });
@@ -39,6 +46,16 @@ test("the reference server over stdio", async () => {
   await checkReference(await start({ all: node(EVERYTHING, "stdio") }));
 });
 
+test("a server is told the workspace's folders", async () => {
+  const s = await start({ all: node(EVERYTHING, "stdio") });
+  expect((await s.use("all__get-roots-list")).text).toContain(`file://${process.cwd()}`);
+});
+
+test("a server that speaks only the current protocol", async () => {
+  const { use } = await start({ now: node("test/fixtures/mcp-current.mjs") });
+  expect((await use("now__version")).text).toBe("2026-07-28");
+});
+
 test("the reference server over HTTP, until it goes", async () => {
   // It would listen on every interface, and not say on which port.
   const onLoopback = `import net from "node:net";
@@ -58,7 +75,7 @@ test("the reference server over HTTP, until it goes", async () => {
 
 test("every page is listed, like names stay apart, and errors and images come back", async () => {
   const { tools, use } = await start({ small });
-  expect(tools).toHaveLength(8);
+  expect(tools).toHaveLength(11);
   expect((await use(tools[2].spec.name)).text).toBe("dot");
   expect((await use("small__fail")).text).toBe("ERROR: No such row.");
   expect((await use("small__reject")).text).toMatch(/^ERROR: .*No such session/);
@@ -86,11 +103,11 @@ test("a server that dies leaves its last words, and is back for the next task", 
 });
 
 test("broken servers cost a warning each", async () => {
-  const crash = node("-e", 'console.error("No token.")');
-  const s = await start({ missing: { command: "no-such-program" }, crash, badUrl: { url: "nonsense" }, small });
-  expect(s.servers.states.map(({ state }) => state)).toEqual(["failed", "failed", "failed", "ready"]);
-  expect(s.warnings.sort().join("\n")).toMatch(/badUrl.*\n.*crash.*No token.*\n.*missing/);
-  expect(s.tools).toHaveLength(8);
+  const crash = node("-e", 'throw new Error("No token.")');
+  const s = await start({ missing: { command: "no-such-program" }, crash, small });
+  expect(s.servers.states.map(({ state }) => state)).toEqual(["failed", "failed", "ready"]);
+  expect(s.warnings.sort().join("\n")).toMatch(/crash.*Error: No token\.\n.*missing/);
+  expect(s.tools).toHaveLength(11);
 });
 
 test("read-only mode refuses a tool that does not declare itself read-only, whatever allows it", async () => {

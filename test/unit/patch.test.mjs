@@ -30,7 +30,7 @@ test.each([
   ["an exact match before a loose one", "  a\na\n", "-a\n+b", "  a\nb\n"],
   ["other indentation", "\tif a:  \n\t\tb\n", "     if a:\n-        b\n+        c", "\tif a:  \n\t\tc\n"],
 ])("a patch with %s", async (_, before, body, after) => {
-  expect(await update(before, body)).toMatchObject({ kind: "edit", before, after });
+  expect(await update(before, body)).toMatchObject({ kind: "edit", files: [{ before, after }] });
 });
 
 test.each([
@@ -39,7 +39,7 @@ test.each([
   ["@@ def h():\n-  x\n+  y", /def h\(\):", which is not there/],
   ["-def f():\n+def e():\n@@\n-def gg():\n+z", /hunk 2 was not found[\s\S]*3: def g\(\):/],
   ["-def g():\n+a\n@@\n-def f():\n+b", /order/],
-  ["*** Move to: b\n-  x", /run_command/],
+  ["*** Move to: b\n-  x", /move_file/],
   ["def f():\n-  x", /must start with/],
   [" def f():", /no "-" or "\+"/],
   ["-def g():\n-  x\n+# ... rest unchanged", /real code/],
@@ -50,19 +50,26 @@ test("a patch without its end is refused", () =>
 
 test("a file is added, but not over other content", async () => {
   const lines = ["*** Add File: a", "+x", "+", "+*** End Patch"];
-  expect(await prepare(undefined, lines)).toMatchObject({ before: undefined, after: "x\n\n*** End Patch\n" });
+  expect((await prepare(undefined, lines)).files[0]).toMatchObject({
+    before: undefined,
+    after: "x\n\n*** End Patch\n",
+  });
   await expect(prepare("y\n", lines)).rejects.toThrow(/exists already/);
 });
 
 test("only a file that exists is deleted", async () => {
-  expect(await prepare("x\n", ["*** Delete File: a"])).toMatchObject({ before: "x\n", after: "", deletes: true });
+  expect((await prepare("x\n", ["*** Delete File: a"])).files[0]).toMatchObject({
+    before: "x\n",
+    after: "",
+    deletes: true,
+  });
   await expect(prepare(undefined, ["*** Delete File: a"])).rejects.toThrow(/does not exist/);
 });
 
 test("a miss in a protected file is a read, which the user must allow", async () => {
   expect(await update("KEY=1\n", "-KEY=\n+x", { isProtected: true })).toMatchObject({
     kind: "read",
-    place: { path: "a" },
+    places: [{ path: "a" }],
   });
 });
 
@@ -92,7 +99,7 @@ test("a patch makes exactly its changes, and keeps every other byte", async () =
           .flatMap((line) => (line[0] === sign ? [] : line.slice(1) + end))
           .join("");
       const body = hunks.flatMap((lines, index) => (rows[index].change === "keep" ? [] : ["@@", ...lines]));
-      expect((await update(side("+"), body.join("\n"))).after).toBe(side("-"));
+      expect((await update(side("+"), body.join("\n"))).files[0].after).toBe(side("-"));
     },
   );
   await fc.assert(property, { seed: 1, numRuns: 200 });

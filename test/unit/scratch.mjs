@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -14,4 +15,10 @@ export function scratch(contents = {}, links = {}) {
   /** A workspace made of the named subfolders. */
   const open = (...names) => new Folders(names.map((name) => ({ name: path.basename(name), path: files.path(name) })));
   return { ...files, open };
+}
+
+/** Runs git in a folder, as a user with no settings of their own. */
+export function git(cwd, ...args) {
+  const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgSign=false"];
+  return execFileSync("git", [...identity, ...args], { cwd, encoding: "utf8", stdio: "pipe" });
 }

@@ -48,7 +48,7 @@ test.each([
 ])("replacing all of a name (%s) tells which other files still use it", async (replace_all, remark) => {
   const context = contextOf({ "a.js": "calc()", "b.js": "calc(1)", "c.js": "calculate()", ".env": "calc=1" });
   const args = { path: "a.js", old_string: "calc", new_string: "total", replace_all };
-  expect((await editFile.prepare(args, context)).remark).toBe(remark);
+  expect((await editFile.prepare(args, context)).files[0].remark).toBe(remark);
 });
 
 test.each([

@@ -9,6 +9,7 @@ import { carryOut } from "../../src/core/loop/clicks";
 import { runTask } from "../../src/core/loop/loop";
 import { FileReview } from "../../src/core/text/file-review";
 import { BUILT_IN_TOOLS } from "../../src/core/tools/index";
+import { homeSkillsIn } from "../../src/system/files/home-skills";
 
 const PROMPT = "You are a coding agent.";
 
@@ -112,6 +113,12 @@ function taskOf(w, mode, signal) {
     repositorySetsCheck: Boolean(w.repositorySetsCheck),
     prompts: { tools: PROMPT, text: PROMPT, code: PROMPT, ...w.prompts },
     tools: [...BUILT_IN_TOOLS, ...w.tools],
+    async refreshTools() {},
+    serverInstructions: [],
+    hooks: { all: [] },
+    homeSkills: homeSkillsIn(w.home),
+    git: { async status() {} },
+    navigator: w.navigator,
     interpreter: w.interpreter,
     grants: w.grants,
     permissions: new PermissionManager({
@@ -224,6 +231,7 @@ function checkpointOf({ files }) {
 function shellOf(w) {
   return {
     dialect: "posix",
+    async virtualenv() {},
     async run({ command }, signal) {
       w.commands.push(command);
       const text = w.print(command);

@@ -34,6 +34,9 @@ export interface Actions {
 }
 
 /** The model must see this result before its answer can stand. */
-export function needsAttention({ outcome, blocked, problems, ran, isCorrected }: ResultEvent): boolean {
-  return outcome !== "ok" || Boolean(blocked || problems || isCorrected || ran?.exitCode || ran?.isOverdue);
+export function needsAttention(result: ResultEvent): boolean {
+  const { outcome, blocked, problems, ran, isCorrected, isObjectedTo } = result;
+  return (
+    outcome !== "ok" || Boolean(blocked || problems || isCorrected || isObjectedTo || ran?.exitCode || ran?.isOverdue)
+  );
 }

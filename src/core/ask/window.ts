@@ -10,6 +10,8 @@ const UNKNOWN_WINDOW = 128_000;
 /** The results of one reply may fill this share of the room that the prompt leaves. */
 const STEP_SHARE = 0.55;
 const MOST_RESULT_TOKENS = 10_000;
+/** A file that comes in pieces costs a request for each. This holds an ordinary one of 800 lines and more. */
+const MOST_READ_TOKENS = 25_000;
 
 export interface Window extends Measure {
   tokens: number;
@@ -25,7 +27,7 @@ export async function windowOf({ model, settings, chat, tokenCounts }: Task): Pr
 }
 
 /** An equal share, for the next of `callsLeft` calls, of what this reply's earlier results have left. */
-export async function roomForResult(task: Task, callsLeft: number): Promise<Room> {
+export async function roomForResult(task: Task, callsLeft: number, readsFiles = false): Promise<Room> {
   const { events } = task.chat;
   const setup = lastOfType(events, "setup");
   const prompt = estimateTokens(setup?.system ?? "") + sizeOfTools(setup?.tools ?? []);
@@ -33,5 +35,6 @@ export async function roomForResult(task: Task, callsLeft: number): Promise<Room
   for (const event of events.slice(events.findLastIndex(({ type }) => type === "reply"))) {
     if (event.type === "result" && !event.nested) left -= estimateTokens(event.text);
   }
-  return { tokens: Math.min(MOST_RESULT_TOKENS, left / callsLeft), characters: Number.POSITIVE_INFINITY };
+  const most = readsFiles ? MOST_READ_TOKENS : MOST_RESULT_TOKENS;
+  return { tokens: Math.min(most, left / callsLeft), characters: Number.POSITIVE_INFINITY };
 }

@@ -2,47 +2,44 @@
 import type { Call } from "../events";
 import type { Ruling } from "../harness/permission-manager";
 import { skipKey } from "../harness/skips";
-import type { Caution, Question } from "../ports";
+import type { Caution, Question, Skip } from "../ports";
 import type { Task } from "../task";
-import type { Action, CommandAction, EditAction, Tool } from "../tools/tool";
+import { type Action, type CommandAction, changesFile, type EditAction, type Tool } from "../tools/tool";
 import type { Approval } from "./effect";
-import { review } from "./review";
+import { approvalOfAll, review } from "./review";
 
-/** With a `caution`, the user is asked even where the rules would allow the call. */
+/** With any `cautions`, the user is asked even where the rules would allow the call. */
 export async function approve(
   task: Task,
   tool: Tool,
   call: Call,
   prepared: Action,
-  caution?: Caution,
+  cautions: Caution[] = [],
 ): Promise<Approval> {
   const ruling = await task.permissions.rule(tool, prepared);
   if (ruling.verdict === "deny") return { refusal: ruling.rule };
   const action = prepared.kind === "command" ? { ...prepared, ...ruling.runs } : prepared;
-  if (action.kind === "edit" && needsReview(task, action, ruling)) {
-    const [approval] = await review(task, [action]);
-    if (approval) return approval;
-  }
-  const changesNothing =
-    action.kind === "edit" && action.before === action.after && !action.deletes && !ruling.needsDialog;
-  if ((ruling.verdict === "allow" && !caution) || changesNothing)
+  if (action.kind === "edit" && !cautions.length && needsReview(task, action, ruling))
+    return approvalOfAll(action, await review(task, action.files));
+  const changesNothing = action.kind === "edit" && !action.files.some(changesFile) && !ruling.needsDialog;
+  if ((ruling.verdict === "allow" && !cautions.length) || changesNothing)
     return { decision: ruling.rule, action, isByRule: true };
 
   task.progress.show({ is: "asking", call, action });
-  const cautions = [...(caution ? [caution] : []), ...(ruling.cautions ?? [])];
+  // No "Always" answer would keep a hook from asking again.
+  const grant = cautions.some(({ is }) => is === "hook") ? undefined : ruling.grant;
   const skip = ruling.skip ?? { kind: "tool", name: task.permissions.nameOf(tool) };
-  return ask(task, tool, { call, action, cautions, grant: ruling.grant, skip });
+  return ask(task, tool, { call, action, cautions: [...cautions, ...(ruling.cautions ?? [])], grant, skip });
 }
 
 /** Whether the edit is shown as a diff in the editor. A deletion is not, as it would look like an emptied file. */
 export function needsReview({ reviewer, settings }: Task, action: EditAction, ruling: Ruling): boolean {
   const isInline = reviewer !== undefined && settings.editApproval === "inline";
-  return (
-    isInline && ruling.verdict === "ask" && !ruling.needsDialog && !action.deletes && action.before !== action.after
-  );
+  const isShowable = action.files.every((file) => changesFile(file) && !file.deletes);
+  return isInline && ruling.verdict === "ask" && !ruling.needsDialog && isShowable;
 }
 
-async function ask(task: Task, tool: Tool, question: Question): Promise<Approval> {
+async function ask(task: Task, tool: Tool, question: Question & { action: Action; skip: Skip }): Promise<Approval> {
   const { action, cautions, grant, skip } = question;
   const answer = await task.approver.ask(question, task.signal);
   if (answer === "alwaysAllow" && grant) task.grants.add(grant.kind, grant.values);

@@ -1,20 +1,50 @@
+/** Writes approved edits, each after what its revert needs. */
+import type { Edit, Seen } from "../events";
 import type { Task } from "../task";
 import { countChanges, formatHunks, hunksBetween } from "../text/hunks";
+import { checkNotebook } from "../text/notebook";
 import { lastSeen } from "../tools/files";
-import type { EditAction } from "../tools/tool";
-import { ellipsis, fingerprint } from "../util";
-import { type Effect, notRun } from "./effect";
+import { changesFile, type EditAction, type FileEdit } from "../tools/tool";
+import { ellipsis, fingerprint, messageOf } from "../util";
+import { type Effect, notRun, recorded } from "./effect";
 
 const STORED_DIFF_CHARACTERS = 20_000;
 
-export async function applyEdit(task: Task, action: EditAction): Promise<Effect> {
-  const { place, before, after, deletes } = action;
-  const { path } = place;
-  if (before === after && !deletes) return { output: { text: `${path} already holds this text.` } };
-  if (!deletes) await task.problems.beforeEdit(place);
+interface Written {
+  file: FileEdit;
+  text: string;
+  edit?: Edit;
+  seen?: Seen;
+}
+
+export async function applyEdit(task: Task, { files, remark }: EditAction): Promise<Effect> {
+  const changing = files.filter(changesFile);
+  // A review may have accepted some of a notebook's hunks and not others.
+  for (const file of changing) if (!file.deletes) checkNotebook(file.place.path, file.before, file.after);
+  for (const file of changing) if (!file.deletes) await task.problems.beforeEdit(file.place);
   // A language server that is only now starting may have taken seconds.
-  if (task.signal.aborted) return notRun();
-  const { workspace, checkpoint } = task;
+  if (changing.length && task.signal.aborted) return notRun();
+
+  const written: Written[] = [];
+  try {
+    for (const file of files) written.push(await write(task, file));
+  } catch (error) {
+    if (files.length === 1) throw error;
+    return takeBack(task, written, messageOf(error));
+  }
+  return {
+    output: {
+      text: [...written.map(({ text }) => text), remark].filter(Boolean).join("\n"),
+      seen: written.flatMap(({ seen }) => seen ?? []),
+    },
+    ...recorded(written.flatMap(({ edit }) => edit ?? [])),
+  };
+}
+
+async function write({ workspace, checkpoint, chat }: Task, file: FileEdit): Promise<Written> {
+  const { place, before, after, deletes } = file;
+  const { path } = place;
+  if (!changesFile(file)) return { file, text: `${path} already holds this text.` };
   const { value: aboutSaving, change } = await checkpoint.edit(place, deletes ? undefined : after, () =>
     deletes ? workspace.remove(place, before ?? "").then(() => undefined) : workspace.write(place, before, after),
   );
@@ -28,12 +58,26 @@ export async function applyEdit(task: Task, action: EditAction): Promise<Effect>
       ? `Created ${path} (${counts.added} lines).`
       : `Changed ${path} at line ${line} (+${counts.added} -${counts.removed}).`;
   // An edit to a file that changed behind the model's back does not bring the model up to date.
-  const knowsFile = action.whole || lastSeen(task.chat.events, path) === fingerprint(before ?? "");
+  const knowsFile = file.whole || lastSeen(chat.events, path) === fingerprint(before ?? "");
   return {
-    output: {
-      text: [summary, aboutSaving, action.remark].filter(Boolean).join(" "),
-      seen: knowsFile ? { path, hash: fingerprint(after) } : undefined,
-    },
+    file,
+    text: [summary, aboutSaving, file.remark].filter(Boolean).join(" "),
+    seen: knowsFile ? { path, hash: fingerprint(after) } : undefined,
     edit: { path, diff: ellipsis(formatHunks(hunks), STORED_DIFF_CHARACTERS), ...counts, line, change },
   };
+}
+
+/** After one of a call's files could not be written. Those that cannot be put back either are reported as changed. */
+async function takeBack(task: Task, written: Written[], cause: string): Promise<Effect> {
+  const kept: Edit[] = [];
+  for (const { file, edit } of written.toReversed()) {
+    if (!edit) continue;
+    const { place, before, after, deletes } = file;
+    const undo = { place, before: deletes ? undefined : after, after: before ?? "", deletes: before === undefined };
+    await write(task, { ...undo, whole: false }).catch(() => kept.push(edit));
+  }
+  const outcome = kept.length
+    ? `These were changed and could not be put back: ${kept.map(({ path }) => path).join(", ")}.`
+    : "None of the edits was made.";
+  return { outcome: "error", output: { text: `${cause}\n${outcome}` }, ...recorded(kept) };
 }

@@ -1,4 +1,4 @@
-import type { ResultEvent } from "../events";
+import type { Edit, ResultEvent } from "../events";
 import type { Action, ToolOutput } from "../tools/tool";
 
 /** What came of a call, before it is cut to size. */
@@ -6,7 +6,17 @@ export interface Effect
   extends Partial<
     Pick<
       ResultEvent,
-      "outcome" | "decision" | "ms" | "edit" | "ran" | "finalAnswer" | "inquiry" | "isRejected" | "isCorrected"
+      | "outcome"
+      | "decision"
+      | "ms"
+      | "edit"
+      | "otherEdits"
+      | "ran"
+      | "finalAnswer"
+      | "inquiry"
+      | "isRejected"
+      | "isCorrected"
+      | "isObjectedTo"
     >
   > {
   output: ToolOutput;
@@ -36,6 +46,10 @@ export interface Refused {
 }
 
 export type Approval = Allowed | Refused;
+
+export function recorded([edit, ...others]: Edit[]): Pick<Effect, "edit" | "otherEdits"> {
+  return { edit, otherEdits: others.length ? others : undefined };
+}
 
 export function notRun(): Effect {
   return { outcome: "interrupted", output: { text: "Not run: the user stopped the task." } };

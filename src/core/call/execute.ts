@@ -8,6 +8,7 @@ import { describeState } from "../views/command-state";
 import { type PerformNested, runCode } from "./code-action";
 import { applyEdit } from "./edit";
 import { type Allowed, type Effect, notRun } from "./effect";
+import { applyMove } from "./move";
 import { pointsAtSandbox, sandboxHint } from "./sandbox-hint";
 
 const COMMAND_CHARACTERS = 10_000;
@@ -30,6 +31,8 @@ export async function execute(
       return inquire(task, action);
     case "edit":
       return applyEdit(task, action);
+    case "move":
+      return applyMove(task, action);
   }
 }
 
@@ -41,9 +44,10 @@ async function callExternal(task: Task, action: Extract<Action, { kind: "externa
 }
 
 async function runCommand(task: Task, action: CommandAction, isCorrected = false): Promise<Effect> {
+  const isTrusted = await task.permissions.onlyReads(action.command, action.cwd);
   const ended = await task.checkpoint.beforeProgram();
   if (task.signal.aborted) return notRun();
-  const { output, state, lingers } = await task.shell.run(action, task.signal).catch((error) => {
+  const { output, state, lingers } = await task.shell.run({ ...action, isTrusted }, task.signal).catch((error) => {
     ended();
     throw error;
   });

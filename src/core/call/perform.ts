@@ -3,6 +3,8 @@
 import { bound, type Room } from "../context/bound";
 import { OutsideWorkspace } from "../errors";
 import type { Call, Outcome, ResultEvent } from "../events";
+import { CallHooks, type Objection } from "../hooks/calls";
+import { haltIn } from "../hooks/run";
 import type { Activity, Caution } from "../ports";
 import type { Task } from "../task";
 import type { Tool } from "../tools/tool";
@@ -64,6 +66,7 @@ export async function perform(task: Task, call: Call, options: CallOptions): Pro
     ...(problems.length ? ["New errors after editing:", ...problems] : []),
   ].join("\n");
   const observation = bound({ ...output, text }, { ...room, characters }, task.outputs);
+  const [seen, ...alsoSeen] = output.seen ?? [];
   const result: ResultEvent = {
     type: "result",
     callId: call.id,
@@ -72,7 +75,8 @@ export async function perform(task: Task, call: Call, options: CallOptions): Pro
     ms,
     nested,
     blocked: refusal && `${call.name} ${oneLine(targetOf(call), 120)}: ${oneLine(refusal, 200)}`,
-    seen: output.seen,
+    seen,
+    alsoSeen: alsoSeen.length ? alsoSeen : undefined,
     images: output.images,
     finalAnswer: output.finalAnswer,
     plan: output.plan,
@@ -86,11 +90,18 @@ export async function perform(task: Task, call: Call, options: CallOptions): Pro
 
 async function attempt(task: Task, call: Call, options: CallOptions): Promise<Effect> {
   if (task.signal.aborted) return notRun();
+  if (task.hooks.all.length && haltIn(task.chat.events)) return refused({ refusal: "a hook ended the task" });
   if (options.follows && !options.approval) return { outcome: "denied", output: { text: NOT_RUN[options.follows] } };
-  const approval = options.approval ?? (await seekApproval(task, call, options));
+  const tool = options.tool ?? toolFor(task, call);
+  // Taking back its own attempt is the runtime's business alone.
+  const hooks = options.tool ? undefined : new CallHooks(task, tool, call);
+  const approval = options.approval ?? (await seekApproval(task, tool, call, options.caution, hooks));
   if (task.signal.aborted || !approval) return notRun();
   if ("refusal" in approval) return refused(approval);
   const { decision, isCorrected } = approval;
+  // What the user has accepted together with other edits, or has rewritten, no hook has seen yet.
+  const objection = options.approval || isCorrected ? await hooks?.before(approval.action) : undefined;
+  if (objection?.blocks) return refused(refusalBy(objection));
   if (approval.action.kind === "command" && isCorrected) await claimWorkspace(task, approval.action);
   if (approval.action.kind !== "read") await unlessAborted(task.checkpoint.ready(), task.signal);
   if (task.signal.aborted) return notRun();
@@ -108,19 +119,34 @@ async function attempt(task: Task, call: Call, options: CallOptions): Promise<Ef
     }).finally(() => task.progress.show(running)),
   ).catch(failure);
   const isRejected = approval.refused !== undefined || undefined;
-  return { refusal: approval.refused, isRejected, ms: Date.now() - started, ...effect, decision, isCorrected };
+  const whole = { refusal: approval.refused, isRejected, ms: Date.now() - started, ...effect, decision, isCorrected };
+  return hooks?.after(action, whole) ?? whole;
 }
 
 /** Undefined when the task is stopped first. */
-async function seekApproval(task: Task, call: Call, options: CallOptions): Promise<Approval | undefined> {
-  const tool = options.tool ?? toolFor(task, call);
+async function seekApproval(
+  task: Task,
+  tool: Tool,
+  call: Call,
+  caution: Caution | undefined,
+  hooks: CallHooks | undefined,
+): Promise<Approval | undefined> {
   const refusal = task.permissions.refusalOf(tool);
   if (refusal) return { refusal };
   // An edit is worked out only once no other task can change its file.
   if (tool.kind === "edit" || tool.kind === "external") await claimWorkspace(task);
   const action = await prepare(task, tool, call);
   if (action.kind === "command") await claimWorkspace(task, action);
-  return task.signal.aborted ? undefined : approve(task, tool, call, action, options.caution);
+  const objection = await hooks?.before(action);
+  if (objection?.blocks) return refusalBy(objection);
+  const cautions = [caution, objection && { is: "hook" as const, reason: objection.reason }].flatMap(
+    (each) => each ?? [],
+  );
+  return task.signal.aborted ? undefined : approve(task, tool, call, action, cautions);
+}
+
+function refusalBy({ reason }: Objection): Refused {
+  return { refusal: "a hook refused it", detail: reason };
 }
 
 function failure(error: unknown): Effect {

@@ -2,6 +2,7 @@
 import { actionsOf, toolsOf } from "../actions/index";
 import type { Call } from "../events";
 import type { Task } from "../task";
+import { checkNotebook } from "../text/notebook";
 import { type Action, signatureOf, type Tool } from "../tools/tool";
 import { oneLine } from "../util";
 
@@ -21,8 +22,8 @@ export async function prepare(task: Task, tool: Tool, call: Call): Promise<Actio
     throw new Error(
       `The arguments were not a valid JSON object, so nothing ran. They were: ${oneLine(call.arguments, 200)}\nCall it as ${signatureOf(tool.spec)}.`,
     );
-  const { workspace, navigator, shell, outputs, chat, permissions } = task;
-  return tool.prepare(JSON.parse(call.arguments), {
+  const { workspace, navigator, shell, outputs, chat, permissions, homeSkills, signal } = task;
+  const action = await tool.prepare(JSON.parse(call.arguments), {
     workspace,
     navigator,
     shell,
@@ -30,5 +31,10 @@ export async function prepare(task: Task, tool: Tool, call: Call): Promise<Actio
     events: chat.events,
     numbersLines: actionsOf(chat.events).numbersLines,
     isProtected: permissions.isProtected,
+    homeSkills,
+    signal,
   });
+  for (const { place, before, after, deletes } of action.kind === "edit" ? action.files : [])
+    if (!deletes) checkNotebook(place.path, before, after);
+  return action;
 }

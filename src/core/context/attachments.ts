@@ -3,17 +3,18 @@
 import type { Attachment, ChatEvent } from "../events";
 import type { IsProtected } from "../harness/protected-paths";
 import { t } from "../l10n";
-import type { Entry, Git, Outputs, Workspace } from "../ports";
+import type { Entry, Git, Outputs, Shell, Workspace } from "../ports";
+import { readableText } from "../text/notebook";
 import { allEntries, entryName, linesOf, nearNames } from "../tools/files";
 import { fingerprint, messageOf, unique } from "../util";
 import { bound, type Output } from "./bound";
 import { pageOf } from "./file-view";
-import { standingAttachments } from "./recap";
 
 export interface Sources {
   workspace: Workspace;
   outputs: Outputs;
   git: Git;
+  shell: Pick<Shell, "virtualenv">;
   events: readonly ChatEvent[];
   /** The most that a request may hold. */
   limit: number;
@@ -22,14 +23,11 @@ export interface Sources {
   warn(text: string): void;
 }
 
-/** Shares of the window. */
+/** Of the window. */
 const MENTIONS_SHARE = 0.3;
-const RULES_SHARE = 0.15;
 const MOST_TOKENS = 20_000;
-const SKETCH_ENTRIES = 40;
-const LAYOUT = "workspace layout";
 
-function cut(output: Output, share: number, { limit, outputs }: Sources): string {
+export function cut(output: Output, share: number, { limit, outputs }: Pick<Sources, "limit" | "outputs">): string {
   return bound(output, { tokens: Math.min(MOST_TOKENS, limit * share), characters: Number.POSITIVE_INFINITY }, outputs)
     .text;
 }
@@ -45,53 +43,6 @@ export async function readQuietly(
   } catch {
     return undefined;
   }
-}
-
-/** Sent once and again only when they change, never by rewriting the past. `folders` prefix each folder's paths. */
-export async function projectContext(folders: string[], sources: Sources): Promise<Attachment[]> {
-  const known = standingAttachments(sources.events);
-  const found: Attachment[] = [];
-  for (const prefix of folders) {
-    for (const label of ["AGENTS.md", "CLAUDE.md"].map((name) => (prefix ? `${prefix}/${name}` : name))) {
-      const text = (await readQuietly(label, sources)) ?? "";
-      const lines = linesOf(text);
-      if (!lines.length && known.get(label)?.seen)
-        found.push({ label, text: "This file is gone, and no longer applies.", standing: true });
-      if (!lines.length) continue;
-      const page = { first: 1, total: lines.length };
-      const seen = { path: label, hash: fingerprint(text) };
-      if (known.get(label)?.seen?.hash !== seen.hash)
-        found.push({
-          label,
-          text: cut({ text: lines.join("\n"), page }, RULES_SHARE / folders.length, sources),
-          standing: true,
-          seen,
-        });
-      break;
-    }
-  }
-  if (!known.has(LAYOUT)) found.push({ label: LAYOUT, text: await sketch(sources), standing: true });
-  return found;
-}
-
-/** Two levels for a small workspace, else the top one. */
-async function sketch({ workspace, isProtected }: Sources): Promise<string> {
-  const namesTo = async (depth: number): Promise<string[]> => {
-    const { items } = await workspace.list(workspace.resolve("."), depth);
-    return items
-      .slice(0, 1000)
-      .filter(({ path }) => !isProtected(path))
-      .map(entryName)
-      .sort();
-  };
-  const top = await namesTo(1);
-  const deeper = top.length < SKETCH_ENTRIES / 2 ? await namesTo(2) : top;
-  const names =
-    deeper.length <= SKETCH_ENTRIES
-      ? deeper.filter((name, index) => !(name.endsWith("/") && deeper[index + 1]?.startsWith(name)))
-      : top;
-  const more = names.length > SKETCH_ENTRIES ? ["(more: see list_files)"] : [];
-  return [...names.slice(0, SKETCH_ENTRIES), ...more].join("\n") || "(empty)";
 }
 
 /** `@path`, `@"a b"` and `@path:10-20`; not the @ of an address. Japanese puts no space before the next mention. */
@@ -185,7 +136,7 @@ async function attach(readings: string[], share: number, sources: Sources): Prom
       return { label: `${place.path}/`, text: cut({ text: names.sort().join("\n") }, share, sources) };
     }
     const text = (await workspace.read(place))?.text ?? "";
-    const lines = linesOf(text);
+    const lines = linesOf(readableText(place.path, text));
     const first = Math.max(1, Number(from ?? 1));
     const count = Math.min(to ? Number(to) : first + 1999, lines.length) - first + 1;
     const output =

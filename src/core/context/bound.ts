@@ -10,6 +10,8 @@ export interface Output extends Captured {
   page?: { first: number; total: number };
   /** Wraps what is left of a page after the cut. */
   frame?(text: string): string;
+  /** These follow `text`, and share the room. */
+  parts?: Output[];
 }
 
 export interface Room {
@@ -25,12 +27,25 @@ export interface Observation {
 const MARKER_TOKENS = 45;
 
 export function bound(output: Output, room: Room, outputs: Outputs): Observation {
+  if (output.parts) return boundParts(output, output.parts, room, outputs);
   const tokens = Math.max(20, room.tokens - MARKER_TOKENS - estimateTokens(output.footer ?? ""));
   const cut = output.page
     ? cutPage(output, output.page, { ...room, tokens }, outputs)
     : cutMiddle(output, { ...room, tokens }, outputs);
   const text = [cut.text.trim() ? cut.text : "", output.footer].filter(Boolean).join("\n");
   return { ...cut, text: text.toWellFormed() || "(no output)" };
+}
+
+/** Equal shares, with what a short part does not need going to the longer ones. */
+function boundParts({ text: lead, footer = "" }: Output, parts: Output[], room: Room, outputs: Outputs): Observation {
+  const sized = parts.map((part) => ({ part, tokens: estimateTokens(part.text), text: "" }));
+  let left = room.tokens - estimateTokens(lead + footer);
+  for (const [index, each] of sized.toSorted((a, b) => a.tokens - b.tokens).entries()) {
+    const share = { tokens: left / (parts.length - index), characters: room.characters / parts.length };
+    each.text = bound(each.part, share, outputs).text;
+    left -= estimateTokens(each.text) + 2;
+  }
+  return { text: lead + [...sized.map(({ text }) => text), footer].filter(Boolean).join("\n\n") };
 }
 
 /** How many characters, from the start or the end, fit. */

@@ -84,6 +84,9 @@ export function messagesOf(
           ...withImages(userText(event, event.type === "task" ? briefingOf(events, index) : [], short), event.images),
         );
         break;
+      case "rules":
+        history.addContext(event.attachments.map(attachmentText).join("\n\n"));
+        break;
       case "note":
         history.addNote(event.text);
         break;
@@ -136,9 +139,13 @@ class History {
   }
 
   addNote(text: string): void {
+    this.addContext(`[${text}]`);
+  }
+
+  addContext(text: string): void {
     const last = this.messages.at(-1);
-    if (last?.role === "tool" && this.messages.length > this.sent) last.content += `\n\n[${text}]`;
-    else this.addUser(`[${text}]`);
+    if (last?.role === "tool" && this.messages.length > this.sent) last.content += `\n\n${text}`;
+    else this.addUser(text);
   }
 
   addReply(message: Message): void {

@@ -1,5 +1,6 @@
 /** What stands in for the steps that a compaction drops. */
-import { type Attachment, type ChatEvent, lastOfType, ofType } from "../events";
+import { type Attachment, type ChatEvent, editsOf, lastOfType, ofType } from "../events";
+import { seenIn } from "../tools/files";
 import { ellipsis, unique } from "../util";
 import { formatPlan, planOf } from "../views/plan";
 import { headOf } from "./bound";
@@ -8,9 +9,12 @@ import { estimateTokens } from "./tokens";
 
 const within = (text: string, tokens: number): string => headOf(text, { tokens, characters: Number.POSITIVE_INFINITY });
 
-/** The latest text of each standing attachment. */
+/** The latest text of each standing attachment, apart from those of an attempt that was taken back. */
 export function standingAttachments(events: readonly ChatEvent[]): Map<string, Attachment> {
-  const all = ofType(events, "task").flatMap((task) => task.attachments);
+  const takenBack = events.flatMap((event, to) => (event.type === "restart" ? { from: event.from, to } : []));
+  const all = events.flatMap((event, index) =>
+    "attachments" in event && !takenBack.some(({ from, to }) => from <= index && index < to) ? event.attachments : [],
+  );
   return new Map(all.filter((each) => each.standing).map((each) => [each.label, each]));
 }
 
@@ -19,8 +23,8 @@ export function recapOf(events: readonly ChatEvent[], dropBefore: number, summar
   const dropped = events.slice(0, dropBefore);
   const task = lastOfType(events, "task");
   const results = ofType(dropped, "result");
-  const read = results.flatMap(({ seen, edit }) => (seen && !edit ? seen.path : []));
-  const changed = results.flatMap(({ edit }) => edit?.path ?? []);
+  const read = results.flatMap((result) => (result.edit ? [] : seenIn(result).map(({ path }) => path)));
+  const changed = results.flatMap(editsOf).map(({ path }) => path);
   const standing = [...standingAttachments(dropped).values()].map(({ label, text }) => {
     const kept = within(text, limit / 8);
     return attachmentText({ label, text: kept === text ? text : `${kept}\n[The rest was cut to save room.]` });

@@ -1,54 +1,75 @@
 /** Skills cost a line each until the model, or the user with /name, asks for one. */
 import type { Attachment } from "../events";
-import { oneLine } from "../util";
-import { readQuietly, type Sources } from "./attachments";
+import type { HomeSkills, TextFile } from "../ports";
+import { linesOf, parentOf } from "../tools/files";
+import { fingerprint, messageOf, oneLine } from "../util";
+import { cut, type Sources } from "./attachments";
+import { headOf } from "./bound";
 import { standingAttachments } from "./recap";
 
 export interface Skill {
   name: string;
   description: string;
   path: string;
+  text: string;
+  /** The model is not told of it. */
+  isManual: boolean;
 }
 
-const HOMES = [".agents/skills", ".claude/skills"];
+/** In a workspace folder, and in the home folder. */
+export const SKILL_FOLDERS = [".agents/skills", ".claude/skills"];
 const MOST_SKILLS = 50;
 const LABEL = "skills";
+/** Of the window. */
+const [LIST_SHARE, SKILL_SHARE] = [0.15, 0.3];
 
-type Files = Pick<Sources, "workspace" | "isProtected">;
+type Files = Pick<Sources, "workspace" | "isProtected"> & { homeSkills: HomeSkills; warn?: Sources["warn"] };
 
 /** `folders` prefix each workspace folder's paths. Of two skills with one name, the first found counts. */
 export async function findSkills(folders: string[], files: Files): Promise<Skill[]> {
+  const homes = folders.flatMap((prefix) => SKILL_FOLDERS.map((each) => (prefix ? `${prefix}/${each}` : each)));
+  const own = (await Promise.all(homes.map((home) => pathsIn(home, files)))).flat();
   const skills = new Map<string, Skill>();
-  for (const home of folders.flatMap((prefix) => HOMES.map((each) => (prefix ? `${prefix}/${each}` : each)))) {
-    for (const folder of await foldersIn(home, files)) {
-      const path = `${folder}/SKILL.md`;
-      const text = await readQuietly(path, files);
-      if (text === undefined) continue;
-      const { frontMatterOf } = await import("./front-matter");
-      const { name, description } = frontMatterOf(text);
-      const id = oneLine(String(name || folder.slice(folder.lastIndexOf("/") + 1)), 64).replaceAll(" ", "-");
-      if (!skills.has(id)) skills.set(id, { name: id, description: oneLine(String(description ?? ""), 1024), path });
-    }
+  for (const path of [...own, ...files.homeSkills.list()]) {
+    const warn = (problem: string): void => files.warn?.(`${path}: ${problem}`);
+    const file = await read(path, files).catch((error) => warn(messageOf(error)));
+    if (!file) continue;
+    const { frontMatterOf } = await import("./front-matter");
+    const { name, description = "", isManual, problems } = frontMatterOf(file.text);
+    const id = oneLine(name || parentOf(path).replace(/^.*\//, ""), 64).replaceAll(" ", "-");
+    if (skills.has(id)) continue;
+    skills.set(id, { name: id, description: oneLine(description, 1024), path, text: file.text, isManual });
+    if (problems.length) warn(problems.join(" "));
   }
   return [...skills.values()];
 }
 
-async function foldersIn(home: string, { workspace }: Files): Promise<string[]> {
+async function pathsIn(home: string, { workspace }: Files): Promise<string[]> {
   try {
     const { items } = await workspace.list(workspace.resolve(home), 1, { ignored: true });
-    return items.map(({ path }) => path).sort();
+    return items.map(({ path }) => `${path}/SKILL.md`).sort();
   } catch {
     return [];
   }
 }
 
+async function read(path: string, { workspace, homeSkills, isProtected }: Files): Promise<TextFile | undefined> {
+  const inHome = homeSkills.resolve(path);
+  const place = inHome ?? workspace.resolve(path);
+  return isProtected(place) ? undefined : (inHome ? homeSkills : workspace).read(place);
+}
+
 /** Nothing when the model already has this list. */
-export function skillList(skills: Skill[], { events }: Pick<Sources, "events">): Attachment[] {
-  const known = standingAttachments(events).get(LABEL);
-  const lines = skills.slice(0, MOST_SKILLS).map(({ name, description, path }) => `${name} (${path}): ${description}`);
-  const text = lines.length
+export function skillList(skills: Skill[], sources: Pick<Sources, "events" | "limit">): Attachment[] {
+  const known = standingAttachments(sources.events).get(LABEL);
+  const lines = skills
+    .filter(({ isManual }) => !isManual)
+    .slice(0, MOST_SKILLS)
+    .map(({ name, description, path }) => `${name} (${path}): ${description}`);
+  const all = lines.length
     ? ["When one fits the task, read its file first.", ...lines].join("\n")
     : "There are none now.";
+  const text = headOf(all, { tokens: sources.limit * LIST_SHARE, characters: Number.POSITIVE_INFINITY });
   return (known || lines.length) && known?.text !== text ? [{ label: LABEL, text, standing: true }] : [];
 }
 
@@ -56,4 +77,15 @@ export function skillList(skills: Skill[], { events }: Pick<Sources, "events">):
 export function invokedSkill(text: string, skills: Skill[]): Skill | undefined {
   const name = /^\s*\/(\S+)/.exec(text)?.[1];
   return skills.find((skill) => skill.name === name);
+}
+
+/** The skill's text, with what follows its name in `message` in place of `$ARGUMENTS`. */
+export function skillAttachment({ path, text }: Skill, message: string, sources: Sources): Attachment {
+  const given = message.replace(/^\s*\S+/, "").trim();
+  const words = [...given.matchAll(/"([^"]*)"|\S+/g)].map(([word, quoted]) => quoted ?? word);
+  const lines = linesOf(
+    text.replace(/\$ARGUMENTS(?:\[(\d+)\]|\b)/g, (_, index?: string) => (index ? (words[Number(index)] ?? "") : given)),
+  );
+  const whole = { text: lines.join("\n"), page: { first: 1, total: lines.length } };
+  return { label: path, text: cut(whole, SKILL_SHARE, sources), seen: { path, hash: fingerprint(text) } };
 }

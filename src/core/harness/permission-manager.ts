@@ -2,7 +2,7 @@
 import type { Mode } from "../events";
 import type { Caution, Grant, Grants, Place, Shell, Skip } from "../ports";
 import type { Level, Settings } from "../settings";
-import type { Action, CommandAction, Tool } from "../tools/tool";
+import { type Action, type CommandAction, placesIn, type Tool } from "../tools/tool";
 import { type Files, fileWords, placesOf } from "./command-paths";
 import { destructionIn } from "./destructive";
 import { deniedPrefix, isAllowed, isCovered, mayHideDenied, prefixesToGrant } from "./prefixes";
@@ -80,7 +80,10 @@ export class PermissionManager {
   async rule(tool: Tool, action: Action): Promise<Ruling> {
     const { settings, grants, mode } = this.policy;
     if (action.kind === "command") return this.ruleOnCommand(action, chosenLevel(tool, settings.permissions));
-    if ("place" in action && action.place && this.isProtected(action.place)) return this.askAbout(action.place.named);
+    const guarded = placesIn(action).filter(this.isProtected);
+    const rulings = guarded.map(({ named }) => this.askAbout(named));
+    const strictest = rulings.find(({ verdict }) => verdict === "deny") ?? rulings[0];
+    if (strictest) return { ...strictest, cautions: rulings.flatMap(({ cautions = [] }) => cautions) };
     if (levelOf(tool, settings.permissions, mode) === "auto") return allow("auto");
     if (grants.read().tools.includes(this.nameOf(tool))) return allow("Always Allow");
     return { verdict: "ask", rule: "ask", grant: { kind: "tools", values: [this.nameOf(tool)] } };

@@ -208,6 +208,11 @@ function namedPart(all: Word[]): { name: string; words: Word[]; nameLength: numb
   return { name, words, nameLength };
 }
 
+/** Whether some use of the program runs unasked, on the strength of its name. */
+export function isTrustedProgram(name: string): boolean {
+  return [...READ_ONLY_PROGRAMS.keys()].some((each) => each.split(" ")[0] === name.toLowerCase());
+}
+
 /** Whether the program only reads, whatever it is told to read. */
 export function isReadingProgram(words: Word[]): boolean {
   const usage = READ_ONLY_PROGRAMS.get(namedPart(words).name);

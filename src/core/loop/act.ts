@@ -6,6 +6,7 @@ import { ReplyReview } from "../call/reply-review";
 import type { ReplyEvent, ResultEvent } from "../events";
 import type { Task } from "../task";
 import { finalAnswer } from "../tools/final-answer";
+import { readFile } from "../tools/read-file";
 import type { Check } from "./check/check";
 import { closeOpenCalls } from "./recovery";
 
@@ -37,7 +38,7 @@ export async function act(task: Task, reply: ReplyEvent, check: Check): Promise<
     const presumesAnswer = kind !== "read" && kind !== "inquiry" && results.some(({ inquiry }) => inquiry);
     if (!isRejected() && !presumesAnswer) await review.hold(calls.slice(index));
     const result = await perform(task, call, {
-      room: await roomForResult(task, calls.length - index),
+      room: await roomForResult(task, calls.length - index, call.name === readFile.spec.name),
       editFollows: toolNamed(task, calls[index + 1]?.name)?.kind === "edit",
       approval: await review.approvalOf(call, isRejected()),
       follows: isRejected() ? "rejection" : presumesAnswer ? "answer" : undefined,

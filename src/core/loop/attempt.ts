@@ -8,7 +8,7 @@ import { currentWork } from "../context/intent";
 import { ofType, type ReplyEvent } from "../events";
 import type { Task } from "../task";
 import { applyBlock } from "../tools/apply-block";
-import { defineTool, type Tool } from "../tools/tool";
+import { defineTool, editOf, type Tool } from "../tools/tool";
 import { targetOf } from "../views/calls";
 import { editedIn } from "./check/state";
 
@@ -80,13 +80,12 @@ function restoreFile(texts: ReadonlyMap<string, string>): Tool {
     schema: z.object({ path: z.string() }),
     async prepare({ path }, { workspace }) {
       const place = workspace.resolve(path);
-      return {
-        kind: "edit",
+      return editOf({
         place,
         before: (await workspace.read(place))?.text,
         after: texts.get(path) ?? "",
         whole: true,
-      };
+      });
     },
   });
 }

@@ -2,9 +2,12 @@ import { chooseActions, setUp } from "../actions/choose";
 import { actionsOf } from "../actions/index";
 import { windowOf } from "../ask/window";
 import { sandboxNote } from "../call/sandbox-hint";
-import { mentioned, projectContext, type Sources } from "../context/attachments";
-import { findSkills, invokedSkill, skillList } from "../context/skills";
+import { mentioned, type Sources } from "../context/attachments";
+import { projectContext } from "../context/project";
+import { standingAttachments } from "../context/recap";
+import { findSkills, invokedSkill, skillAttachment, skillList } from "../context/skills";
 import { lastOfType, type UserMessage } from "../events";
+import { screenMessage } from "../hooks/messages";
 import { t } from "../l10n";
 import type { Task } from "../task";
 import { unlessAborted } from "../util";
@@ -12,8 +15,12 @@ import { recover } from "./recovery";
 
 interface Context {
   warn: Sources["warn"];
+  /** For trouble with a file, which would be the same with each message. */
+  warnOnce?: Sources["warn"];
   folders: string[];
   opensTask: boolean;
+  /** The message only says what was clicked. */
+  isClick?: boolean;
 }
 
 /** Opens a task in the chat, with the way of acting that suits its model. */
@@ -22,9 +29,11 @@ export async function beginTask(task: Task, message: UserMessage, context?: Omit
   recover(chat);
   const { kind, notice } = chooseActions(task, await unlessAborted(task.model.traits(), task.signal));
   setUp(task, kind);
-  const whole = context ? await withContext(task, message, { ...context, opensTask: true }) : message;
+  const screened = context?.isClick ? { message, events: [] } : await screenMessage(task, message, true);
+  const whole = context ? await withContext(task, screened.message, { ...context, opensTask: true }) : screened.message;
   const lastMode = lastOfType(chat.events, "task")?.mode;
   chat.add({ type: "task", mode, ...whole });
+  for (const event of screened.events) chat.add(event);
   if (notice) chat.add({ type: "notice", level: "info", text: notice });
   if (lastMode === "readOnly" && mode !== "readOnly") chat.add({ type: "note", text: "Read-only mode is now off." });
   // A small model takes any word about commands as a reason to run one.
@@ -38,26 +47,36 @@ export async function beginTask(task: Task, message: UserMessage, context?: Omit
 export async function withContext(
   task: Task,
   message: UserMessage,
-  { warn, folders, opensTask }: Context,
+  { warn, warnOnce = warn, folders, opensTask }: Context,
 ): Promise<UserMessage> {
   const window = await unlessAborted(windowOf(task), task.signal);
   if (!window) return { ...message, attachments: [] };
-  const { workspace, outputs, chat, permissions, git } = task;
+  const { workspace, outputs, chat, permissions, git, shell, homeSkills } = task;
   const sources: Sources = {
     workspace,
     outputs,
     git,
+    shell,
     events: chat.events,
     limit: window.limit,
     numbersLines: actionsOf(chat.events).numbersLines,
     isProtected: permissions.isProtected,
     warn,
   };
-  const skills = await findSkills(folders, sources);
-  const project = opensTask ? [...(await projectContext(folders, sources)), ...skillList(skills, sources)] : [];
+  const skills = await findSkills(folders, { ...sources, homeSkills, warn: opensTask ? warnOnce : undefined });
+  const known = standingAttachments(chat.events);
+  const instructions = task.serverInstructions.filter(({ label, text }) => known.get(label)?.text !== text);
+  const project = opensTask
+    ? [...(await projectContext(folders, sources)), ...skillList(skills, sources), ...instructions]
+    : [];
   const skill = invokedSkill(message.text, skills);
   const follow = skill ? `\n\n${t("Follow the skill {0}", `@"${skill.path}"`)}` : "";
   // A message that is retried, recalled or edited has it already.
-  const text = message.text.includes(follow) ? message.text : message.text + follow;
-  return { ...message, text, attachments: [...project, ...(await mentioned(text, message.attachments, sources))] };
+  const own = message.text.replace(follow, "");
+  const attachments = [
+    ...project,
+    ...(skill ? [skillAttachment(skill, own, sources)] : []),
+    ...(await mentioned(own, message.attachments, sources)),
+  ];
+  return { ...message, text: own + follow, attachments };
 }

@@ -106,7 +106,8 @@ export async function reportCheck(task: Task, check: Check): Promise<void> {
 }
 
 const isReturn = (event: ChatEvent): boolean =>
-  event.type === "restart" || (event.type === "note" && event.sendsBack !== undefined);
+  event.type === "restart" ||
+  (event.type === "note" && (event.sendsBack === "check" || event.sendsBack === "unfinished"));
 
 /** How often the latest task has gone back for only talking, and how often for its check. */
 function returnsIn(events: readonly ChatEvent[]): { reminders: number; rounds: number } {

@@ -1,7 +1,11 @@
+import { setUp } from "../actions/choose";
+import { actionsOf } from "../actions/index";
 import { ask } from "../ask/ask";
 import { LONGEST_REPLY } from "../ask/repetition";
 import { brief } from "../context/briefing/brief";
 import type { EndEvent } from "../events";
+import { holdsAnswer, screenMessage } from "../hooks/messages";
+import { haltIn } from "../hooks/run";
 import { t } from "../l10n";
 import { type Ending, stopped, type Task } from "../task";
 import { messageOf } from "../util";
@@ -9,6 +13,7 @@ import { act } from "./act";
 import { Attempt } from "./attempt";
 import { Check } from "./check/check";
 import { judge, reportCheck } from "./finish";
+import { NestedRules } from "./nested-rules";
 import { closeOpenCalls } from "./recovery";
 import { endTask } from "./report";
 import { StallWatch } from "./stall";
@@ -25,13 +30,19 @@ export async function runTask(task: Task, work: (task: Task) => Promise<Ending> 
 }
 
 async function takeTurns(task: Task): Promise<Ending> {
+  const halted = haltOf(task);
+  if (halted) return halted;
   const check = new Check(task);
   await check.runFirst();
   await brief(task);
   const stall = new StallWatch(task);
+  const rules = new NestedRules(task);
   for (let turn = 1; turn <= task.settings.maxTurns; turn++) {
     await steer(task);
-    const reply = await ask(task);
+    await rules.add();
+    await task.refreshTools();
+    setUp(task, actionsOf(task.chat.events).kind);
+    const reply = haltOf(task) ?? (await ask(task));
     if ("status" in reply) return reply;
     if (reply.cutOff === "repetition")
       return stalled(t("The model kept repeating its own text, so its reply was stopped."));
@@ -44,12 +55,10 @@ async function takeTurns(task: Task): Promise<Ending> {
 
     const attempt = await Attempt.begin(task, reply);
     const answer = await act(task, reply, check);
-    if (answer === undefined) await reportCheck(task, check);
-    const ending =
-      answer !== undefined &&
-      !task.signal.aborted &&
-      !(await steer(task)) &&
-      (await judge(task, answer, check, attempt));
+    if (answer === undefined && !haltOf(task)) await reportCheck(task, check);
+    const mayEnd = answer !== undefined && !task.signal.aborted && !haltOf(task) && !(await steer(task));
+    const judged = mayEnd && !(await rules.holdAnswer()) && (await judge(task, answer, check, attempt));
+    const ending = (judged && (await afterStopHooks(task, judged, check))) || haltOf(task);
     if (task.signal.aborted) return stopped();
     if (ending) return ending;
 
@@ -66,8 +75,24 @@ async function takeTurns(task: Task): Promise<Ending> {
 /** Adds what the user has said meanwhile. True if there was anything. */
 async function steer(task: Task): Promise<boolean> {
   const messages = await task.takeSteering();
-  for (const message of messages) task.chat.add({ type: "steer", ...message });
+  for (const written of messages) {
+    const { message, events } = await screenMessage(task, written, false);
+    for (const event of [{ type: "steer" as const, ...message }, ...events]) task.chat.add(event);
+  }
   return messages.length > 0;
+}
+
+/** Undefined when a hook has sent the work back. */
+async function afterStopHooks(task: Task, ending: Ending, check: Check): Promise<Ending | undefined> {
+  if (!task.hooks.all.some(({ point }) => point === "Stop")) return ending;
+  if (await holdsAnswer(task, ending.answer)) return undefined;
+  // A hook may have changed files, such as by formatting them.
+  return { ...ending, isChecked: ending.isChecked && (await check.settle()) !== undefined };
+}
+
+function haltOf({ chat, hooks, signal }: Task): Ending | undefined {
+  const reason = hooks.all.length > 0 && !signal.aborted && haltIn(chat.events);
+  return reason ? { status: "error", answer: t("A hook ended the task: {0}", reason) } : undefined;
 }
 
 const stalled = (answer: string): Ending => ({ status: "stalled", answer, remedy: "continue" });

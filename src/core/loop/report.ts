@@ -1,7 +1,7 @@
 import type { Survey } from "../changes";
 import { isTestFile } from "../context/briefing/references";
 import { intentOf } from "../context/intent";
-import { type ChatEvent, currentTask, type EndEvent, ofType } from "../events";
+import { type ChatEvent, currentTask, type EndEvent, editsOf, ofType } from "../events";
 import type { Log } from "../ports";
 import type { Ending } from "../task";
 import { unique } from "../util";
@@ -20,7 +20,7 @@ export function endTask(chat: Log, ending: Ending, survey?: Survey): EndEvent {
 function endOf(all: readonly ChatEvent[], { isChecked, ...ending }: Ending, survey?: Survey): EndEvent {
   const events = currentTask(all);
   const results = ofType(events, "result");
-  const edited = unique(results.flatMap((result) => result.edit?.path ?? []));
+  const edited = unique(results.flatMap(editsOf).map(({ path }) => path));
   const isUnsurveyed = !survey && results.length > 0;
   const { kind, asksForPlan, mentionsTests } = intentOf(all);
   const isReadOnly = ofType(events, "task")[0]?.mode === "readOnly";
@@ -46,7 +46,7 @@ function endOf(all: readonly ChatEvent[], { isChecked, ...ending }: Ending, surv
       unchecked: survey?.unchecked ?? { ignored: [], tooLarge: [], incomplete: isUnsurveyed },
     },
     files: survey?.files ?? [],
-    changes: survey?.changes ?? results.flatMap((result) => result.edit?.change ?? []),
+    changes: survey?.changes ?? results.flatMap(editsOf).flatMap(({ change }) => change ?? []),
     isUnsurveyed: isUnsurveyed || undefined,
   };
 }

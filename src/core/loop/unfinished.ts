@@ -7,7 +7,7 @@ import { readContext } from "../ask/reply";
 import { ProjectFiles } from "../context/briefing/project-files";
 import { currentWork, type Intent, intentOf } from "../context/intent";
 import { REPLY_WORDS, sentencesOf } from "../context/wording";
-import { type ChatEvent, lastOfType, ofType } from "../events";
+import { type ChatEvent, editsOf, lastOfType, ofType } from "../events";
 import { t } from "../l10n";
 import type { Task } from "../task";
 import { fencesIn } from "../text/fences";
@@ -97,7 +97,9 @@ async function hasEdit(task: Task, answer: string, madeCalls: boolean): Promise<
 async function oldNameLeft(task: Task, { words }: Intent, work: readonly ChatEvent[]): Promise<Undone | undefined> {
   if (ofType(work, "note").some(({ sendsBack }) => sendsBack) && !lastOfType(work, "reply")?.calls.length)
     return undefined;
-  const lines = ofType(work, "result").flatMap(({ edit }) => edit?.diff.split("\n") ?? []);
+  const lines = ofType(work, "result")
+    .flatMap(editsOf)
+    .flatMap(({ diff }) => diff.split("\n"));
   const holds = (sign: string, word: string): boolean =>
     lines.some((line) => line.startsWith(sign) && wholeWord(word).test(line));
   const old = words.find(

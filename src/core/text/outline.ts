@@ -1,5 +1,6 @@
 /** Splits source into statements, and names those that define something. It goes by brackets and indentation. */
-import { indentOf, type Source } from "./source";
+import { withLf } from "./line-ends";
+import { indentOf, languageOf, type Source, scan } from "./source";
 
 export interface Statement {
   /** `container` is a class or the like, whose members are statements too. */
@@ -179,6 +180,12 @@ export function definitionsOf(source: Source, statements = outline(source), pare
       const inner = members.length ? members : innerFunctionsOf(source, each);
       return [{ ...each, parents }, ...definitionsOf(source, inner, [...parents, each])];
     });
+}
+
+/** None for a file in a language that is not known here. */
+export function definitionsIn(path: string, text: string): Definition[] {
+  const language = languageOf(path);
+  return language ? definitionsOf(scan(withLf(text), language)) : [];
 }
 
 /** `exports.area`, `Shape.area` and `get area` are all called `area`. */

@@ -71,7 +71,7 @@ function hunksOf(path: string, body: string[]): Hunk[] {
   const hunks: Hunk[] = [];
   for (const line of body) {
     if (line.startsWith("*** Move to:")) {
-      refuse(`"Move to" is not supported. Move ${path} with run_command, then patch it under its new name.`);
+      refuse(`"Move to" is not supported. Move ${path} with move_file, then patch it under its new name.`);
     }
     if (line === NO_NEWLINE || (!line && !hunks.at(-1)?.lines.length)) continue;
     let hunk = hunks.at(-1);

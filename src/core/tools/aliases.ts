@@ -1,7 +1,7 @@
 /** Turns calls in other agents' vocabulary, which models are trained on, into calls of our tools. Never advertised. */
 import type { Call } from "../events";
 import { parsePatch, writePatch } from "../text/patch";
-import { escapeRegExp, isRecord, parseJson } from "../util";
+import { isRecord, parseJson } from "../util";
 import { linesOf } from "./files";
 
 type Args = Record<string, unknown>;
@@ -36,8 +36,11 @@ const TOOLS: Record<string, Vocabulary> = {
     },
     convert(args, given) {
       if (isOn(given("should_read_entire_file"))) return [["read_file", { path: args.path }]];
-      const files = args.path === undefined && listOf(given("files paths"));
-      if (files) return each(files, (file) => translate("read_file", isRecord(file) ? file : { path: file }));
+      const files = listOf(given("paths files file_paths") ?? (Array.isArray(args.path) ? args.path : undefined));
+      const path = Array.isArray(args.path) ? undefined : args.path;
+      if (files?.some(isRecord))
+        return each(files, (file) => translate("read_file", isRecord(file) ? file : { path: file }));
+      if (files) return [["read_file", { ...args, path, paths: files }]];
       const [start, end = given("line_end end_line end_line_one_indexed_inclusive")] =
         listOf(given("view_range")) ?? [];
       const offset = args.offset ?? start;
@@ -67,18 +70,19 @@ const TOOLS: Record<string, Vocabulary> = {
       regex: "is_regexp is_regex use_regex",
       max_results: "head_limit limit",
       file_pattern: "glob include include_pattern",
+      context: "-C context_lines -A -B",
+      ignore_case: "-i case_insensitive",
+      files_only: "-l files_with_matches",
     },
     unsupported: "invert invert_match -v multiline",
     convert(args, given, alias) {
       // Cline's tool has our name, and its `regex` is the pattern itself.
       const isCline = args.pattern === undefined && typeof args.regex === "string";
-      let pattern = isCline ? args.regex : args.pattern;
-      let regex = isCline || (args.regex ?? ((has(GREPS, alias) && !isOn(given("fixed_strings"))) || undefined));
-      if (isOn(given("-i ignore_case case_insensitive")) || /^false$/i.test(String(given("case_sensitive")))) {
-        pattern = inEitherCase(isOn(regex) ? String(pattern ?? "") : escapeRegExp(String(pattern ?? "")));
-        regex = true;
-      }
-      return [["search_files", { ...args, pattern, regex, path: args.path || undefined }]];
+      const pattern = isCline ? args.regex : args.pattern;
+      const regex = isCline || (args.regex ?? ((has(GREPS, alias) && !isOn(given("fixed_strings"))) || undefined));
+      const ignore_case = args.ignore_case ?? (/^false$/i.test(String(given("case_sensitive"))) || undefined);
+      const files_only = args.files_only ?? (given("output_mode") === "files_with_matches" || undefined);
+      return [["search_files", { ...args, pattern, regex, ignore_case, files_only, path: args.path || undefined }]];
     },
   },
   write_file: {
@@ -102,17 +106,24 @@ const TOOLS: Record<string, Vocabulary> = {
     },
     unsupported: "dry_run use_regex is_regex regex ignore_case",
     convert(args, given) {
-      const edits =
-        args.old_string === undefined && (listOf(given("edits edit replacements")) ?? blocksIn(given("diff")));
-      if (edits) {
+      const edits = listOf(given("edits edit replacements")) ?? blocksIn(given("diff"));
+      if (edits && (edits.length || args.old_string === undefined)) {
         const withPath = (edit: Args): Args => ({ ...edit, path: lookUp(edit, PATH) ?? args.path });
-        return each(edits, (edit) => (isRecord(edit) ? translate("edit_file", withPath(edit)) : undefined));
+        const steps = each(edits, (edit) => (isRecord(edit) ? translate("edit_file", withPath(edit)) : undefined));
+        const all = steps && [...(args.old_string ? [args] : []), ...steps.map(([, edit]) => edit)];
+        return all && [["edit_file", all.length > 1 ? { edits: all } : { ...all[0] }]];
       }
       const replace_all = args.replace_all ?? (Number(given("expected_replacements")) > 1 || undefined);
       // A range of lines would spare some of the occurrences.
       return isOn(replace_all) && given("start_line end_line") ? undefined : [["edit_file", { ...args, replace_all }]];
     },
   },
+  move_file: {
+    names: "move rename_file move_path",
+    args: { path: `${PATH} from source source_path old_path`, to: "destination destination_path new_path dest" },
+    unsupported: "dry_run",
+  },
+  delete_file: { names: "remove_file delete_path", args: { path: PATH }, unsupported: "dry_run" },
   run_command: {
     names: `bash shell exec container.exec local_shell shell_command exec_command execute_command execute_bash
       run_shell_command run_terminal_cmd run_terminal_command run_in_terminal terminal`,
@@ -197,15 +208,6 @@ function each(items: unknown[], stepsOf: (item: unknown) => Step[] | undefined):
 function within(folder: unknown, path: string): string {
   const isRooted = typeof folder !== "string" || /^\.?\/?$/.test(folder) || /^(?:[\\/]|\w:)/.test(path);
   return isRooted ? path : `${folder.replace(/\/$/, "")}/${path}`;
-}
-
-/** Escapes and group names stay as they are; a set such as [a-f] gains its other case. */
-function inEitherCase(regex: string): string {
-  return regex.replace(/\\(?:[pPu]\{\w*\}|u\w{4}|x\w\w|.)|\(\?(?:<\w+>|\w+)|\[(?:\\.|[^\]\\])*\]|\p{L}/gu, (part) => {
-    const swap = (text: string): string => (text === text.toLowerCase() ? text.toUpperCase() : text.toLowerCase());
-    if (!part.startsWith("[")) return part.length === 1 && swap(part) !== part ? `[${part}${swap(part)}]` : part;
-    return part.replace(/\\.|[a-z]-[a-z]|[a-z]/gi, (item) => (item.startsWith("\\") ? item : item + swap(item)));
-  });
 }
 
 /** Cline's and Roo's SEARCH/REPLACE blocks. None unless each is whole. */
@@ -334,7 +336,10 @@ export function resolveCall(call: Call, names: readonly string[]): Call[] {
     return [lost.length ? { ...call, name: `${name}_with_${lost.join("_")}` } : call];
   }
   const isSame = ([each, args]: Step): boolean =>
-    each === call.name && Object.entries(args).every(([key, value]) => value === undefined || value === written[key]);
+    each === call.name &&
+    Object.entries(args).every(
+      ([key, value]) => value === undefined || JSON.stringify(value) === JSON.stringify(written[key]),
+    );
   if (steps.length === 1 && steps.every(isSame) && !isBarePatch(call.arguments)) return [call];
   const { id, extra } = call;
   return steps.map(([each, args], index) => ({

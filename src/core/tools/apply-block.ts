@@ -1,11 +1,13 @@
 import * as z from "zod";
 import { intentOf } from "../context/intent";
 import { mergeBlock } from "../text/merge-block";
+import { isNotebook } from "../text/notebook";
+import { mergeIntoCell } from "../text/notebook-edit";
 import { refusePlaceholder } from "../text/placeholder";
 import { Unmergeable } from "../text/purpose";
 import { fingerprint, unique } from "../util";
 import { lastSeen } from "./files";
-import { defineTool } from "./tool";
+import { defineTool, editOf } from "./tool";
 
 /** A reply's code blocks for one file become a call of this. Where two hold the same definition, the last one counts. */
 export const applyBlock = defineTool({
@@ -28,7 +30,7 @@ export const applyBlock = defineTool({
     let after = file?.text ?? "";
     try {
       for (const block of blocks) {
-        const merged = mergeBlock(place.path, after, block, purpose);
+        const merged = (isNotebook(place.path) ? mergeIntoCell : mergeBlock)(place.path, after, block, purpose);
         after = merged.text;
         if (merged.remark) remarks.push(merged.remark);
       }
@@ -39,13 +41,12 @@ export const applyBlock = defineTool({
     }
     refusePlaceholder(file?.text ?? "", after);
     file?.checkWritable(after);
-    return {
-      kind: "edit",
+    return editOf({
       place,
       before: file?.text,
       after,
       whole: !file,
       remark: unique(remarks).join(" ") || undefined,
-    };
+    });
   },
 });

@@ -3,9 +3,9 @@ import { followLineEnds, withLf } from "../text/line-ends";
 import { applyHunksTo, parsePatch } from "../text/patch";
 import { refusePlaceholder } from "../text/placeholder";
 import { readExisting } from "./files";
-import { type Action, defineTool } from "./tool";
+import { type Action, defineTool, editOf } from "./tool";
 
-/** An edit holds one file, so `resolveCall` has split a longer patch before it gets here. */
+/** `resolveCall` has split a patch of several files before it gets here. */
 export const applyPatch = defineTool({
   name: "apply_patch",
   description: "Add, update or delete one file.",
@@ -20,7 +20,7 @@ export const applyPatch = defineTool({
     const miss = (cause: string): Action => {
       const error = new Error(`${place.path} is unchanged: ${cause}`);
       // A miss tells what the file holds, so for a protected file it is a read that the user must allow.
-      if (isProtected(place)) return { kind: "read", place, run: () => Promise.reject(error) };
+      if (isProtected(place)) return { kind: "read", places: [place], run: () => Promise.reject(error) };
       throw error;
     };
 
@@ -31,13 +31,13 @@ export const applyPatch = defineTool({
       }
       const after = file?.text || change.content;
       file?.checkWritable(after);
-      return { kind: "edit", place, before: file?.text, after, whole: true };
+      return editOf({ place, before: file?.text, after, whole: true });
     }
 
     const file = await readExisting(workspace, place);
     if (change.kind === "Delete") {
       file.checkWritable("");
-      return { kind: "edit", place, before: file.text, after: "", whole: false, deletes: true };
+      return editOf({ place, before: file.text, after: "", whole: false, deletes: true });
     }
 
     const patched = applyHunksTo(withLf(file.text), change.hunks);
@@ -49,6 +49,6 @@ export const applyPatch = defineTool({
     const remark = patched.isLoose
       ? "The patch matched apart from spaces or quotes; the file's own form was kept."
       : "";
-    return { kind: "edit", place, before: file.text, after, whole: false, remark };
+    return editOf({ place, before: file.text, after, whole: false, remark });
   },
 });

@@ -10,7 +10,7 @@ const option = z.preprocess(
 
 export const askUser = defineTool({
   name: "ask_user",
-  description: "Ask the user for a decision that only they can make.",
+  description: "Ask what only the user can decide.",
   kind: "inquiry",
   schema: z.object({
     question: z.string().max(4000).regex(/\S/, "must not be empty"),

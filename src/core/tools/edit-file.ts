@@ -1,78 +1,111 @@
 import * as z from "zod";
+import { describeIssues } from "../settings";
 import { followLineEnds, withLf } from "../text/line-ends";
 import { replaceIn } from "../text/matching";
+import { isNotebook } from "../text/notebook";
+import { replaceInCells } from "../text/notebook-edit";
 import { refusePlaceholder } from "../text/placeholder";
-import { unique } from "../util";
+import { messageOf, unique } from "../util";
 import { readExisting } from "./files";
-import { defineTool, type ToolContext } from "./tool";
+import { filesHolding, leftOver } from "./left-over";
+import { changesFile, defineTool, editOf, type FileEdit, type ToolContext } from "./tool";
 
-const SEARCH_MS = 1000;
 const MOST_SUGGESTIONS = 3;
-const MOST_LEFT_OVER = 10;
+const MOST_EDITS = 200;
 const NAME = /^[A-Za-z_]\w*$/;
+
+const replacement = z.object({
+  path: z.string(),
+  old_string: z.string().min(1, "must not be empty; write_file creates a file"),
+  new_string: z.string(),
+  replace_all: z.boolean().optional(),
+});
+type Replacement = z.infer<typeof replacement>;
 
 export const editFile = defineTool({
   name: "edit_file",
-  description: "Replace exact text, which must occur once unless replace_all.",
+  description: "Replace exact, unique text. edits makes several, all or none.",
   kind: "edit",
-  schema: z.object({
-    path: z.string(),
-    old_string: z.string().min(1, "must not be empty; write_file creates a file"),
-    new_string: z.string(),
-    replace_all: z.boolean().default(false),
-  }),
-  async prepare({ path, old_string, new_string, replace_all }, context) {
-    const { workspace, isProtected } = context;
-    const place = workspace.resolve(path);
-    const file = await readExisting(workspace, place);
-    const replaced = replaceIn(withLf(file.text), withLf(old_string), withLf(new_string), replace_all);
-    if ("miss" in replaced) {
-      const miss = new Error(`${place.path} is unchanged: ${replaced.miss}`);
-      // A miss shows the file's lines, so for a protected file it is a read that the user must allow.
-      if (isProtected(place)) return { kind: "read", place, run: () => Promise.reject(miss) };
-      // A miss is often the right text in the wrong file, but text that is everywhere is no hint.
-      const others = file.text.includes(old_string) ? [] : await filesHolding(old_string, context);
-      throw others.length && others.length <= MOST_SUGGESTIONS
-        ? new Error(`${miss.message}\nold_string is in ${others.join(", ")}. Read the right file.`)
-        : miss;
+  schema: replacement.partial().extend({ edits: z.array(replacement.partial()).max(MOST_EDITS).optional() }),
+  async prepare({ edits = [], ...own }, context) {
+    const replacements = replacementsIn(own, edits);
+    const places = replacements.map(({ path }) => context.workspace.resolve(path));
+    try {
+      return editOf(...(await workOut(replacements, context)));
+    } catch (error) {
+      // Which edit missed, and how, tells what the files hold. For a protected one that is a read that the user must allow.
+      if (places.some(context.isProtected)) return { kind: "read", places, run: () => Promise.reject(error) };
+      throw error;
     }
-    const after = followLineEnds(file.text, replaced.text);
-    if (after === file.text)
-      throw new Error(`${place.path} is unchanged: new_string is the same as the text that it replaces.`);
-    refusePlaceholder(file.text, after);
-    file.checkWritable(after);
-    const remarks = [
-      replaced.count > 1 ? `${replaced.count} occurrences replaced.` : "",
-      replaced.forgiven.length
-        ? `old_string matched apart from ${replaced.forgiven.join(" and ")}; the file's own form was kept.`
-        : "",
-      replace_all && NAME.test(old_string) ? await leftOver(old_string, place.path, context) : "",
-    ];
-    return { kind: "edit", place, before: file.text, after, whole: false, remark: remarks.filter(Boolean).join(" ") };
   },
 });
 
-/** Replacing every use of a name is usually one step of a rename, which a model may take for all of it. */
-async function leftOver(name: string, edited: string, context: ToolContext): Promise<string> {
-  const word = new RegExp(`\\b${name}\\b`);
-  const others = (await filesHolding(name, context, (line) => word.test(line))).filter((file) => file !== edited);
-  const more = others.length > MOST_LEFT_OVER ? " and more" : "";
-  return others.length ? `${name} is still in ${others.slice(0, MOST_LEFT_OVER).join(", ")}${more}.` : "";
+/** An edit in the list that names no file is to the call's own. */
+function replacementsIn(own: Partial<Replacement>, edits: Partial<Replacement>[]): Replacement[] {
+  const listed = edits.map((edit, index) => ({ edit: { path: own.path, ...edit }, field: `edits.${index}.` }));
+  const hasOwn = !edits.length || own.old_string !== undefined;
+  return [...(hasOwn ? [{ edit: own, field: "" }] : []), ...listed].map(({ edit, field }) => {
+    const parsed = replacement.safeParse(edit);
+    if (parsed.success) return parsed.data;
+    throw new Error(
+      `Bad arguments. ${describeIssues(parsed.error, field)}. Call it as edit_file({path: string, old_string: string, new_string: string}), or with edits, a list of those.`,
+    );
+  });
 }
 
-/** Search goes by lines, so text of several is never found. */
-async function filesHolding(
+/** One edit for each file. Each replacement sees the text as those before it leave it. */
+async function workOut(replacements: Replacement[], context: ToolContext): Promise<FileEdit[]> {
+  const { workspace } = context;
+  const files = new Map<string, FileEdit>();
+  const paths = replacements.map(({ path }) => workspace.resolve(path).path);
+  for (const [index, each] of replacements.entries()) {
+    try {
+      const place = workspace.resolve(each.path);
+      const file = await readExisting(workspace, place);
+      const earlier = files.get(place.path);
+      const { after, remarks } = await replace(place.path, earlier?.after ?? file.text, each, context);
+      file.checkWritable(after);
+      // Replacing every use of a name is usually one step of a rename, which a model may take for all of it.
+      const isRename = each.replace_all && NAME.test(each.old_string);
+      if (isRename && replacements.findLast(({ old_string }) => old_string === each.old_string) === each)
+        remarks.push(await leftOver(each.old_string, paths, context));
+      const remark = unique([earlier?.remark, ...remarks].filter(Boolean)).join(" ");
+      files.set(place.path, { place, before: earlier?.before ?? file.text, after, whole: false, remark });
+    } catch (error) {
+      if (replacements.length === 1) throw error;
+      const which = `Edit ${index + 1} of ${replacements.length} failed, so none was made. Send them all again.`;
+      throw new Error(`${which} ${messageOf(error)}`);
+    }
+  }
+  const changed = [...files.values()].filter(changesFile);
+  if (!changed.length) throw new Error("Nothing was changed: the edits undo each other.");
+  return changed;
+}
+
+async function replace(
+  path: string,
   text: string,
-  { workspace, isProtected }: ToolContext,
-  holds = (line: string): boolean => line.includes(text),
-): Promise<string[]> {
-  if (/[\r\n]/.test(text)) return [];
-  const query = {
-    pattern: text,
-    regex: false,
-    place: workspace.resolve("."),
-    accepts: (file: string) => !isProtected(file),
-  };
-  const found = await workspace.search(query, AbortSignal.timeout(SEARCH_MS)).catch(() => undefined);
-  return unique(found?.items.filter((hit) => holds(hit.text)).map((hit) => hit.path) ?? []).sort();
+  { old_string, new_string, replace_all = false }: Replacement,
+  context: ToolContext,
+): Promise<{ after: string; remarks: string[] }> {
+  const replacing = isNotebook(path) ? replaceInCells : replaceIn;
+  const replaced = replacing(withLf(text), withLf(old_string), withLf(new_string), replace_all);
+  if ("miss" in replaced) {
+    // A miss is often the right text in the wrong file, but text that is everywhere is no hint.
+    const others = text.includes(old_string) ? [] : await filesHolding(old_string, context);
+    const elsewhere = others.filter((other) => other !== path);
+    const isHint = elsewhere.length > 0 && elsewhere.length <= MOST_SUGGESTIONS;
+    const hint = isHint ? `\nold_string is in ${elsewhere.join(", ")}. Read the right file.` : "";
+    throw new Error(`${path} is unchanged: ${replaced.miss}${hint}`);
+  }
+  const after = followLineEnds(text, replaced.text);
+  if (after === text) throw new Error(`${path} is unchanged: new_string is the same as the text that it replaces.`);
+  refusePlaceholder(text, after);
+  const remarks = [
+    replaced.count > 1 ? `${replaced.count} occurrences replaced.` : "",
+    replaced.forgiven.length
+      ? `old_string matched apart from ${replaced.forgiven.join(" and ")}; the file's own form was kept.`
+      : "",
+  ];
+  return { after, remarks };
 }

@@ -53,8 +53,8 @@ export async function notFound(workspace: Workspace, place: Place): Promise<neve
 
 /** The files that an event shows to the model. */
 export function seenIn(event: ChatEvent | undefined): Seen[] {
-  const sources = event?.type === "result" ? [event] : event && "attachments" in event ? event.attachments : [];
-  return sources.flatMap(({ seen }) => seen ?? []);
+  if (event?.type === "result") return event.seen ? [event.seen, ...(event.alsoSeen ?? [])] : [];
+  return event && "attachments" in event ? event.attachments.flatMap(({ seen }) => seen ?? []) : [];
 }
 
 /** The fingerprint of the file as the model last knew it, if it ever did. */

@@ -1,11 +1,14 @@
 import { applyBlock } from "./apply-block";
 import { applyPatch } from "./apply-patch";
 import { askUser } from "./ask-user";
+import { deleteFile } from "./delete-file";
 import { editFile } from "./edit-file";
 import { listFiles } from "./list-files";
+import { moveFile } from "./move-file";
 import { navigate } from "./navigate";
 import { readFile } from "./read-file";
 import { readOutput } from "./read-output";
+import { renameSymbol } from "./rename-symbol";
 import { runCommand } from "./run-command";
 import { searchFiles } from "./search-files";
 import type { Tool } from "./tool";
@@ -18,6 +21,9 @@ export const BUILT_IN_TOOLS: readonly Tool[] = [
   searchFiles,
   writeFile,
   editFile,
+  moveFile,
+  deleteFile,
+  renameSymbol,
   runCommand,
   readOutput,
   navigate,

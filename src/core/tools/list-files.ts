@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { dependencyFolderOf } from "../text/dependencies";
+import { oneLine, unique } from "../util";
 import { entryName, notFound } from "./files";
 import { defineTool } from "./tool";
 
@@ -11,6 +13,7 @@ export const listFiles = defineTool({
     recursive: z.boolean().default(false),
     max_depth: z.int().min(1).default(3),
   }),
+  unlisted: ["max_depth"],
   prepare({ path = ".", recursive, max_depth }, { workspace }) {
     const place = workspace.resolve(path);
     return {
@@ -20,9 +23,15 @@ export const listFiles = defineTool({
         if (kind === "file") throw new Error(`${place.path} is a file. Use read_file.`);
         const { items, complete } = await workspace.list(place, recursive ? max_depth : 1);
         if (!items.length) return { text: `${place.path} is empty, or holds only ignored files.` };
+        const closed = unique(items.flatMap(({ path }) => dependencyFolderOf(path, place.path) ?? []));
+        const own = items.filter(({ path }) => !dependencyFolderOf(path, place.path));
+        const notes = [
+          !complete && `The listing stopped at ${items.length} entries. List a subfolder.`,
+          closed.length && `Dependencies are not opened: ${oneLine(closed.sort().join(", "), 200)}.`,
+        ].filter(Boolean);
         return {
-          text: items.map(entryName).sort().join("\n"),
-          footer: complete ? undefined : `[The listing stopped at ${items.length} entries. List a subfolder.]`,
+          text: own.map(entryName).sort().join("\n"),
+          footer: notes.length ? `[${notes.join(" ")}]` : undefined,
         };
       },
     };

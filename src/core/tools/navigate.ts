@@ -1,6 +1,14 @@
 import * as z from "zod";
-import { notFound } from "./files";
-import { defineTool } from "./tool";
+import type { NavigationQuery, SearchHit } from "../ports";
+import { dependencyFolderOf } from "../text/dependencies";
+import { DECLARES, lastNameOf, wordPattern } from "../text/names";
+import { definitionsIn } from "../text/outline";
+import { notFound, readExisting } from "./files";
+import { byPosition, hitLines } from "./search-results";
+import { defineTool, type ToolContext } from "./tool";
+
+const MOST_MATCHES = 50;
+const TIMED_OUT = "The language server timed out; it may still be starting.";
 
 export const navigate = defineTool({
   name: "navigate",
@@ -11,26 +19,51 @@ export const navigate = defineTool({
     symbol: z.string().trim().optional(),
     path: z.string().optional(),
   }),
-  prepare({ find, symbol = "", path = "." }, { workspace, navigator }) {
+  prepare({ find, symbol = "", path = "." }, context) {
+    const { workspace, navigator } = context;
     const place = workspace.resolve(path);
     if (!symbol && find !== "outline" && find !== "problems")
       throw new Error(`${find} needs symbol, a name such as parseConfig.`);
     return {
       kind: "read",
-      place,
+      places: [place],
       async run(signal) {
         const kind = workspace.kindOf(place) ?? (await notFound(workspace, place));
         if (find === "outline" && kind !== "file") throw new Error("outline needs the path of a file.");
-        const lines = await navigator.find({ find, symbol, place }, signal);
-        if (lines.length) return { text: lines.join("\n") };
+        const query = { find, symbol, place };
+        const answer = await navigator.find(query, signal);
+        if (answer !== "timeout" && answer.length) return { text: answer.join("\n") };
         if (find === "problems")
           return {
-            text: "No language server reports a problem. They see only some files, so this is no proof: run the project's checks, or use search_files.",
+            text: `${answer === "timeout" ? TIMED_OUT : "No language server reports a problem."} They see only some files, so this is no proof: run the project's checks, or use search_files.`,
           };
-        return {
-          text: `No language server answered with the ${find} of ${symbol || place.path}. Use search_files instead.`,
-        };
+        const cause =
+          answer === "timeout" ? TIMED_OUT : `No language server answered with the ${find} of ${symbol || place.path}.`;
+        const guess = find === "outline" ? await outlineByText(query, context) : await matches(query, context, signal);
+        return { text: `${cause} ${guess}` };
       },
     };
   },
 });
+
+async function outlineByText({ place }: NavigationQuery, { workspace }: ToolContext): Promise<string> {
+  const lines = definitionsIn(place.path, (await readExisting(workspace, place)).text).map(
+    ({ name, start, end, parents }) => `${"  ".repeat(parents.length)}${start + 1}-${end}: ${name}`,
+  );
+  return lines.length ? `By its text:\n${lines.join("\n")}` : "Use read_file or search_files instead.";
+}
+
+/** Lines that seem to declare the name come first. A file only says which symbol is meant, so all are searched then. */
+async function matches({ symbol, place }: NavigationQuery, context: ToolContext, signal: AbortSignal): Promise<string> {
+  const { workspace, isProtected } = context;
+  const name = lastNameOf(symbol);
+  const scope = workspace.kindOf(place) === "file" ? workspace.resolve(".") : place;
+  const accepts = (path: string): boolean => !isProtected(path) && !dependencyFolderOf(path, scope.path);
+  const { items } = await workspace.search({ pattern: name, regex: false, place: scope, accepts }, signal);
+  const [word, declared] = ["", DECLARES].map((prefix) => new RegExp(prefix + wordPattern(name), "u"));
+  const rank = ({ text }: SearchHit): number => Number(declared?.test(text));
+  const hits = items.filter(({ text }) => word?.test(text)).sort((a, b) => rank(b) - rank(a) || byPosition(a, b));
+  if (!hits.length) return `No file has the word ${name} either.`;
+  const more = hits.length > MOST_MATCHES ? `\n[${hits.length - MOST_MATCHES} more. Use search_files.]` : "";
+  return `These are text matches, which may be other things of that name:\n${hitLines(hits.slice(0, MOST_MATCHES))}${more}`;
+}

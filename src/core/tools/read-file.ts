@@ -1,29 +1,56 @@
 import * as z from "zod";
 import { pageOf } from "../context/file-view";
-import { fingerprint } from "../util";
+import type { Place } from "../ports";
+import { readableText } from "../text/notebook";
+import { fingerprint, messageOf, unique } from "../util";
 import { linesOf, readExisting } from "./files";
-import { defineTool } from "./tool";
+import { defineTool, type ToolContext, type ToolOutput } from "./tool";
+
+const MOST_FILES = 30;
 
 export const readFile = defineTool({
   name: "read_file",
-  description: "Read a file's numbered lines, from line offset.",
+  description: "Read files as numbered lines.",
   kind: "read",
-  schema: z.object({ path: z.string(), offset: z.int().min(0).optional(), limit: z.int().min(1).optional() }),
-  prepare({ path, offset, limit = 2000 }, { workspace, numbersLines }) {
-    const place = workspace.resolve(path);
+  schema: z
+    .object({
+      path: z.string().optional(),
+      paths: z.array(z.string()).max(MOST_FILES).optional(),
+      offset: z.int().min(0).optional(),
+      limit: z.int().min(1).optional(),
+    })
+    .refine(({ path, paths }) => path !== undefined || paths?.length, { path: ["path"], error: "is needed, or paths" }),
+  prepare({ path, paths = [], offset, limit = 2000 }, context) {
+    const { workspace, homeSkills, numbersLines } = context;
+    const resolve = (named: string): Place => homeSkills.resolve(named) ?? workspace.resolve(named);
+    const read = (place: Place): Promise<ToolOutput> => readPage(place, offset || 1, limit, context);
+    const places = unique(paths.length && !path ? paths : [path ?? "", ...paths]).map(resolve);
+    const [only] = places;
+    if (only && places.length === 1) return { kind: "read", places, run: () => read(only) };
     return {
       kind: "read",
-      place,
+      places,
       async run() {
-        const { text } = await readExisting(workspace, place);
-        const seen = { path: place.path, hash: fingerprint(text) };
-        const lines = linesOf(text);
-        const first = offset || 1;
-        if (!lines.length) return { text: `${place.path} is empty.`, seen };
-        if (first > lines.length)
-          throw new Error(`offset ${first} is past the end: ${place.path} has ${lines.length} lines.`);
-        return { ...pageOf(place.path, lines, first, limit, numbersLines), seen };
+        const parts: ToolOutput[] = [];
+        for (const place of places) {
+          const part: ToolOutput = await read(place).catch((error) => ({ text: messageOf(error), failed: true }));
+          parts.push(part.page && numbersLines ? { ...part, frame: (text) => `${place.path}\n${text}` } : part);
+        }
+        const failed = parts.every((part) => part.failed);
+        return { text: "", parts, failed, seen: parts.flatMap(({ seen = [] }) => seen) };
       },
     };
   },
 });
+
+async function readPage(place: Place, first: number, limit: number, context: ToolContext): Promise<ToolOutput> {
+  const { workspace, homeSkills, numbersLines } = context;
+  const file = await (homeSkills.resolve(place.path) ? homeSkills.read(place) : readExisting(workspace, place));
+  if (!file) throw new Error(`${place.named} does not exist.`);
+  const seen = [{ path: place.path, hash: fingerprint(file.text) }];
+  const lines = linesOf(readableText(place.path, file.text));
+  if (!lines.length) return { text: `${place.path} is empty.`, seen };
+  if (first > lines.length)
+    throw new Error(`offset ${first} is past the end: ${place.path} has ${lines.length} lines.`);
+  return { ...pageOf(place.path, lines, first, limit, numbersLines), seen };
+}

@@ -8,14 +8,14 @@ const LONGEST_SECONDS = 3600;
 
 export const runCommand = defineTool({
   name: "run_command",
-  description: "Run a command in a fresh shell with no stdin. Use background for servers.",
+  description: "Run in a fresh shell, no stdin. Use background for servers.",
   kind: "command",
   schema: z.object({
     command: z.string().regex(/\S/, "must not be empty"),
-    timeout: z.number().positive().optional().describe("seconds until it is killed"),
+    timeout: z.number().positive().optional().describe("seconds until killed"),
     cwd: z.string().optional(),
     background: z.boolean().default(false),
-    outside_sandbox: z.boolean().default(false).describe("only after the sandbox made it fail"),
+    outside_sandbox: z.boolean().default(false).describe("only after a sandbox error"),
   }),
   prepare({ command, timeout, cwd = ".", background, outside_sandbox }, { workspace, events }) {
     const place = workspace.resolve(cwd);

@@ -4,13 +4,14 @@ import { followLineEnds, withLf } from "../text/line-ends";
 import { refusePlaceholder } from "../text/placeholder";
 import { fingerprint, isRecord, parseJson } from "../util";
 import { lastSeen, parentOf } from "./files";
-import { defineTool } from "./tool";
+import { defineTool, editOf } from "./tool";
 
 export const writeFile = defineTool({
   name: "write_file",
   description: "Create a file, or replace all of one.",
   kind: "edit",
   schema: z.object({ path: z.string(), content: z.string(), create_dirs: z.boolean().default(true) }),
+  unlisted: ["create_dirs"],
   async prepare({ path, content, create_dirs }, { workspace, events }) {
     const place = workspace.resolve(path);
     const file = await workspace.read(place);
@@ -19,7 +20,7 @@ export const writeFile = defineTool({
       if (!create_dirs && !workspace.kindOf(workspace.resolve(parent))) {
         throw new Error(`The folder ${parent} does not exist, and create_dirs is false.`);
       }
-      return { kind: "edit", place, before: undefined, after: content, whole: true };
+      return editOf({ place, before: undefined, after: content, whole: true });
     }
     const seen = lastSeen(events, place.path);
     if (seen && seen !== fingerprint(file.text)) {
@@ -33,7 +34,7 @@ export const writeFile = defineTool({
     refusePlaceholder(file.text, after);
     file.checkWritable(after);
     const remark = after === kept ? undefined : "Only line ends or the final newline changed.";
-    return { kind: "edit", place, before: file.text, after, whole: true, remark };
+    return editOf({ place, before: file.text, after, whole: true, remark });
   },
 });
 

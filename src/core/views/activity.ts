@@ -19,7 +19,10 @@ export function describeActivity(activity: Activity): string {
         : t("The model is reading: {0}%", Math.floor(activity.read * 100));
     case "retrying":
       return t("Trying again in {0} s: {1}", activity.seconds, activity.reason);
+    case "runningHook":
+      return t("Running a hook");
     case "asking":
+    case "askingAboutPrograms":
       return t("Waiting for your approval");
     case "reviewing":
       return t("Waiting for your review");
@@ -32,5 +35,5 @@ export function describeActivity(activity: Activity): string {
 }
 
 export function waitsForUser(activity: Activity | undefined): boolean {
-  return activity?.is === "asking" || activity?.is === "reviewing" || activity?.is === "inquiring";
+  return ["asking", "askingAboutPrograms", "reviewing", "inquiring"].includes(activity?.is ?? "");
 }

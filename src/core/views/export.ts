@@ -1,7 +1,8 @@
 import type { ChatEvent } from "../events";
 import { fenced } from "../text/fences";
 import { oneLine } from "../util";
-import { targetOf } from "./calls";
+import { diffOf, targetOf } from "./calls";
+import { describeHook, isWorthShowing } from "./hooks";
 import { itemsOf, titleOf } from "./transcript";
 
 function sectionOf(event: ChatEvent): string {
@@ -15,6 +16,10 @@ function sectionOf(event: ChatEvent): string {
       return `## MyAgent\n\n${event.finalAnswer}`;
     case "notice":
       return `> ${oneLine(event.text, 1000)}`;
+    case "hook":
+      return isWorthShowing(event)
+        ? `> ${describeHook(event)}\n\n${fenced(`> ${event.command}\n${event.output}`)}`
+        : "";
     case "revert":
       return `> Reverted: ${event.changes.map(({ path }) => path).join(", ")}`;
     case "end":
@@ -28,7 +33,7 @@ export function markdownOf(events: readonly ChatEvent[]): string {
   const sections = itemsOf(events, 0).map((item) => {
     if (item.kind === "event") return sectionOf(item.event);
     const { call, result } = item;
-    const diff = result?.edit ? `\n\n${fenced(result.edit.diff, "diff")}` : "";
+    const diff = result && diffOf(result) ? `\n\n${fenced(diffOf(result), "diff")}` : "";
     return `**${call.name}**\n\n${fenced(`> ${targetOf(call)}\n${result?.text ?? ""}`)}${diff}`;
   });
   return `${[`# ${titleOf(events)}`, ...sections].filter(Boolean).join("\n\n")}\n`;

@@ -19,7 +19,10 @@ export function logLineOf(event: ChatEvent): string | undefined {
     case "result":
       return `${event.name}: ${event.outcome} in ${event.ms} ms${event.decision ? ` (${event.decision})` : ""}`;
     case "briefing":
+    case "rules":
       return `attached: ${event.attachments.map(({ label }) => label).join(", ")}`;
+    case "hook":
+      return `${event.point} hook ${event.outcome} in ${event.ms} ms: ${oneLine(event.command, 120)}`;
     case "check":
       return `check ${event.outcome}: ${oneLine(event.command, 120)}`;
     case "notice":

@@ -22,7 +22,7 @@ export interface ReviewCard {
 /** A call that waits for the user, in the words that they see. */
 export interface ApprovalCard {
   id: number;
-  kind: "command" | "edit" | "other";
+  kind: "command" | "edit" | "programs" | "other";
   title: string;
   /** The command exactly, the diff, or the arguments. */
   subject: string;

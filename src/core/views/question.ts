@@ -3,20 +3,36 @@ import { t } from "../l10n";
 import type { Caution, Grant, Question, Skip } from "../ports";
 import { formatHunks, hunksBetween } from "../text/hunks";
 import { parseJson } from "../util";
+import { joinDiffs } from "./calls";
 import type { ApprovalCard } from "./protocol";
 
 export function titleOfQuestion({ call, action, cautions }: Question): string {
   if (cautions.some(({ is }) => is === "outsideSandbox")) return t("Run this command outside the sandbox?");
+  if (action.kind === "hooks") return t("Run the hooks in {0}?", action.file);
+  if (action.kind === "servers") return t("Start the MCP servers in {0}?", action.file);
   if (action.kind === "command")
     return action.background ? t("Run this command in the background?") : t("Run this command?");
-  if (action.kind !== "edit") return t("Allow {0}?", call.name);
-  if (action.deletes) return t("Delete {0}?", action.place.path);
-  return action.before === undefined ? t("Create {0}?", action.place.path) : t("Change {0}?", action.place.path);
+  if (action.kind === "move")
+    return action.to ? t("Move {0} to {1}?", action.from.path, action.to.path) : t("Delete {0}?", action.from.path);
+  const [file, ...others] = action.kind === "edit" ? action.files : [];
+  if (!file) return t("Allow {0}?", call.name);
+  if (others.length) return t("Change {0} files?", others.length + 1);
+  if (file.deletes) return t("Delete {0}?", file.place.path);
+  return file.before === undefined ? t("Create {0}?", file.place.path) : t("Change {0}?", file.place.path);
 }
 
 /** The whole command with its folder, the edit as a diff, or any other call's arguments. */
 export function subjectOfQuestion({ call, action }: Question): string {
-  if (action.kind === "edit") return formatHunks(hunksBetween(action.before ?? "", action.after));
+  if ("content" in action) return action.content;
+  if (action.kind === "edit")
+    return joinDiffs(
+      action.files.map(({ place, before = "", after }) => ({
+        path: place.path,
+        diff: formatHunks(hunksBetween(before, after)),
+      })),
+    );
+  if (action.kind === "move")
+    return action.files.map(({ from, to }) => (to ? `${from.path} → ${to.path}` : from.path)).join("\n");
   if (action.kind !== "command") return JSON.stringify(parseJson(call.arguments), null, 2);
   return `${action.command}\n\n${describeFolder(action.cwd.path)}`;
 }
@@ -27,7 +43,13 @@ export function cardOf(question: Question, id: number): ApprovalCard {
   const isCommand = action.kind === "command";
   return {
     id,
-    kind: isCommand || action.kind === "edit" ? action.kind : "other",
+    kind: isCommand
+      ? "command"
+      : action.kind === "edit" || action.kind === "move"
+        ? "edit"
+        : "content" in action
+          ? "programs"
+          : "other",
     title: titleOfQuestion(question),
     subject: isCommand ? action.command : subjectOfQuestion(question),
     folder: isCommand ? describeFolder(action.cwd.path) : undefined,
@@ -50,6 +72,12 @@ export function describeCaution(caution: Caution): string {
       return t("A command with a redirect, substitution, assignment or other complex syntax asks every time.");
     case "repositoryCheck":
       return t("This repository's settings name this command as the check. MyAgent asks about it once.");
+    case "repositoryPrograms":
+      return t(
+        "They come with this repository, and can run any program as you, also scripts that change later. Allow holds until these lines change.",
+      );
+    case "hook":
+      return `${t("A hook wants you to decide.")} ${caution.reason}`.trim();
     case "outsideSandbox":
       return t("Outside the sandbox it has your account's full access to files and the network.");
     case "noSandbox":
@@ -64,7 +92,8 @@ export function describeGrant({ kind, values }: Grant): string {
     : t("Always Allow covers {0} in this workspace.", values.join(", "));
 }
 
-export function describeSkip(skip: Skip): string {
+export function describeSkip(skip: Skip | undefined): string {
+  if (!skip) return t("Always Skip leaves them off in this workspace until they change.");
   if (skip.kind === "path") return t("Always Skip refuses {0}, and no other file, in this chat.", skip.path);
   if (skip.kind === "outsideSandbox") return t("Always Skip refuses commands outside the sandbox in this chat.");
   return skip.name === "run_command"

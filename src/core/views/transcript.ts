@@ -35,6 +35,7 @@ export function slim(event: ChatEvent): ChatEvent {
         })),
       };
     case "briefing":
+    case "rules":
       return { ...event, attachments: event.attachments.map((each) => ({ ...each, text: "" })) };
     case "check":
       return { ...event, failure: undefined };
@@ -45,7 +46,13 @@ export function slim(event: ChatEvent): ChatEvent {
     case "call":
       return { ...event, call: slimCall(event.call) };
     case "result":
-      return { ...event, text: "", images: undefined, edit: event.edit && { ...event.edit, diff: "" } };
+      return {
+        ...event,
+        text: "",
+        images: undefined,
+        edit: event.edit && { ...event.edit, diff: "" },
+        otherEdits: event.otherEdits?.map((edit) => ({ ...edit, diff: "" })),
+      };
     case "note":
       return { ...event, text: "" };
     case "compaction":

@@ -5,6 +5,7 @@ import type { Services } from "../../agent/services";
 import { t } from "../../core/l10n";
 import { messageOf } from "../../core/util";
 import { waitsForUser } from "../../core/views/activity";
+import { diffOf } from "../../core/views/calls";
 import { type HostMessage, VIEW_COMMANDS, type ViewMessage } from "../../core/views/protocol";
 import { Draft } from "../../system/store/draft";
 import type { Approvals } from "../approvals";
@@ -183,7 +184,7 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
           .update("verifyCommand", this.suggestedCheck, vscode.ConfigurationTarget.Workspace);
       case "detail": {
         const event = agent.chat.events[message.index];
-        return event?.type === "result" && connection.post({ ...message, text: event.text, diff: event.edit?.diff });
+        return event?.type === "result" && connection.post({ ...message, text: event.text, diff: diffOf(event) });
       }
       case "complete":
         return connection.post({

@@ -55,7 +55,7 @@ export class Composer {
     const command = SLASH_COMMANDS.get(message.trim());
     if (command) return vscode.commands.executeCommand(`myagent.${command}`);
     const [, name, wishes = ""] = /^\/(review|commit)(?:\s+(.*))?$/s.exec(message.trim()) ?? [];
-    // A project's own skill of that name comes first.
+    // The user's own skill of that name comes first.
     if (name && !(await skillNames()).includes(name)) return this.runGitCommand(name, wishes);
     if (!replaces) return this.send(message, images);
     const original = this.screen.agent();

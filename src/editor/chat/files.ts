@@ -1,5 +1,6 @@
 /** Finds files for a chat view: to complete an @, and to open a reference. */
 
+import os from "node:os";
 import * as vscode from "vscode";
 import { findSkills } from "../../core/context/skills";
 import { protectedBy } from "../../core/harness/protected-paths";
@@ -7,6 +8,7 @@ import { t } from "../../core/l10n";
 import type { Entry } from "../../core/ports";
 import { entryName } from "../../core/tools/files";
 import type { Completion } from "../../core/views/protocol";
+import { homeSkillsIn } from "../../system/files/home-skills";
 import { notify } from "../dialogs";
 import { savedWorkspace, uriOf } from "../documents/workspace";
 import { setting } from "../settings";
@@ -31,7 +33,11 @@ const SLASH_COMMANDS = [
 export async function skillNames(): Promise<string[]> {
   const workspace = savedWorkspace();
   const prefixes = workspace.folders.roots.map((root) => root.prefix);
-  const skills = await findSkills(prefixes, { workspace, isProtected: protectedBy(setting("protectedPaths")) });
+  const skills = await findSkills(prefixes, {
+    workspace,
+    isProtected: protectedBy(setting("protectedPaths")),
+    homeSkills: homeSkillsIn(os.homedir()),
+  });
   return skills.map(({ name }) => name);
 }
 

@@ -36,10 +36,12 @@ export class EditorBuffers implements Buffers {
   }
 
   async rewrite(file: string, change: Rewrite): Promise<string | undefined> {
+    checkNoUnsavedNotebook(file);
     return rewriteDocument(await this.openAs(file, change.encoding), change);
   }
 
   async remove(file: string): Promise<void> {
+    checkNoUnsavedNotebook(file);
     const edit = new vscode.WorkspaceEdit();
     edit.deleteFile(vscode.Uri.file(file));
     if (!(await vscode.workspace.applyEdit(edit)))
@@ -60,6 +62,13 @@ export class EditorBuffers implements Buffers {
     if (shown !== undefined) guardUndo(document, shown);
     return document;
   }
+}
+
+/** The notebook editor keeps its changes as cells, not as the file's text, so they cannot be carried along. */
+function checkNoUnsavedNotebook(file: string): void {
+  const { fsPath } = vscode.Uri.file(file);
+  if (vscode.workspace.notebookDocuments.some(({ uri, isDirty }) => isDirty && uri.fsPath === fsPath))
+    throw new Error("The notebook has unsaved changes, so nothing was written. The user must save it first.");
 }
 
 function isUnsavedFile({ isDirty, uri }: vscode.TextDocument): boolean {

@@ -1,7 +1,9 @@
 /** Answers questions about code from VS Code's language providers. Symbols are found by name, never by column. */
 import * as vscode from "vscode";
-import type { NavigationQuery, Navigator, Place } from "../../core/ports";
-import { escapeRegExp, isUnder, oneLine, sleep, unique, unlessAborted, within } from "../../core/util";
+import type { NavigationQuery, Navigator, Place, SymbolPosition } from "../../core/ports";
+import { withLf } from "../../core/text/line-ends";
+import { DECLARES, lastNameOf, wordPattern } from "../../core/text/names";
+import { isUnder, oneLine, sleep, unique, unlessAborted, within } from "../../core/util";
 import type { DiskWorkspace } from "../../system/files/workspace";
 import { currentProblems, shareablePaths } from "../chat/editor-context";
 import { uriOf } from "../documents/workspace";
@@ -11,12 +13,15 @@ const MOST_FILES = 6;
 /** Without a project file, a server knows only the open files and what they import. */
 const MOST_OPENED = 40;
 const MOST_RESULTS = 100;
+/** A rename must learn of every symbol of its name in the file, where a lookup needs only one. */
+const USES_FOR_RENAME = 100;
 const ANSWER_MS = 25_000;
 /** A language server that has only just been started by opening a file needs a moment to register. */
 const STARTUP_TRIES = 6;
-const DECLARES = String.raw`\b(class|const|def|enum|fn|func?|function|interface|let|struct|trait|type|var)\s+`;
 
 type Definition = vscode.Location | vscode.LocationLink;
+type Named = Pick<NavigationQuery, "symbol" | "place">;
+type Renamed = ReturnType<Navigator["rename"]>;
 
 const ask = async <Item>(provider: string, ...args: unknown[]): Promise<Item[]> =>
   (await vscode.commands.executeCommand<Item[] | undefined>(`vscode.execute${provider}Provider`, ...args)) ?? [];
@@ -24,11 +29,58 @@ const ask = async <Item>(provider: string, ...args: unknown[]): Promise<Item[]> 
 export class EditorNavigator implements Navigator {
   constructor(private readonly workspace: DiskWorkspace) {}
 
-  async find(query: NavigationQuery, signal: AbortSignal): Promise<string[]> {
-    const lines = unique((await within(ANSWER_MS, unlessAborted(this[query.find](query, signal), signal))) ?? []);
+  async find(query: NavigationQuery, signal: AbortSignal): Promise<string[] | "timeout"> {
+    const answer = await inTime(this[query.find](query, signal), signal);
+    if (answer === "timeout") return answer;
+    const lines = unique(answer);
     return lines.length > MOST_RESULTS
       ? [...lines.slice(0, MOST_RESULTS), `[${lines.length - MOST_RESULTS} more. Narrow it with path.]`]
       : lines;
+  }
+
+  async locate(name: string, file: Place, signal: AbortSignal): Promise<SymbolPosition[] | "timeout"> {
+    const found = await inTime(this.definitionsOf({ symbol: name, place: file }, signal, USES_FOR_RENAME), signal);
+    if (found === "timeout") return found;
+    const pathOf = shareablePaths();
+    const positions: SymbolPosition[] = [];
+    for (const { uri, range } of found) {
+      const path = pathOf(uri);
+      if (!path) continue;
+      const { text } = (await vscode.workspace.openTextDocument(uri)).lineAt(range.start.line);
+      // Some servers point at the start of the whole declaration.
+      const offset = text.slice(range.start.character).search(new RegExp(wordPattern(name), "u"));
+      if (offset >= 0) positions.push({ path, line: range.start.line + 1, column: range.start.character + offset });
+    }
+    if (found.length && !found.some(({ uri }) => pathOf(uri)))
+      throw new Error(`Nothing was changed: ${name} is defined outside the workspace, or in a protected file.`);
+    return positions;
+  }
+
+  rename(...[{ name, path, line, column }, newName, signal]: Parameters<Navigator["rename"]>): Renamed {
+    const renaming = async (): Promise<Exclude<Awaited<Renamed>, "timeout">> => {
+      await this.openAllNaming(name, signal);
+      const edit = await vscode.commands.executeCommand<vscode.WorkspaceEdit | undefined>(
+        "vscode.executeDocumentRenameProvider",
+        uriOf(this.workspace, path),
+        new vscode.Position(line - 1, column),
+        newName,
+      );
+      const changes = (edit?.entries() ?? []).map(async ([uri, edits]) => {
+        const changed = uri.scheme === "file" ? this.workspace.folders.relative(uri.fsPath) : undefined;
+        if (!changed) throw new Error("Nothing was changed: the rename reaches outside the workspace's files.");
+        const document = await vscode.workspace.openTextDocument(uri);
+        return { path: changed, before: withLf(document.getText()), after: withLf(textAfter(document, edits)) };
+      });
+      return (await Promise.all(changes)).filter(({ before, after }) => before !== after);
+    };
+    return inTime(renaming(), signal);
+  }
+
+  private async openAllNaming(name: string, signal: AbortSignal): Promise<void> {
+    const paths = await this.pathsNaming(name, this.workspace.resolve("."), signal);
+    await Promise.allSettled(
+      paths.slice(0, MOST_OPENED).map((path) => vscode.workspace.openTextDocument(uriOf(this.workspace, path))),
+    );
   }
 
   private async outline({ place }: NavigationQuery, signal: AbortSignal): Promise<string[]> {
@@ -53,10 +105,7 @@ export class EditorNavigator implements Navigator {
   private async references(query: NavigationQuery, signal: AbortSignal): Promise<string[]> {
     const definitions = (await this.definitionsOf(query, signal)).slice(0, 3);
     if (!definitions.length) return [];
-    const paths = await this.pathsNaming(lastNameOf(query.symbol), this.workspace.resolve("."), signal);
-    await Promise.allSettled(
-      paths.slice(0, MOST_OPENED).map((path) => vscode.workspace.openTextDocument(uriOf(this.workspace, path))),
-    );
+    await this.openAllNaming(lastNameOf(query.symbol), signal);
     const found = await Promise.all(
       definitions.map(({ uri, range }) => ask<vscode.Location>("Reference", uri, range.start)),
     );
@@ -104,12 +153,14 @@ export class EditorNavigator implements Navigator {
   }
 
   /** Asks at each place where the name stands, since any one of them may be a comment or another symbol of that name. */
-  private async definitionsOf(query: NavigationQuery, signal: AbortSignal): Promise<vscode.Location[]> {
+  private async definitionsOf(query: Named, signal: AbortSignal, mostUses = 6): Promise<vscode.Location[]> {
     const name = lastNameOf(query.symbol);
     const word = new RegExp(wordPattern(name), "gu");
     const documents = await this.documentsNaming({ ...query, symbol: name }, signal);
     const uses = documents.flatMap((document) =>
-      [...document.getText().matchAll(word)].slice(0, 6).map(({ index }) => [document.uri, document.positionAt(index)]),
+      [...document.getText().matchAll(word)]
+        .slice(0, mostUses)
+        .map(({ index }) => [document.uri, document.positionAt(index)]),
     );
     const found = await patiently(documents, signal, async () =>
       (await Promise.all(uses.map((use) => ask<Definition>("Definition", ...use)))).flat(),
@@ -128,10 +179,7 @@ export class EditorNavigator implements Navigator {
     ];
   }
 
-  private async documentsNaming(
-    { symbol, place }: NavigationQuery,
-    signal: AbortSignal,
-  ): Promise<vscode.TextDocument[]> {
+  private async documentsNaming({ symbol, place }: Named, signal: AbortSignal): Promise<vscode.TextDocument[]> {
     const paths = (await this.pathsNaming(symbol, place, signal)).slice(0, MOST_FILES);
     const opened = await Promise.allSettled(paths.map((path) => this.open(path)));
     return opened.flatMap((each) => (each.status === "fulfilled" ? each.value : []));
@@ -168,18 +216,18 @@ export class EditorNavigator implements Navigator {
   }
 }
 
-/** `Cart.total()` is found as `total`. */
-function lastNameOf(symbol: string): string {
-  return (
-    symbol
-      .replace(/\(.*$/, "")
-      .split(/\.|::|#/)
-      .at(-1) || symbol
-  );
+async function inTime<Item>(asking: Promise<Item[]>, signal: AbortSignal): Promise<Item[] | "timeout"> {
+  return (await within(ANSWER_MS, unlessAborted(asking, signal))) ?? (signal.aborted ? [] : "timeout");
 }
 
-function wordPattern(name: string): string {
-  return String.raw`(?<![\p{L}\p{N}_$])${escapeRegExp(name)}(?![\p{L}\p{N}_$])`;
+function textAfter(document: vscode.TextDocument, edits: vscode.TextEdit[]): string {
+  return edits
+    .toSorted((a, b) => a.range.start.compareTo(b.range.start))
+    .reduceRight(
+      (text, { range, newText }) =>
+        text.slice(0, document.offsetAt(range.start)) + newText + text.slice(document.offsetAt(range.end)),
+      document.getText(),
+    );
 }
 
 function kindName(kind: vscode.SymbolKind): string {

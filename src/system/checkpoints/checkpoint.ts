@@ -63,12 +63,15 @@ export class TaskCheckpoint implements Checkpoint, UserListener {
 
   async edit<Value>(
     place: Place,
-    text: string | undefined,
+    content: string | { copyOf: Place } | undefined,
     write: () => Promise<Value>,
   ): Promise<{ value: Value; change: Change }> {
     const { snapshots, workspace } = this.parts;
     const { path } = place;
-    const meant = text === undefined ? undefined : await workspace.bytesFor(place, text);
+    const meant =
+      typeof content === "string"
+        ? await workspace.bytesFor(place, content)
+        : content && (await workspace.bytesOf(content.copyOf));
     const { from, to } = await this.writeAhead(async () => {
       const hashes = { from: await this.hashOf(place), to: meant ? snapshots.blobs.put(meant) : null };
       this.record({ type: "edit", path, found: snapshots.look(path, workspace.folders), ...hashes });

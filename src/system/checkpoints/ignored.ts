@@ -1,7 +1,8 @@
 /** The names, sizes and identities of ignored files. Their contents are never read, but a move can be followed. */
 import fs from "node:fs";
+import { isDependency } from "../../core/text/dependencies";
+import { quietly } from "../files/disk";
 import type { Folders } from "../files/folders";
-import { isDependency, quietly } from "../files/tree";
 import { Pace } from "../pace";
 import { type FileState, lstat, stateOf } from "./file-state";
 

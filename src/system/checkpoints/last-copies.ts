@@ -1,8 +1,9 @@
 /** Finds the files that look new, and yet may be all that is left of something that no snapshot holds. */
 import fs from "node:fs";
 import type { Change } from "../../core/changes";
+import { isDependency } from "../../core/text/dependencies";
+import { quietly } from "../files/disk";
 import type { Folders } from "../files/folders";
-import { isDependency, quietly } from "../files/tree";
 import { type FileState, hasSameContent, isFolder, isSameFile, isStored, lstat } from "./file-state";
 import { Identities, type Move } from "./moves";
 import { placeOf } from "./paths";

@@ -1,10 +1,11 @@
 /** Records what every file in the workspace holds. Only files whose size or times changed are read again. */
 import fs from "node:fs";
 import path from "node:path";
+import { isDependency } from "../../core/text/dependencies";
 import { isRecord, parseJson, sum } from "../../core/util";
 import { ifPresent, writeAtomically } from "../files/disk";
 import type { Folders } from "../files/folders";
-import { isDependency, walk } from "../files/tree";
+import { walk } from "../files/tree";
 import { Pace } from "../pace";
 import { Blobs } from "./blobs";
 import { contentOf, type FileState, isStored, lstat, MOST_FILE_BYTES, stateOf } from "./file-state";

@@ -32,3 +32,12 @@ export function writeAtomically(file: string, data: Uint8Array | string): void {
     throw error;
   }
 }
+
+/** Undefined on any failure, for work that one unreadable file or folder must not end. */
+export function quietly<Value>(action: () => Value): Value | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}

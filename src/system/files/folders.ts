@@ -58,11 +58,11 @@ export class Folders {
   }
 
   /** The real folders that a place stands for: "." is all of them. */
-  expand(place: Place): { root: string; prefix: string; inner: string }[] {
-    return this.roots.flatMap(({ path: root, prefix }) => {
-      if (place.path === "." || place.path === prefix) return { root, prefix, inner: "" };
+  expand(place: Place): { root: string; real: string; prefix: string; inner: string }[] {
+    return this.roots.flatMap(({ path: root, real, prefix }) => {
+      if (place.path === "." || place.path === prefix) return { root, real, prefix, inner: "" };
       if (prefix && !place.path.startsWith(`${prefix}/`)) return [];
-      return { root, prefix, inner: place.path.slice(prefix ? prefix.length + 1 : 0) };
+      return { root, real, prefix, inner: place.path.slice(prefix ? prefix.length + 1 : 0) };
     });
   }
 }

@@ -27,13 +27,17 @@ export interface RipgrepRun {
   signal: AbortSignal;
   /** Returns false to end the search. */
   onLine(line: string): boolean;
+  /** Called for each file that `--max-filesize` leaves out. */
+  onTooLarge?(file: string): void;
 }
 
 const TIME_LIMIT_MS = 30_000;
 
 /** True if the search ran to its end. Throws for a pattern that ripgrep cannot read. */
-export async function ripgrep(program: string, { args, cwd, input, signal, onLine }: RipgrepRun): Promise<boolean> {
-  const child = spawn(program, ["--no-config", "--no-messages", ...args], {
+export async function ripgrep(program: string, run: RipgrepRun): Promise<boolean> {
+  const { args, cwd, input, signal, onLine, onTooLarge } = run;
+  // Only its debugging lines say which files it skipped.
+  const child = spawn(program, ["--no-config", "--no-messages", ...(onTooLarge ? ["--debug"] : []), ...args], {
     cwd,
     env: {},
     windowsHide: true,
@@ -41,8 +45,10 @@ export async function ripgrep(program: string, { args, cwd, input, signal, onLin
     signal,
   });
   let complaint = "";
-  child.stderr.on("data", (data) => {
-    complaint += data;
+  readline.createInterface({ input: child.stderr }).on("line", (line) => {
+    const large = /DEBUG\|.*?: ignoring (.*): \d+ bytes$/.exec(line)?.[1];
+    if (large) onTooLarge?.(large);
+    else if (!/^(rg: )?DEBUG\|/.test(line)) complaint += `${line}\n`;
   });
   child.stdin.on("error", () => {}).end(input);
   readline.createInterface({ input: child.stdout }).on("line", (line) => child.killed || onLine(line) || child.kill());

@@ -1,9 +1,12 @@
-/** Searches the files as the model reads them: legacy encodings decoded, and unsaved typing included. */
-import type { Listing, SearchHit, SearchQuery } from "../../core/ports";
+/** Searches the files as the model reads them: legacy encodings decoded, notebooks as cells, and unsaved typing included. */
+import type { SearchHit, SearchQuery, SearchResult } from "../../core/ports";
+import { DEPENDENCY_FOLDERS, dependencyFolderOf } from "../../core/text/dependencies";
+import { isNotebook, readableText } from "../../core/text/notebook";
 import { linesOf } from "../../core/tools/files";
 import { isUnder, sliceText, unique } from "../../core/util";
 import type { Folders } from "./folders";
 import { ripgrep } from "./ripgrep";
+import { type Scope, scopeOf } from "./search-scope";
 
 export interface SearchSources {
   folders: Folders;
@@ -17,72 +20,116 @@ export interface SearchSources {
 const MOST_HITS = 5000;
 const MOST_DECODED_FILES = 2000;
 const SHOWN_CHARACTERS = 240;
-const TREE_FLAGS = [
-  "--hidden",
-  "--no-require-git",
-  "--no-ignore-dot",
-  "--no-ignore-global",
-  "--glob=!.git",
-  "--max-filesize=16M",
-  "--path-separator=/",
-];
 /** Byte sequences that UTF-8 never has. */
 const NOT_UTF8 = String.raw`(?-u)(^|[\x00-\x7F])[\x80-\xBF]|[\xC0\xC1\xF5-\xFF]|[\xC2-\xF4]([^\x80-\xBF]|$)`;
 
-export async function search(
-  query: SearchQuery,
-  sources: SearchSources,
-  signal: AbortSignal,
-): Promise<Listing<SearchHit>> {
+/** What ripgrep found on the disk. */
+interface Found {
+  hits: SearchHit[];
+  /** Notebooks, and files that are not UTF-8. They are searched again as the model reads them. */
+  undecoded: string[];
+  tooLarge: string[];
+  complete: boolean;
+}
+
+export async function search(query: SearchQuery, sources: SearchSources, signal: AbortSignal): Promise<SearchResult> {
   const { place } = query;
   const program = sources.ripgrep;
   if (!program) throw new Error("Search needs ripgrep, and none was found. The user must install rg on PATH.");
-  const patternFlags = [
-    "--json",
-    "--crlf",
-    query.regex ? "--engine=auto" : "--fixed-strings",
-    ...(query.pattern.includes("\n") ? ["--multiline"] : []),
-    `--regexp=${query.pattern}`,
-  ];
-  const reread = sources.unsaved.filter((path) => isUnder(path, place.path));
-  let hits: SearchHit[] = [];
-  let complete = true;
-
-  for (const { root, prefix, inner } of sources.folders.expand(place)) {
-    const pathOf = (file: string): string => (prefix && `${prefix}/`) + file.replace(/^\.\//, "");
-    const scope = [...TREE_FLAGS, ...(inner ? [] : ["--no-ignore-parent"]), "--", `./${inner}`];
-    const onLine = (line: string): boolean => {
-      const match = matchIn(line);
-      const path = pathOf(match?.path ?? "");
-      if (match?.text === undefined) reread.push(...(match ? [path] : []));
-      else if (query.accepts(path)) hits.push({ path, line: match.line, text: match.text });
-      return hits.length < MOST_HITS;
-    };
-    complete &&= await ripgrep(program, { args: [...patternFlags, ...scope], cwd: root, signal, onLine });
-    if (/\P{ASCII}|\\[pux]/u.test(query.pattern)) {
-      await ripgrep(program, {
-        args: ["-l", `--regexp=${NOT_UTF8}`, ...scope],
-        cwd: root,
-        signal,
-        onLine: (file) => reread.push(pathOf(file)) > 0,
-      });
+  const found: Found[] = [];
+  for (const part of sources.folders.expand(place)) {
+    const scope = await scopeOf(part);
+    const all = await searchDisk(program, query, scope, [], signal);
+    const installed = all.hits.filter(({ path }) => dependencyFolderOf(path, place.path));
+    if (all.complete || !installed.length) found.push(all);
+    else {
+      // Dependencies have used up the limit, perhaps before any of the user's own code was reached.
+      const globs = DEPENDENCY_FOLDERS.map((name) => `--glob=!${name}/`);
+      const own = await searchDisk(program, query, scope, globs, signal);
+      const hasOwn = own.hits.length > 0 || own.undecoded.length > 0;
+      found.push(hasOwn ? { ...own, hits: distinct([...own.hits, ...installed]) } : all);
     }
   }
-
-  const paths = unique(reread).filter(query.accepts);
-  if (!paths.length) return { items: hits, complete };
+  const tooLarge = found.flatMap((each) => each.tooLarge);
+  const complete = found.every((each) => each.complete);
+  const unsaved = sources.unsaved.filter((path) => isUnder(path, place.path));
+  const paths = unique([...unsaved, ...found.flatMap(({ undecoded }) => undecoded)]).filter(query.accepts);
   const decoded = new Set(paths.slice(0, MOST_DECODED_FILES));
+  const items = found.flatMap(({ hits }) => hits).filter((hit) => !decoded.has(hit.path));
+  if (!paths.length) return { items, complete, tooLarge };
+
   const lines = await linesOfAll([...decoded], sources);
-  hits = hits.filter((hit) => !decoded.has(hit.path));
+  const most = items.length + MOST_HITS;
   const onLine = (line: string): boolean => {
     const match = matchIn(line);
     const source = match && lines[match.line - 1];
-    if (source) hits.push({ ...source, text: match.text ?? source.text });
-    return hits.length < MOST_HITS;
+    if (source) items.push({ ...source, text: match.text ?? source.text });
+    return items.length < most;
   };
   const input = lines.map((line) => `${line.text}\n`).join("");
-  complete = (await ripgrep(program, { args: [...patternFlags, "-"], input, signal, onLine })) && complete;
-  return { items: hits, complete: complete && paths.length <= MOST_DECODED_FILES };
+  const hasEnded = await ripgrep(program, { args: [...patternFlags(query), "-"], input, signal, onLine });
+  return { items, complete: complete && hasEnded && paths.length <= MOST_DECODED_FILES, tooLarge };
+}
+
+function patternFlags({ pattern, regex, ignoreCase }: SearchQuery): string[] {
+  return [
+    "--json",
+    "--crlf",
+    regex ? "--engine=auto" : "--fixed-strings",
+    ...(ignoreCase ? ["--ignore-case"] : []),
+    ...(pattern.includes("\n") ? ["--multiline"] : []),
+    `--regexp=${pattern}`,
+  ];
+}
+
+async function searchDisk(
+  program: string,
+  query: SearchQuery,
+  { cwd, runs, pathOf, covers }: Scope,
+  flags: string[],
+  signal: AbortSignal,
+): Promise<Found> {
+  const hits: SearchHit[] = [];
+  const [undecoded, tooLarge] = [new Set<string>(), new Set<string>()];
+  let complete = true;
+  const onMatch = (line: string): boolean => {
+    const match = matchIn(line);
+    const path = match?.path && pathOf(match.path);
+    if (!match || !path || !query.accepts(path)) return true;
+    if (match.text === undefined || isNotebook(path)) undecoded.add(path);
+    else hits.push({ path, line: match.line, text: match.text });
+    return hits.length < MOST_HITS;
+  };
+  const onTooLarge = (file: string): unknown => tooLarge.add(pathOf(file));
+  const onUndecoded = (file: string): boolean => undecoded.add(pathOf(file)).size > 0;
+  for await (const run of runs) {
+    const args = [...flags, ...run];
+    complete &&= await ripgrep(program, {
+      args: [...patternFlags(query), ...args],
+      cwd,
+      signal,
+      onLine: onMatch,
+      onTooLarge,
+    });
+    if (/\P{ASCII}|\\[pux]/u.test(query.pattern))
+      await ripgrep(program, { args: ["-l", `--regexp=${NOT_UTF8}`, ...args], cwd, signal, onLine: onUndecoded });
+    // In a notebook's JSON, quotes are escaped and a line has other ends.
+    if (/["\\^$]/.test(query.pattern))
+      await ripgrep(program, { args: ["--files", "--glob=*.ipynb", ...args], cwd, signal, onLine: onUndecoded });
+  }
+  const covered = new Set<string>();
+  for (const path of unique([...hits.map((hit) => hit.path), ...undecoded, ...tooLarge]))
+    if (query.accepts(path) && (await covers(path))) covered.add(path);
+  return {
+    hits: distinct(hits.filter(({ path }) => covered.has(path))),
+    undecoded: [...undecoded].filter((path) => covered.has(path)),
+    tooLarge: [...tooLarge].filter((path) => covered.has(path)),
+    complete,
+  };
+}
+
+function distinct(hits: SearchHit[]): SearchHit[] {
+  return [...new Map(hits.map((hit) => [`${hit.line} ${hit.path}`, hit])).values()];
 }
 
 /** `text` is undefined when the line is not UTF-8. */
@@ -107,6 +154,8 @@ function excerpt(whole: string, at: number): string {
 async function linesOfAll(paths: string[], { textOf }: SearchSources): Promise<SearchHit[]> {
   const files: SearchHit[][] = [];
   for (const path of paths)
-    files.push(linesOf((await textOf(path)) ?? "").map((text, index) => ({ path, line: index + 1, text })));
+    files.push(
+      linesOf(readableText(path, (await textOf(path)) ?? "")).map((text, index) => ({ path, line: index + 1, text })),
+    );
   return files.flat();
 }

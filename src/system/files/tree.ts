@@ -1,24 +1,20 @@
-/** Walks the workspace as git would see it, without git. Links are listed and never followed. */
+/** Walks the workspace as git would see it. Links are listed and never followed. */
+// Not by ripgrep, which lists no links or empty folders and does not say what it ignored. A revert needs all three.
 import fs from "node:fs";
-import ignore, { type Ignore } from "ignore";
 import type { Entry, Listing, Place } from "../../core/ports";
+import { isDependency } from "../../core/text/dependencies";
 import { Pace } from "../pace";
+import { quietly } from "./disk";
 import type { Folders } from "./folders";
+import { IgnoreRules } from "./ignore-rules";
 
 const MOST_ENTRIES = 100_000;
 /** A top-level folder that has had this many entries waits until the others have had as many. */
 const TURN_ENTRIES = 5000;
 const LAST_TURN = MOST_ENTRIES / TURN_ENTRIES + 1;
-const DEPENDENCIES =
-  /(^|\/)(node_modules|bower_components|\.yarn|\.pnpm-store|\.?venv|site-packages|__pycache__|vendor|Pods|target)(?=\/)/;
-
-/** Installed or built, and so the first to be left out when there is no room for everything. */
-export function isDependency(path: string): boolean {
-  return DEPENDENCIES.test(path);
-}
 
 export interface Tree extends Listing<Entry> {
-  /** What .gitignore files left out, and nested .git folders. A folder stands for all that is in it. */
+  /** What the ignore rules left out, and nested .git folders. A folder stands for all that is in it. */
   ignored: string[];
   /** Folders that the limit on entries left unfinished. */
   unlisted: string[];
@@ -32,7 +28,8 @@ interface Folder {
   /** From the root: empty, or ending in "/". */
   inner: string;
   depth: number;
-  rules: { base: string; matcher: Ignore }[];
+  /** Its own rules, from its entries. Undefined where nothing is to be left out. */
+  rules(entries: fs.Dirent[]): Promise<IgnoreRules> | undefined;
   entries?: fs.Dirent[];
 }
 
@@ -46,9 +43,9 @@ export async function walk(folders: Folders, place: Place, depth: number, option
   const { withIgnored, signal } = options;
   const tree: Tree = { items: [], ignored: [], unlisted: [], unreadable: [], complete: true };
   const turns = Array.from({ length: LAST_TURN + 1 }, (): Folder[] => []);
-  for (const { root, prefix, inner } of folders.expand(place)) {
+  for (const { root, real, prefix, inner } of folders.expand(place)) {
     if (prefix && place.path === ".") tree.items.push({ path: prefix, kind: "folder" });
-    const rules = withIgnored ? [] : rulesAbove(root, inner);
+    const rules: Folder["rules"] = () => (withIgnored ? undefined : IgnoreRules.at(real, inner));
     turns[0]?.push({ root, prefix: prefix && `${prefix}/`, inner: inner && `${inner}/`, depth, rules });
   }
   const pace = new Pace(signal);
@@ -75,8 +72,7 @@ export async function walk(folders: Folders, place: Place, depth: number, option
         continue;
       }
       used.set(top, wanted);
-      const hasRules = !withIgnored && entries.some((entry) => entry.name === ".gitignore");
-      const rules = hasRules ? [...folder.rules, ...rulesIn(folder.root, folder.inner)] : folder.rules;
+      const rules = await folder.rules(entries);
       for (const entry of entries) {
         if (entries.length > TURN_ENTRIES && pace.isRestDue) await pace.rest();
         const inner = folder.inner + entry.name;
@@ -86,52 +82,23 @@ export async function walk(folders: Folders, place: Place, depth: number, option
           continue;
         }
         const kind = entry.isDirectory() ? "folder" : entry.isSymbolicLink() ? "link" : "file";
-        if (isIgnored(kind === "folder" ? `${inner}/` : inner, rules)) tree.ignored.push(folder.prefix + inner);
+        if (rules?.hides(entry.name, kind === "folder")) tree.ignored.push(folder.prefix + inner);
         else if (tree.items.length >= MOST_ENTRIES) {
           tree.unlisted.push(name);
           break;
         } else {
           tree.items.push({ path: folder.prefix + inner, kind });
           if (kind === "folder" && folder.depth > 1)
-            queue.push({ ...folder, inner: `${inner}/`, depth: folder.depth - 1, rules, entries: undefined });
+            queue.push({
+              ...folder,
+              inner: `${inner}/`,
+              depth: folder.depth - 1,
+              rules: (own) => rules?.enter(entry.name, own),
+              entries: undefined,
+            });
         }
       }
     }
   }
   return { ...tree, complete: !tree.unlisted.length };
-}
-
-/** An unreadable folder or ignore file must not fail the whole walk. */
-export function quietly<Value>(action: () => Value): Value | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
-}
-
-function rulesIn(root: string, base: string, name = ".gitignore"): Folder["rules"] {
-  const text = quietly(() => fs.readFileSync(`${root}/${base}${name}`, "utf8"));
-  return text ? [{ base, matcher: ignore({ ignorecase: false, allowRelativePaths: true }).add(text) }] : [];
-}
-
-/** None for a folder that is itself ignored: whoever names it wants to see inside. */
-function rulesAbove(root: string, inner: string): Folder["rules"] {
-  const parts = inner ? inner.split("/") : [];
-  const bases = parts.map((_, index) =>
-    parts
-      .slice(0, index)
-      .map((part) => `${part}/`)
-      .join(""),
-  );
-  const rules = [...rulesIn(root, "", ".git/info/exclude"), ...bases.flatMap((base) => rulesIn(root, base))];
-  return inner && isIgnored(`${inner}/`, rules) ? [] : rules;
-}
-
-function isIgnored(inner: string, rules: Folder["rules"]): boolean {
-  for (const { base, matcher } of rules.toReversed()) {
-    const { ignored, unignored } = matcher.test(inner.slice(base.length));
-    if (ignored || unignored) return ignored;
-  }
-  return false;
 }

@@ -1,6 +1,6 @@
 /** The Workspace port on the disk. An editor adds its unsaved text and its Undo through `Buffers`. */
 import fs from "node:fs";
-import type { Entry, Listing, Place, SearchHit, SearchQuery, TextFile, Workspace } from "../../core/ports";
+import type { Entry, Listing, Place, SearchQuery, SearchResult, TextFile, Workspace } from "../../core/ports";
 import { ifPresent } from "./disk";
 import { type Decoded, decode, encodeNew } from "./encoding";
 import type { Folders } from "./folders";
@@ -52,11 +52,6 @@ const NO_BUFFERS: Buffers = {
   watchUser() {},
 };
 
-interface Loaded extends Decoded {
-  /** Undefined when `text` comes from an unsaved buffer. */
-  bytes?: Uint8Array;
-}
-
 export class DiskWorkspace implements Workspace {
   constructor(
     readonly folders: Folders,
@@ -78,10 +73,11 @@ export class DiskWorkspace implements Workspace {
     return file && { text: file.text, checkWritable: file.encode };
   }
 
-  /** The file's bytes as the user sees it, unsaved typing included. */
+  /** The file's bytes as the user sees it, unsaved typing included. It need not be text. */
   async bytesOf(place: Place): Promise<Uint8Array | undefined> {
+    if (!this.buffers.unsavedText(this.folders.absolute(place.path))) return this.savedBytes(place);
     const file = await this.load(place);
-    return file && (file.bytes ?? file.encode(file.text));
+    return file?.encode(file.text);
   }
 
   /** The bytes that the file would have if it held `text`. */
@@ -97,7 +93,7 @@ export class DiskWorkspace implements Workspace {
   async write(place: Place, before: string | undefined, after: string): Promise<string | undefined> {
     const absolute = this.folders.absolute(place.path);
     // Approval may have taken minutes, in which the file or a link on the way to it may have changed.
-    const checkUnchanged = async (): Promise<Loaded | undefined> => {
+    const checkUnchanged = async (): Promise<Decoded | undefined> => {
       const current = await this.load(place);
       if (current?.text === before && this.resolve(place.path).path === place.path) return current;
       throw new Error(`${place.path} changed while the edit was waiting, so nothing was written. Read it again.`);
@@ -113,8 +109,26 @@ export class DiskWorkspace implements Workspace {
     return this.buffers.rewrite(absolute, { encoding, before: text, after, bytes: file.encode(after), checkUnchanged });
   }
 
-  async remove(place: Place, before: string): Promise<void> {
-    if ((await this.load(place))?.text !== before || this.resolve(place.named).path !== place.path)
+  async copy(from: Place, to: Place): Promise<void> {
+    const [bytes, stat] = [await this.bytesOf(from), this.stat(from)];
+    const isRedirected = [from, to].some(({ path }) => this.resolve(path).path !== path);
+    if (!bytes || !stat || isRedirected || this.stat(to))
+      throw new Error(`${from.path} or ${to.path} changed while the move was waiting.`);
+    const file = this.folders.absolute(to.path);
+    await this.create(file, Buffer.from(bytes));
+    fs.chmodSync(file, stat.mode & 0o777);
+  }
+
+  removeIfEmpty(folder: Place): void {
+    if (this.kindOf(folder) !== "folder") return;
+    const absolute = this.folders.absolute(folder.path);
+    if (fs.readdirSync(absolute, { recursive: true, withFileTypes: true }).every((entry) => entry.isDirectory()))
+      fs.rmSync(absolute, { recursive: true });
+  }
+
+  async remove(place: Place, before?: string): Promise<void> {
+    const hasChanged = before !== undefined && (await this.load(place))?.text !== before;
+    if (hasChanged || this.resolve(place.named).path !== place.path)
       throw new Error(`${place.path} changed while the edit was waiting, so it was not deleted. Read it again.`);
     if (place.named !== place.path) throw new Error(`${place.named} is reached through a link, so it was not deleted.`);
     await this.buffers.remove(this.folders.absolute(place.path));
@@ -124,7 +138,7 @@ export class DiskWorkspace implements Workspace {
     return walk(this.folders, place, depth, { withIgnored: options?.ignored });
   }
 
-  search(query: SearchQuery, signal: AbortSignal): Promise<Listing<SearchHit>> {
+  search(query: SearchQuery, signal: AbortSignal): Promise<SearchResult> {
     const textOf = async (path: string): Promise<string | undefined> => {
       try {
         const place = this.resolve(path);
@@ -153,7 +167,7 @@ export class DiskWorkspace implements Workspace {
     return ifPresent(() => fs.statSync(this.folders.absolute(place.path)));
   }
 
-  private async load(place: Place): Promise<Loaded | undefined> {
+  private savedBytes(place: Place): Buffer | undefined {
     const stat = this.stat(place);
     if (!stat) return undefined;
     if (stat.isDirectory()) throw new Error(`${place.path} is a folder. Use list_files.`);
@@ -162,12 +176,17 @@ export class DiskWorkspace implements Workspace {
       throw new Error(
         `${place.path} has ${stat.size} bytes, and the limit is 16 MB. Use a command such as head or grep.`,
       );
+    return fs.readFileSync(this.folders.absolute(place.path));
+  }
+
+  private async load(place: Place): Promise<Decoded | undefined> {
+    const bytes = this.savedBytes(place);
+    if (!bytes) return undefined;
     const absolute = this.folders.absolute(place.path);
-    const bytes = fs.readFileSync(absolute);
     const decoded = await decode(bytes, this.buffers.encodingOf(absolute));
-    if (!decoded) throw new Error(`${place.path} is a binary file (${stat.size} bytes).`);
+    if (!decoded) throw new Error(`${place.path} is a binary file (${bytes.length} bytes).`);
     const unsaved = this.buffers.unsavedText(absolute);
-    if (!unsaved) return { ...decoded, bytes };
+    if (!unsaved) return decoded;
 
     const { text, encoding } = unsaved;
     if (encoding === decoded.encoding || !text.includes("\ufffd")) return { ...decoded, text };

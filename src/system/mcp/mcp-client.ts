@@ -1,47 +1,80 @@
 /** The official client. It is large, so this module is a bundle of its own that loads on first use. */
-import { Client, ProtocolError, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { pathToFileURL } from "node:url";
+import { isDeepStrictEqual } from "node:util";
+import { Client, ProtocolError, SSEClientTransport, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import type { McpServerConfig } from "../../core/settings";
 import type { ExternalTool, ToolOutput } from "../../core/tools/tool";
+import { parseJson } from "../../core/util";
+import type { Root } from "../files/folders";
+import type { ServerConfig } from "./config";
+import { causeIn } from "./last-words";
 
 export interface McpConnection {
-  tools: ExternalTool[];
+  instructions?: string;
+  listTools(): Promise<ExternalTool[]>;
   call(name: string, args: Record<string, unknown>, timeout: number, signal: AbortSignal): Promise<ToolOutput>;
   close(): Promise<void>;
 }
 
+export interface Listener {
+  /** Gets the cause from the server's stderr, or why it is out of reach. */
+  onClose(cause: string): void;
+  onToolsChanged(): void;
+}
+
 const CONNECT_MS = 20_000;
+/** An older stdio server may meet the question about the current protocol with silence. */
+const PROBE_MS = 3000;
 const LONGEST_CALL_MS = 3_600_000;
 const MOST_IMAGE_CHARACTERS = 7_000_000;
+const KEPT_STDERR = 16_000;
 
-/** `onClose` gets the last that the server wrote to stderr, or why it is out of reach. A stdio server inherits only a few harmless variables. */
+/** A stdio server inherits only a few harmless variables. */
 export async function connect(
-  config: McpServerConfig,
-  cwd: string | undefined,
-  onClose: (lastWords: string) => void,
+  config: ServerConfig,
+  roots: readonly Root[],
+  listener: Listener,
 ): Promise<McpConnection> {
-  const client = new Client({ name: "MyAgent", version: "1" });
-  const transport =
-    "url" in config
-      ? new StreamableHTTPClientTransport(new URL(config.url), { requestInit: { headers: config.headers } })
-      : new StdioClientTransport({ ...config, cwd, stderr: "pipe" });
+  const isStdio = "command" in config;
+  const client = new Client(
+    { name: "MyAgent", version: "1" },
+    {
+      capabilities: { roots: {} },
+      versionNegotiation: {
+        mode: !isStdio && config.isSse ? "legacy" : "auto",
+        probe: { timeoutMs: isStdio ? PROBE_MS : CONNECT_MS },
+      },
+      listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: listener.onToolsChanged } },
+    },
+  );
+  client.setRequestHandler("roots/list", () => ({
+    roots: roots.map(({ name, path }) => ({ name, uri: pathToFileURL(path).href })),
+  }));
+  const transport = isStdio
+    ? new StdioClientTransport({ ...config, stderr: "pipe" })
+    : new (config.isSse ? SSEClientTransport : StreamableHTTPClientTransport)(new URL(config.url), {
+        requestInit: { headers: config.headers },
+      });
   let lastWords = "";
   if (transport instanceof StdioClientTransport) {
     transport.stderr?.on("data", (data) => {
-      lastWords = (lastWords + data).slice(-300);
+      lastWords = (lastWords + data).slice(-KEPT_STDERR);
     });
   }
   try {
     await client.connect(transport, { timeout: CONNECT_MS });
-    const { tools } = await client.listTools(undefined, { timeout: CONNECT_MS });
-    client.onclose = () => onClose(lastWords.trim());
+    client.onclose = () => listener.onClose(causeIn(lastWords));
     return {
-      tools: tools.map(({ name, description = "", inputSchema, annotations }) => ({
-        name,
-        description,
-        inputSchema,
-        declaresReadOnly: annotations?.readOnlyHint === true,
-      })),
+      instructions: client.getInstructions(),
+      async listTools() {
+        const { tools } = await client.listTools(undefined, { timeout: CONNECT_MS, cacheMode: "refresh" });
+        return tools.map(({ name, description = "", inputSchema, annotations }) => ({
+          name,
+          description,
+          inputSchema,
+          declaresReadOnly: annotations?.readOnlyHint === true,
+        }));
+      },
       async call(name, args, timeout, signal) {
         const options = {
           signal,
@@ -66,7 +99,7 @@ export async function connect(
     };
   } catch (error) {
     void client.close();
-    throw new Error(`${reasonOf(error)} ${lastWords}`.trim());
+    throw new Error(`${reasonOf(error)} ${causeIn(lastWords)}`.trim());
   }
 }
 
@@ -92,6 +125,14 @@ function outputOf({ content, structuredContent, isError }: Awaited<ReturnType<Cl
       ? `[An image (${part.mimeType}), which follows if this model takes images]`
       : `[${part.mimeType} content, not shown]`;
   });
-  const text = parts.join("\n") || (structuredContent === undefined ? "" : JSON.stringify(structuredContent));
+  // Servers are advised to repeat the structure as text, but many give only a summary there.
+  const isRepeated = parts.some(
+    (part) =>
+      isDeepStrictEqual(parseJson(part), structuredContent) || isDeepStrictEqual({ result: part }, structuredContent),
+  );
+  const text = [
+    ...parts,
+    ...(structuredContent === undefined || isRepeated ? [] : [JSON.stringify(structuredContent)]),
+  ].join("\n");
   return { text, failed: isError, images: images.length ? images : undefined };
 }

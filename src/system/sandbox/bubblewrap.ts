@@ -6,7 +6,7 @@ import path from "node:path";
 import type { Writable } from "node:stream";
 import { unique } from "../../core/util";
 import { lstat } from "../checkpoints/file-state";
-import { quietly } from "../files/tree";
+import { quietly } from "../files/disk";
 import { type Launch, start } from "../shell/launch";
 import { isInside, type Layout, realPaths } from "./layout";
 

@@ -88,7 +88,7 @@ export class TaskConfinement implements Confinement {
     };
   }
 
-  private confine({ argv, cwd, env }: Launch, guarded: Guarded): Launch {
+  private confine({ argv, cwd, env, input }: Launch, guarded: Guarded): Launch {
     if (isOverfull(guarded)) throw new Error(TOO_MANY_PROTECTED);
     const { roots, placeholders, argvFor } = this.parts;
     const { hidden, pinned, readOnly, replaced } = guarded;
@@ -107,6 +107,7 @@ export class TaskConfinement implements Confinement {
     return {
       argv: [...argvFor(layout, fs.realpathSync(cwd)), ...argv],
       cwd,
+      input,
       env: confinedEnvironment(env, { ...layout, temporary: isLinux ? "/tmp" : layout.temporary, hasEmptyGit }),
     };
   }

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { quietly } from "../files/tree";
+import { quietly } from "../files/disk";
 
 export const isLinux = process.platform === "linux";
 

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { lstat } from "../checkpoints/file-state";
-import { quietly } from "../files/tree";
+import { quietly } from "../files/disk";
 
 /** Linux can mount only over what exists, so a folder that must not be created stands empty while it is needed. */
 export class Placeholders {

@@ -1,6 +1,7 @@
 /** Finds what a confined command must not touch in a workspace folder. It runs before each command, so it is kept quick. */
 import fs from "node:fs";
-import { isDependency, quietly } from "../files/tree";
+import { isDependency } from "../../core/text/dependencies";
+import { quietly } from "../files/disk";
 import { Pace } from "../pace";
 
 /** Git and the editor run what these name, so they cannot be changed. Tools need to read them. */

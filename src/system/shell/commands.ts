@@ -8,6 +8,7 @@ import { Capture } from "./capture";
 import { type Launch, start } from "./launch";
 import { ProcessGroups } from "./process-groups";
 import { childEnvironment, userShell, withoutGitHelpers } from "./user-shell";
+import type { Virtualenvs } from "./virtualenv";
 
 /** Where a command shows while it runs. `interrupt` is the user's Ctrl+C. */
 export type Display = (request: CommandRequest, interrupt: () => void) => CommandView;
@@ -49,21 +50,32 @@ const OVERDUE_WAIT_MS = 60_000;
 
 export class Commands {
   readonly shell = userShell();
-  private readonly groups = new ProcessGroups();
+  readonly groups = new ProcessGroups();
   private readonly background = new Map<string | undefined, Job>();
 
   /** The Shell port for one task. Background commands outlive it. */
-  portFor(folders: Folders, outputs: OutputFiles, display: Display, sandbox?: Confinement): Shell {
+  portFor(
+    folders: Folders,
+    outputs: OutputFiles,
+    display: Display,
+    sandbox?: Confinement,
+    virtualenvs?: Virtualenvs,
+  ): Shell {
     let inherited: Record<string, string> | undefined;
     const jobOf = (id: string): Job | undefined => this.background.get(outputs.fileOf(id));
     return {
       dialect: this.shell.dialect,
+      async virtualenv(cwd) {
+        const folder = await virtualenvs?.find(folders.absolute(cwd.path));
+        return folder && (folders.relative(folder) ?? folder);
+      },
       run: async (request, signal) => {
         inherited ??= childEnvironment(outputs.redact);
+        const env = request.onlyReads ? withoutGitHelpers(inherited) : inherited;
         const launch: Launch = {
           argv: [this.shell.program, ...this.shell.argsFor(request.command)],
           cwd: folders.absolute(request.cwd.path),
-          env: request.onlyReads ? withoutGitHelpers(inherited) : inherited,
+          env: virtualenvs ? await virtualenvs.activate(env, request) : env,
         };
         if (request.confined && !sandbox) throw new Error("There is no sandbox, so the command was not run.");
         if (!request.confined) sandbox?.tidy();

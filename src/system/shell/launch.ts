@@ -4,15 +4,19 @@ export interface Launch {
   argv: string[];
   cwd: string;
   env: Record<string, string>;
+  /** Without it, stdin is closed. */
+  input?: string;
 }
 
-/** In a process group of its own, with no input. `extraPipe` is its descriptor 3. */
-export function start({ argv: [program = "", ...args], cwd, env }: Launch, extraPipe = false): ChildProcess {
-  return spawn(program, args, {
+/** In a process group of its own. `extraPipe` is its descriptor 3. */
+export function start({ argv: [program = "", ...args], cwd, env, input }: Launch, extraPipe = false): ChildProcess {
+  const child = spawn(program, args, {
     cwd,
     env,
-    stdio: ["ignore", "pipe", "pipe", extraPipe ? "pipe" : "ignore"],
+    stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe", extraPipe ? "pipe" : "ignore"],
     detached: process.platform !== "win32",
     windowsHide: true,
   });
+  child.stdin?.on("error", () => {}).end(input);
+  return child;
 }

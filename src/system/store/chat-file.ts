@@ -19,6 +19,8 @@ const FIELDS = new Map([
   ["task", ["text", "attachments", "images"]],
   ["steer", ["text", "attachments", "images"]],
   ["briefing", ["attachments"]],
+  ["rules", ["attachments"]],
+  ["hook", ["point", "command", "output"]],
   ["check", ["command", "outcome"]],
   ["restart", ["from"]],
   ["reply", ["text", "calls"]],

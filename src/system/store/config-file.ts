@@ -1,12 +1,13 @@
 /** Reads a config.json: the original Python program's `llm` and `permissions`, and our own `settings`. */
-import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import * as z from "zod";
 import { t } from "../../core/l10n";
 import { describeIssues, levelSchema, type Settings, settingsSchema } from "../../core/settings";
+import { mostLike } from "../../core/text/similarity";
+import { BUILT_IN_TOOLS } from "../../core/tools";
 import { isRecord } from "../../core/util";
-import { decode } from "../files/encoding";
+import { MOST_CONFIG_BYTES, parseUserJson } from "./json-file";
 
-export const MOST_CONFIG_BYTES = 1024 * 1024;
+const TOOL_NAMES = BUILT_IN_TOOLS.map(({ spec }) => spec.name);
 const text = z.string().trim().nullish();
 const schema = z.object({
   llm: z
@@ -43,16 +44,11 @@ export async function readConfigFile(
   providers: Record<string, string>,
 ): Promise<ConfigFile> {
   if (bytes.length > MOST_CONFIG_BYTES) throw new Error(t("The file is larger than 1 MB."));
-  const source = (await decode(bytes))?.text ?? "";
-  const errors: ParseError[] = [];
-  const json: unknown = parse(source, errors, { allowTrailingComma: true });
-  if (errors[0]) {
-    const line = source.slice(0, errors[0].offset).split(/\r\n?|\n/).length;
-    const message = t("Line {0} is not valid JSON ({1}).", line, printParseErrorCode(errors[0].error));
+  const { source, json, problem } = await parseUserJson(bytes);
+  if (problem)
     throw /\b(llm|run_command|(edit|write|read)_file|deniedCommands)\b/.test(source)
-      ? new Error(message)
-      : new NotOurConfig(message);
-  }
+      ? new Error(problem)
+      : new NotOurConfig(problem);
   if (!isRecord(json) || !isOurs(json)) throw new NotOurConfig(t("The file has neither “llm” nor “permissions”."));
   const parsed = schema.safeParse(json);
   if (!parsed.success) throw new Error(describeIssues(parsed.error));
@@ -78,11 +74,29 @@ export async function readConfigFile(
     settings: Object.fromEntries([...named, ...Object.entries(settings)].filter(([, value]) => value !== undefined)),
     apiKey: dryRun ? undefined : variable ? env[variable] || undefined : key,
     keyVariable: variable,
-    warnings:
-      variable && !env[variable]
+    warnings: [
+      ...(variable && !env[variable]
         ? [`llm.api_key: ${t("The variable {0} is not set, so there is no key.", variable)}`]
-        : [],
+        : []),
+      ...unknownNames(json, "", Object.keys(schema.shape)),
+      ...unknownNames(json.llm, "llm.", Object.keys(schema.shape.llm.unwrap().shape)),
+      ...unknownNames(permissions, "permissions.", TOOL_NAMES),
+      ...unknownNames(parsed.data.settings?.permissions, "settings.permissions.", TOOL_NAMES),
+    ],
   };
+}
+
+/** A misspelt `"run_comand": "deny"` would deny nothing. Notes such as `_comment` pass, and so do MCP tools. */
+function unknownNames(section: unknown, field: string, known: string[]): string[] {
+  const names = Object.keys(isRecord(section) ? section : {});
+  return names
+    .filter((name) => !known.includes(name) && !/^([_$#/]|comment)|__/.test(name))
+    .map((name) => {
+      const meant = mostLike(name.toLowerCase(), known, (each) => each, 0.6);
+      return meant
+        ? t("“{0}” is not known. Did you mean “{1}”?", field + name, meant)
+        : t("“{0}” is not known, and has no effect. These are: {1}", field + name, known.join(", "));
+    });
 }
 
 /** Other programs have `permissions` and `settings` too, so those count only if they hold a level or a setting of ours. */

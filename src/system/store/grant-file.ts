@@ -11,6 +11,9 @@ const schema = z.object({
   commands: names,
   tools: names,
   checks: names.default([]),
+  /** The hooks and MCP servers of this workspace's files: each a file's name and the hash of what was shown. */
+  accepted: names.default([]),
+  declined: names.default([]),
   skipped: z.record(z.string(), names),
 });
 export type StoredGrants = z.infer<typeof schema>;
@@ -21,7 +24,8 @@ export class GrantFile {
 
   read(): StoredGrants {
     const text = fs.existsSync(this.file) ? fs.readFileSync(this.file, "utf8") : undefined;
-    if (text === undefined) return { version: 1, commands: [], tools: [], checks: [], skipped: {} };
+    if (text === undefined)
+      return { version: 1, commands: [], tools: [], checks: [], accepted: [], declined: [], skipped: {} };
     const parsed = schema.safeParse(parseJson(text));
     if (!parsed.success)
       throw new Error(t("{0} cannot be read. Run MyAgent: Reset Permissions to start afresh.", this.file));

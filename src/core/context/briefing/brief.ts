@@ -2,7 +2,9 @@
 import { onlyCreates } from "../../actions/block-target";
 import { actionsOf } from "../../actions/index";
 import { windowOf } from "../../ask/window";
+import { prepare } from "../../call/prepare";
 import { type Attachment, type ChatEvent, currentTask, lastOfType } from "../../events";
+import { CallHooks } from "../../hooks/calls";
 import { describeFailure } from "../../loop/check/failure";
 import { relevanceOf } from "../../loop/check/relevance";
 import { latestRun } from "../../loop/check/state";
@@ -46,13 +48,22 @@ export async function brief(task: Task): Promise<void> {
     ? gatherFiles(files, leads, chat.events, tokens)
     : Promise.resolve([]);
   // The briefing only saves requests, so a task goes on without one that failed.
-  const attachments: Attachment[] = (await unlessAborted(gathering, task.signal).catch(() => [])) ?? [];
+  const gathered = (await unlessAborted(gathering, task.signal).catch(() => [])) ?? [];
+  const attachments: Attachment[] = [];
+  for (const each of gathered) if (!(await isGuarded(task, each))) attachments.push(each);
   if (failure) attachments.push({ label: failure.command, text: describeFailure(failure, tokens / 4), bare: true });
   else if (run?.outcome === "passed" && intent.aboutFailingTests)
     attachments.push({ label: run.command, text: `\`${run.command}\` passes.`, bare: true });
   if (attachments.length) chat.add({ type: "briefing", attachments });
   if (hintWithoutFiles && !chat.events.some(showsFile) && !onlyCreates(intent, task.workspace))
     chat.add({ type: "note", text: hintWithoutFiles });
+}
+
+/** Whether a hook would not let the model read this file unasked. */
+async function isGuarded(task: Task, { seen }: Attachment): Promise<boolean> {
+  if (!seen || !task.hooks.all.length) return false;
+  const call = { id: "", name: readFile.spec.name, arguments: JSON.stringify({ path: seen.path }) };
+  return (await new CallHooks(task, readFile, call).before(await prepare(task, readFile, call))) !== undefined;
 }
 
 function showsFile(event: ChatEvent): boolean {

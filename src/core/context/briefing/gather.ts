@@ -1,6 +1,7 @@
 /** Gathers what a task points at before its first request, so that the model need not spend requests on fetching it. */
 
-import { type Attachment, type ChatEvent, lastOfType } from "../../events";
+import { type Attachment, type ChatEvent, editsOf, lastOfType } from "../../events";
+import { readableText } from "../../text/notebook";
 import { linesOf } from "../../tools/files";
 import { fingerprint, unique } from "../../util";
 import { fileBlock } from "../file-view";
@@ -30,9 +31,10 @@ export async function gatherFiles(
   const called: string[] = [];
   let left = tokens;
   for (const { path, score, lines } of (await rank(files, leads)).slice(0, MOST_FILES)) {
-    const text = await files.read(path);
-    if (!text?.trim() || text.length > LONGEST_CHARACTERS) continue;
-    const seen = { path, hash: fingerprint(text) };
+    const stored = (await files.read(path)) ?? "";
+    const text = readableText(path, stored);
+    if (!text.trim() || text.length > LONGEST_CHARACTERS) continue;
+    const seen = { path, hash: fingerprint(stored) };
     if (visible.some((each) => each.label === path && each.seen?.hash === seen.hash)) continue;
     const isWeak = score < SCORES.uses && !intent.aboutWorkspace;
     const room = Math.min(left, isWeak ? tokens * WEAK_LEAD_SHARE : left) - BLOCK_TOKENS;
@@ -64,8 +66,8 @@ function visibleAttachments(events: readonly ChatEvent[]): Attachment[] {
   for (const event of events.slice(Math.max(dropBefore, shortenBefore))) {
     if ("attachments" in event) for (const each of event.attachments) latest.set(each.label, each);
     // After an edit, what was shown is history, even if the file has since become the same again.
-    if (event.type === "result" && event.edit)
-      for (const [label, { seen }] of latest) if (seen?.path === event.edit.path) latest.delete(label);
+    for (const { path } of event.type === "result" ? editsOf(event) : [])
+      for (const [label, { seen }] of latest) if (seen?.path === path) latest.delete(label);
   }
   return [...latest.values()];
 }

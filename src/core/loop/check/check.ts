@@ -102,7 +102,10 @@ export class Check {
   }
 
   private findOwn(): Promise<string | undefined> {
-    this.projectsOwn ??= findCheck(this.task.workspace, this.task.shell.dialect);
+    const { workspace, shell } = this.task;
+    this.projectsOwn ??= shell
+      .virtualenv(workspace.resolve("."))
+      .then((active) => findCheck(workspace, shell.dialect, active));
     return this.projectsOwn;
   }
 

@@ -1,11 +1,12 @@
 /** Finds the command that runs a project's tests, and recognises one when the model runs it. */
 import { readQuietly } from "../../context/attachments";
+import { nodeManagerOf } from "../../context/project-facts";
 import { parseScript } from "../../harness/shell-syntax";
 import type { Shell, Workspace } from "../../ports";
+import { VIRTUALENV_NAMES } from "../../text/dependencies";
 import { parentOf } from "../../tools/files";
 import { isRecord, parseJson } from "../../util";
 
-const LOCK_FILES = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
 const BY_FILE = {
   "Cargo.toml": "cargo test",
   "go.mod": "go test ./...",
@@ -14,7 +15,6 @@ const BY_FILE = {
   "pom.xml": "mvn -q test",
   "deno.json": "deno test",
 };
-const VIRTUALENVS = [".venv", "venv", "env"];
 const PYTHON_TEST = /(^|\/)(test_\w+|\w+_test)\.py$/;
 
 interface Project {
@@ -22,10 +22,16 @@ interface Project {
   has(path: string): boolean;
   read(path: string): Promise<string>;
   isWindows: boolean;
+  /** The Python environment that commands run in. */
+  active?: string;
 }
 
 /** The test command of the project at the workspace's root, with its package manager or virtualenv. */
-export async function findCheck(workspace: Workspace, dialect: Shell["dialect"]): Promise<string | undefined> {
+export async function findCheck(
+  workspace: Workspace,
+  dialect: Shell["dialect"],
+  active?: string,
+): Promise<string | undefined> {
   const project: Project = {
     workspace,
     has(path) {
@@ -37,6 +43,7 @@ export async function findCheck(workspace: Workspace, dialect: Shell["dialect"])
     },
     read: async (path) => (await readQuietly(path, { workspace, isProtected: () => false })) ?? "",
     isWindows: dialect === "powershell",
+    active,
   };
   return (
     (await nodeCheck(project)) ??
@@ -51,13 +58,12 @@ async function nodeCheck({ has, read }: Project): Promise<string | undefined> {
   if (!isRecord(manifest) || !isRecord(manifest.scripts)) return undefined;
   const { test } = manifest.scripts;
   if (typeof test !== "string" || !test.trim() || test.includes("no test specified")) return undefined;
-  const declared = /^(npm|pnpm|yarn|bun)@/.exec(String(manifest.packageManager))?.[1];
-  const manager = declared ?? Object.entries(LOCK_FILES).find(([file]) => has(file))?.[1] ?? "npm";
+  const manager = nodeManagerOf(manifest, has);
   // `bun test` is Bun's own runner, not the script.
   return manager === "bun" ? "bun run test" : `${manager} test`;
 }
 
-async function pythonCheck({ workspace, has, read, isWindows }: Project): Promise<string | undefined> {
+async function pythonCheck({ workspace, has, read, isWindows, active }: Project): Promise<string | undefined> {
   const settings = await Promise.all(["pyproject.toml", "setup.cfg", "tox.ini"].map(read));
   const namesPytest = has("pytest.ini") || has("conftest.py") || settings.some((text) => text.includes("pytest"));
   const listed = await Promise.all(
@@ -68,8 +74,8 @@ async function pythonCheck({ workspace, has, read, isWindows }: Project): Promis
   const first = listed.flatMap(({ items }) => items).find(({ path }) => PYTHON_TEST.test(path))?.path;
   if (!first && !namesPytest) return undefined;
 
-  const virtualenv = VIRTUALENVS.find((folder) => has(`${folder}/pyvenv.cfg`));
-  const programs = `${virtualenv}/${isWindows ? "Scripts" : "bin"}`;
+  const virtualenv = VIRTUALENV_NAMES.find((folder) => has(`${folder}/pyvenv.cfg`) && folder === (active ?? folder));
+  const programs = `${virtualenv ?? active}/${isWindows ? "Scripts" : "bin"}`;
   const manager = has("uv.lock") ? "uv run python" : has("poetry.lock") ? "poetry run python" : undefined;
   const python = virtualenv ? `${programs}/python` : (manager ?? (isWindows ? "python" : "python3"));
   const hasPytest = namesPytest || has(`${programs}/pytest${isWindows ? ".exe" : ""}`);

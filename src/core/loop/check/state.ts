@@ -1,6 +1,6 @@
 /** What the log says of the check: its runs, and the verdict that follows from them. */
 import { currentWork, intentOf } from "../../context/intent";
-import { type ChatEvent, type CheckEvent, type NewEvent, ofType, type Report } from "../../events";
+import { type ChatEvent, type CheckEvent, editsOf, type NewEvent, ofType, type Report } from "../../events";
 
 export const isConclusive = ({ outcome }: CheckEvent): boolean => outcome === "passed" || outcome === "failed";
 
@@ -14,7 +14,9 @@ export function eventsAfter(events: readonly ChatEvent[], event: NewEvent | unde
 }
 
 export function editedIn(events: readonly ChatEvent[]): string[] {
-  return ofType(events, "result").flatMap(({ edit }) => edit?.path ?? []);
+  return ofType(events, "result")
+    .flatMap(editsOf)
+    .map(({ path }) => path);
 }
 
 /**

@@ -1,0 +1,62 @@
+/** A sketch of the workspace for the first message. Where not all of it fits, the room goes to the source. */
+import type { Entry } from "../ports";
+import { isDependency } from "../text/dependencies";
+import { languageOf } from "../text/source";
+import { entryName, parentOf } from "../tools/files";
+import type { Sources } from "./attachments";
+import { estimateTokens } from "./tokens";
+
+const MOST_LINES = 40;
+const MOST_OPENED = 60;
+const TESTS = /(^|\/)(tests?|specs?|__tests__|e2e)$/i;
+const NOT_SOURCE =
+  /(^|\/)(\.[^/]*|docs?|examples?|assets|static|public|images|media|fixtures|data|dist|build|out|coverage|locales?|migrations)$/i;
+
+/** An entry that may be named, or a folder that may be opened. The lowest cost goes first. */
+interface Step extends Entry {
+  cost: number;
+  opens?: boolean;
+}
+
+export async function layoutOf(
+  tokens: number,
+  { workspace, isProtected }: Pick<Sources, "workspace" | "isProtected">,
+): Promise<string> {
+  const steps: Step[] = [{ path: ".", kind: "folder", cost: 0, opens: true }];
+  const lines = new Set<string>();
+  let opened = 0;
+  while (lines.size < MOST_LINES && opened < MOST_OPENED && estimateTokens([...lines].join("\n")) < tokens) {
+    const step = steps.sort((a, b) => a.cost - b.cost).shift();
+    if (!step) break;
+    if (step.opens) {
+      opened++;
+      steps.push(...stepsIn(step, (await workspace.list(workspace.resolve(step.path), 1)).items));
+    } else if (!isProtected(step.path)) {
+      lines.delete(`${parentOf(step.path)}/`);
+      lines.add(entryName(step));
+      if (step.kind === "folder" && !isDependency(`${step.path}/`))
+        steps.push({
+          ...step,
+          opens: true,
+          cost: step.cost + (NOT_SOURCE.test(step.path) ? 6 : TESTS.test(step.path) ? 1 : 0),
+        });
+    }
+  }
+  return [...[...lines].sort(), ...(steps.length ? ["(more: see list_files)"] : [])].join("\n") || "(empty)";
+}
+
+/** Each further entry of a folder costs more, so that a crowded folder leaves room for its neighbours. */
+function stepsIn(folder: Step, entries: Entry[]): Step[] {
+  const isTop = folder.path === ".";
+  const rank = ({ path, kind }: Entry): number => {
+    if (/(^|\/)(\.[^/]*|__init__\.py)$|[.-]lock(\.\w+)?$/.test(path)) return 3;
+    return kind === "folder" ? 0 : languageOf(path) ? 0.5 : isTop ? 1 : 2;
+  };
+  // A folder that only leads on, as in src/main/java/com, takes no room.
+  const depth = entries.length === 1 && entries[0]?.kind === "folder" ? 0 : 1;
+  return entries
+    .map((entry) => ({ ...entry, cost: rank(entry) }))
+    .sort((a, b) => a.cost - b.cost || (a.path < b.path ? -1 : 1))
+    .slice(0, MOST_LINES + 1)
+    .map((step, index) => ({ ...step, cost: folder.cost + depth + step.cost + index * (isTop ? 0.05 : 0.2) }));
+}

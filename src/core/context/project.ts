@@ -1,0 +1,57 @@
+/** What the model is told about the project: once, and again only when it changes, never by rewriting the past. */
+import type { Attachment } from "../events";
+import { linesOf } from "../tools/files";
+import { fingerprint } from "../util";
+import { cut, readQuietly, type Sources } from "./attachments";
+import { layoutOf } from "./layout";
+import { projectFacts } from "./project-facts";
+import { standingAttachments } from "./recap";
+import { estimateTokens } from "./tokens";
+
+/** Of the window. */
+export const RULES_SHARE = 0.15;
+const LAYOUT = "workspace layout";
+/** For a folder's facts and layout together: what the prompt and the tools leave of a first request of 1,200 tokens. */
+const SKETCH_TOKENS = 140;
+const LEAST_LAYOUT_TOKENS = 80;
+
+export const rulesFilesIn = (folder: string): string[] =>
+  ["AGENTS.md", "CLAUDE.md"].map((name) => (folder ? `${folder}/${name}` : name));
+
+/** A folder's AGENTS.md, or else its CLAUDE.md. */
+export async function rulesIn(
+  folder: string,
+  sources: Pick<Sources, "workspace" | "isProtected">,
+): Promise<{ path: string; hash: string; lines: string[] } | undefined> {
+  for (const path of rulesFilesIn(folder)) {
+    const text = (await readQuietly(path, sources)) ?? "";
+    const lines = linesOf(text);
+    if (lines.length) return { path, hash: fingerprint(text), lines };
+  }
+  return undefined;
+}
+
+export function rulesText(lines: string[], share: number, sources: Pick<Sources, "limit" | "outputs">): string {
+  return cut({ text: lines.join("\n"), page: { first: 1, total: lines.length } }, share, sources);
+}
+
+/** `folders` prefix each workspace folder's paths. */
+export async function projectContext(folders: string[], sources: Sources): Promise<Attachment[]> {
+  const known = standingAttachments(sources.events);
+  const allFacts = await Promise.all(folders.map((prefix) => projectFacts(prefix, sources)));
+  const room = Math.max(LEAST_LAYOUT_TOKENS, SKETCH_TOKENS * folders.length - estimateTokens(allFacts.join("\n")));
+  const layout = known.has(LAYOUT) ? undefined : await layoutOf(room, sources);
+  const found: Attachment[] = [];
+  for (const [index, prefix] of folders.entries()) {
+    const { path, hash = "", lines = [] } = (await rulesIn(prefix, sources)) ?? {};
+    for (const label of rulesFilesIn(prefix))
+      if (label !== path && known.get(label)?.seen) found.push({ label, text: "This file no longer applies." });
+    if (path && known.get(path)?.seen?.hash !== hash)
+      found.push({ label: path, text: rulesText(lines, RULES_SHARE / folders.length, sources), seen: { path, hash } });
+    const label = `project ${prefix}`.trim();
+    const text = allFacts[index];
+    if (text && known.get(label)?.text !== text) found.push({ label, text });
+  }
+  if (layout) found.push({ label: LAYOUT, text: layout });
+  return found.map((each) => ({ ...each, standing: true }));
+}

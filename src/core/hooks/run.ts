@@ -1,0 +1,82 @@
+/** Runs one hook, and reads what it has to say. Nothing that it says can allow a call. */
+import { type ChatEvent, currentTask, type HookEvent, type NewEvent, ofType } from "../events";
+import { t } from "../l10n";
+import type { HookRun } from "../ports";
+import type { Task } from "../task";
+import { ellipsis, isRecord, messageOf, parseJson } from "../util";
+import type { Hook } from "./config";
+
+const BLOCKING_EXIT = 2;
+const MOST_CHARACTERS = 4000;
+
+export interface HookAnswer {
+  event: HookEvent;
+  /** Why it blocked or asked. */
+  reason: string;
+  /** For the model. */
+  context: string;
+  /** For the user. */
+  message: string;
+}
+
+export async function runHook(task: Task, hook: Hook, input: Record<string, unknown>): Promise<HookAnswer> {
+  const started = Date.now();
+  task.progress.show({ is: "runningHook" });
+  const run = await task.hooks
+    .run(hook, { hook_event_name: hook.point, ...input }, task.signal)
+    .catch((error): HookRun => ({ stdout: "", stderr: messageOf(error) }));
+  task.progress.show({ is: "working" });
+  const json = run.exitCode === 0 ? parseJson(run.stdout) : undefined;
+  const said = isRecord(json) ? json : {};
+  const specific = isRecord(said.hookSpecificOutput) ? said.hookSpecificOutput : said;
+  const endsTask = said.continue === false ? textOf(said.stopReason) || hook.command : undefined;
+  const decision = String(specific.permissionDecision ?? specific.decision ?? said.decision);
+  const isBlocked = run.exitCode === BLOCKING_EXIT || /^(deny|block)$/i.test(decision) || endsTask !== undefined;
+  // What runs is what the model asked for and the user saw, so a hook that wanted other arguments leaves it to them.
+  const asks = hook.point === "PreToolUse" && (decision === "ask" || specific.updatedInput !== undefined);
+  const outcome = isBlocked ? "blocked" : run.exitCode !== 0 ? "failed" : asks ? "asked" : "passed";
+  const cause = run.isTimedOut
+    ? t("It timed out after {0} s.", hook.seconds)
+    : run.exitCode && t("Exit code {0}", run.exitCode);
+  const output = [outcome === "failed" && cause, textOf(run.stdout), textOf(run.stderr)].filter(Boolean).join("\n");
+  const isPlainContext = hook.point === "UserPromptSubmit" && run.exitCode === 0 && !isRecord(json);
+  return {
+    event: {
+      type: "hook",
+      point: hook.point,
+      command: hook.command,
+      outcome,
+      output,
+      ms: Date.now() - started,
+      endsTask,
+    },
+    reason:
+      [specific.permissionDecisionReason, specific.reason, said.reason, endsTask, run.stderr, !json && run.stdout]
+        .map(textOf)
+        .find(Boolean) ?? "",
+    context: textOf(isPlainContext ? run.stdout : specific.additionalContext),
+    message: textOf(said.systemMessage),
+  };
+}
+
+export function eventsOf({ event, message }: HookAnswer): NewEvent[] {
+  return message ? [event, { type: "notice", level: "info", text: message }] : [event];
+}
+
+/** Runs a hook in the course of a task, so that what it changes is the task's, and is reverted with it. */
+export async function runRecorded(task: Task, hook: Hook, input: Record<string, unknown>): Promise<HookAnswer> {
+  await task.checkpoint.ready();
+  const ended = await task.checkpoint.beforeProgram();
+  const answer = await runHook(task, hook, input).finally(ended);
+  if (!task.signal.aborted) for (const event of eventsOf(answer)) task.chat.add(event);
+  return answer;
+}
+
+/** Why a hook has ended the latest task, if one has. */
+export function haltIn(events: readonly ChatEvent[]): string | undefined {
+  return ofType(currentTask(events), "hook").find(({ endsTask }) => endsTask)?.endsTask;
+}
+
+function textOf(value: unknown): string {
+  return typeof value === "string" ? ellipsis(value.trim(), MOST_CHARACTERS) : "";
+}

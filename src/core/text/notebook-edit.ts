@@ -1,0 +1,76 @@
+/** Edits the source of a notebook's cells, and leaves every other byte of its JSON alone. */
+import { findNodeAtLocation, parseTree } from "jsonc-parser";
+import { isRecord, parseJson } from "../util";
+import { type Replaced, replaceIn } from "./matching";
+import { type Merged, mergeBlock } from "./merge-block";
+import { type Cell, cellsOf } from "./notebook";
+import { outline } from "./outline";
+import { refusePlaceholder } from "./placeholder";
+import { type Purpose, Unmergeable } from "./purpose";
+import { scan } from "./source";
+
+/** Private-use characters stand around the lines between two sources, so that lines count as they do in a read. */
+const [GAP_START, GAP_END] = ["\ue000", "\ue001"];
+const GAP = new RegExp(`${GAP_START}\\n*${GAP_END}`);
+const MARKS = new RegExp(`[${GAP_START}${GAP_END}]+`, "g");
+
+/** Like `replaceIn`, on the sources. Text that only the JSON holds, such as a kernel's name, is replaced there. */
+export function replaceInCells(text: string, target: string, replacement: string, all: boolean): Replaced {
+  const cells = cellsOf(text);
+  if (typeof cells === "string") return replaceIn(text, target, replacement, all);
+  const sources = cells.map(({ source }, index) => {
+    const outputs = "\n".repeat(cells[index - 1]?.outputLines.length ?? 0);
+    return `${GAP_START}${outputs}${GAP_END}\n${source}\n`;
+  });
+  const replaced = replaceIn(sources.join(""), target, replacement, all);
+  if ("miss" in replaced) {
+    const isJson = /"\s*[:,\]}]/.test(target) && text.includes(target);
+    if (isJson && !cells.some(({ source }) => source.includes(target)))
+      return replaceIn(text, target, replacement, all);
+    const miss = replaced.miss.replace(MARKS, "(between cells)");
+    return {
+      miss: `${miss}\nIn a notebook, old_string is text from one cell's source, without "# %%" and "#>" lines.`,
+    };
+  }
+  const [lead, ...parts] = replaced.text.split(GAP);
+  if (lead || parts.length !== cells.length) return { miss: "an edit must stay within one cell." };
+  const next = parts.map((part) => part.replace(/^\n/, "").replace(/\n$/, ""));
+  return { ...replaced, text: withSources(text, cells, next) };
+}
+
+/** Like `mergeBlock`, for the one code cell that has what the block defines. */
+export function mergeIntoCell(path: string, text: string, block: string, purpose: Purpose): Merged {
+  const cells = cellsOf(text);
+  if (typeof cells === "string" || isRecord(parseJson(block))) return mergeBlock(path, text, block, purpose);
+  const namesIn = (code: string): string[] => outline(scan(code, "python")).flatMap(({ name }) => name || []);
+  const names = namesIn(block);
+  const [cell, other] = cells.filter(
+    ({ type, source }) => type === "code" && namesIn(source).some((name) => names.includes(name)),
+  );
+  if (!cell || other || /^# %% cell/m.test(block.trimStart().replace(/^.*/, "")))
+    throw new Unmergeable("in a notebook, a block holds new versions of the definitions of one cell");
+  const merged = mergeBlock("cell.py", `${cell.source}\n`, block.replace(/^#( %% cell|>) .*\n/gm, ""), purpose);
+  const next = cells.map((each) => (each === cell ? merged.text.replace(/\n$/, "") : each.source));
+  return { ...merged, text: withSources(text, cells, next) };
+}
+
+/** Each changed source is written in the form that it had: one string or a list, with its spacing and its escapes. */
+function withSources(text: string, cells: Cell[], sources: string[]): string {
+  const tree = parseTree(text);
+  let result = text;
+  for (const [index, source] of [...sources.entries()].reverse()) {
+    const old = cells[index]?.source ?? "";
+    const node = tree && source !== old && findNodeAtLocation(tree, ["cells", index, "source"]);
+    if (!node) continue;
+    refusePlaceholder(old, source);
+    const slice = ({ offset, length }: typeof node): string => text.slice(offset, offset + length);
+    const items = node.children ?? [];
+    const spellings = new Map(items.map((item) => [item.value, slice(item)]));
+    const lines = source.match(/[^\n]*\n|[^\n]+/g) ?? [];
+    const [, opening = "", closing = ""] = /^\[(\s*)[\s\S]*?(\s*)\]$/.exec(slice(node)) ?? [];
+    const list = lines.map((line) => spellings.get(line) ?? JSON.stringify(line)).join(`,${opening}`);
+    const written = node.type === "string" ? JSON.stringify(source) : list ? `[${opening}${list}${closing}]` : "[]";
+    result = result.slice(0, node.offset) + written + result.slice(node.offset + node.length);
+  }
+  return result;
+}

@@ -1,0 +1,94 @@
+import * as z from "zod";
+import type { SymbolPosition } from "../ports";
+import { merge } from "../text/hunks";
+import { followLineEnds, withLf } from "../text/line-ends";
+import { definitionsIn, shortName } from "../text/outline";
+import { readExisting } from "./files";
+import { leftOver } from "./left-over";
+import { defineTool, editOf, type FileEdit, type ToolContext } from "./tool";
+
+const BY_HAND = "Use edit_file with edits instead.";
+
+export const renameSymbol = defineTool({
+  name: "rename_symbol",
+  description: "Rename a symbol everywhere.",
+  kind: "edit",
+  ruledAs: "edit_file",
+  asksLanguageServer: true,
+  schema: z.object({
+    path: z.string(),
+    symbol: z.string().trim().min(1),
+    new_name: z
+      .string()
+      .trim()
+      .regex(/^[\p{L}_$#@-][\p{L}\p{N}_$?!-]*$/u, "must be a plain name"),
+  }),
+  async prepare({ path: written, symbol, new_name }, context) {
+    const { workspace, navigator, isProtected, signal } = context;
+    const [, path = "", line] = /^(.*?)(?::(\d+))?$/s.exec(written) ?? [];
+    const place = workspace.resolve(path);
+    if (isProtected(place)) throw new Error(`${place.named} is a protected path. ${BY_HAND}`);
+    await readExisting(workspace, place);
+    const parts = symbol.replace(/\(.*$/, "").split(/\.|::/);
+    const [name = symbol, owner] = parts.toReversed();
+    if (name === new_name) throw new Error("Nothing was changed: new_name is the symbol's present name.");
+
+    const giveUp = async (answer: unknown): Promise<never> => {
+      const cause =
+        answer === "timeout"
+          ? "The language server did not answer in time."
+          : `No language server knows ${name} in ${place.path}.`;
+      throw new Error(`Nothing was changed. ${cause} ${BY_HAND} ${await leftOver(name, [], context)}`.trim());
+    };
+    const found = await navigator.locate(name, place, signal);
+    if (found === "timeout" || !found.length) return giveUp(found);
+    const onLine = found.filter((each) => each.path === place.path && each.line === Number(line));
+    const position = await theOneMeant(onLine.length ? onLine : found, name, owner, context);
+    const changes = await navigator.rename({ ...position, name }, new_name, signal);
+    if (changes === "timeout" || !changes.length) return giveUp(changes);
+
+    const files = await Promise.all(changes.map((change) => fileEditOf(change, context)));
+    const edited = files.map((file) => file.place.path);
+    const others = await leftOver(name, edited, context);
+    return { ...editOf(...files), remark: others && `${others} The language server took those for something else.` };
+  },
+});
+
+/** Of several definitions, `Cart.total` means the one in `Cart`, and a bare name the one at a file's top level. */
+async function theOneMeant(
+  found: SymbolPosition[],
+  name: string,
+  owner: string | undefined,
+  { workspace }: ToolContext,
+): Promise<SymbolPosition> {
+  const fitting: SymbolPosition[] = [];
+  for (const position of found) {
+    const { text } = await readExisting(workspace, workspace.resolve(position.path));
+    const definition = definitionsIn(position.path, text).find(
+      (each) => shortName(each) === name && each.header === position.line - 1,
+    );
+    if (definition && definition.parents.at(-1)?.name === owner) fitting.push(position);
+  }
+  const [meant, other] = found.length === 1 ? found : fitting;
+  if (meant && !other) return meant;
+  const places = found.map(({ path, line }) => `"${path}:${line}"`).join(", ");
+  throw new Error(`Nothing was changed: several symbols are named ${name}. Call again with one of ${places} as path.`);
+}
+
+/** The editor may hold the file in another encoding than ours, so only the changed lines are taken from it. */
+async function fileEditOf(
+  { path, before, after }: { path: string; before: string; after: string },
+  { workspace }: ToolContext,
+): Promise<FileEdit> {
+  const place = workspace.resolve(path);
+  if (/(^|\/)(node_modules|site-packages)\//.test(path))
+    throw new Error(`Nothing was changed: the rename would edit ${path}, which is an installed package.`);
+  const file = await readExisting(workspace, place);
+  const text = withLf(file.text);
+  const renamed = text === before ? after : merge(before, after, text);
+  if (renamed === undefined)
+    throw new Error(`Nothing was changed: the language server has another text of ${path}. ${BY_HAND}`);
+  const whole = followLineEnds(file.text, renamed);
+  file.checkWritable(whole);
+  return { place, before: file.text, after: whole, whole: false };
+}

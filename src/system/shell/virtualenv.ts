@@ -1,0 +1,76 @@
+/** Finds the Python environment that a command should run in, as if the user had activated it. */
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { isTrustedProgram } from "../../core/harness/read-only";
+import { parseScript } from "../../core/harness/shell-syntax";
+import type { CommandRequest } from "../../core/ports";
+import { VIRTUALENV_NAMES } from "../../core/text/dependencies";
+import { quietly } from "../files/disk";
+import type { Folders } from "../files/folders";
+import { isTracked } from "../files/repositories";
+
+/** What the user has chosen for a workspace folder, best first: each an interpreter or its environment's folder. */
+export type Interpreters = (root: string) => string[];
+
+type Request = Pick<CommandRequest, "command" | "cwd" | "isTrusted">;
+
+const PROGRAMS = process.platform === "win32" ? "Scripts" : "bin";
+
+const isConda = (folder: string): boolean => fs.existsSync(path.join(folder, "conda-meta"));
+const isVirtualenv = (folder: string): boolean => fs.existsSync(path.join(folder, "pyvenv.cfg"));
+
+export class Virtualenvs {
+  constructor(
+    private readonly folders: Folders,
+    private readonly chosen?: Interpreters,
+  ) {}
+
+  /** The environment's folder. One that git tracks came with the clone, which must not choose what `PATH` finds. */
+  async find(cwd: string): Promise<string | undefined> {
+    const roots = this.folders.roots.map((root) => root.path);
+    const above = [cwd];
+    for (let at = cwd; !roots.includes(at) && path.dirname(at) !== at; above.push(at)) at = path.dirname(at);
+    const root = above.at(-1) ?? cwd;
+    if (!roots.includes(root)) return undefined;
+    const chosen = (this.chosen?.(root) ?? [])
+      .map((named) => path.resolve(root, named.replace(/^~(?=[\\/])/, os.homedir())))
+      .flatMap((file) => [file, path.dirname(file), path.dirname(path.dirname(file))])
+      .filter((folder) => isVirtualenv(folder) || isConda(folder));
+    const nearest = above.flatMap((folder) => VIRTUALENV_NAMES.map((name) => path.join(folder, name)));
+    for (const folder of [...chosen, ...nearest.filter(isVirtualenv)])
+      if (!(await isTracked(path.join(folder, PROGRAMS)))) return folder;
+    return undefined;
+  }
+
+  async activate(env: Record<string, string>, request: Request): Promise<Record<string, string>> {
+    const folder = await this.find(this.folderOf(request));
+    if (!folder || (request.isTrusted && this.replacesTrustedProgram(folder))) return env;
+    const { PYTHONHOME: _, ...kept } = env;
+    const name = Object.keys(env).find((each) => each.toUpperCase() === "PATH") ?? "PATH";
+    // On Windows, conda keeps python.exe at the top.
+    const top = isConda(folder) && process.platform === "win32" ? folder : "";
+    return {
+      ...kept,
+      [name]: [top, path.join(folder, PROGRAMS), env[name]].filter(Boolean).join(path.delimiter),
+      [isConda(folder) ? "CONDA_PREFIX" : "VIRTUAL_ENV"]: folder,
+    };
+  }
+
+  /** Models write `cd api && pytest` more often than they pass a folder. */
+  private folderOf({ command, cwd }: Request): string {
+    const start = this.folders.absolute(cwd.path);
+    const [program, target] = /^\s*cd\s/.test(command) ? (parseScript(command).commands[0] ?? []) : [];
+    const moved = program && target && !target.expands && path.resolve(start, target.value);
+    return moved && this.folders.relative(moved) ? moved : start;
+  }
+
+  /** `ls` runs unasked because it is the system's `ls`. A file in the workspace must not take its place. */
+  private replacesTrustedProgram(folder: string): boolean {
+    return [folder, path.join(folder, PROGRAMS)].some((programs) =>
+      quietly(() => fs.readdirSync(programs))?.some(
+        (name) => isTrustedProgram(path.parse(name).name) && this.folders.tryResolve(path.join(programs, name)),
+      ),
+    );
+  }
+}
