@@ -37,6 +37,9 @@ describe("read_file", () => {
   test("an ordinary file of 800 lines comes whole, and a long one leaves room for its neighbour", async () => {
     const long = "    const total = items.reduce((sum, item) => sum + item, 0);\n".repeat(800);
     expect(await resultOf({ long }, "read_file", { path: "long" })).toMatch(/800: .*0\);$/);
+    expect((await resultOf({ huge: "word ".repeat(200_000) }, "read_file", { path: "huge" })).length).toBeLessThan(
+      41_000,
+    );
     const small = { settings: { contextWindow: 8000 } };
     expect(await resultOf({ long, b: "B\n" }, "read_file", { paths: ["long", "b"] }, small)).toMatch(
       /offset=\d+[\s\S]*1: B$/,

@@ -35,6 +35,9 @@ export async function roomForResult(task: Task, callsLeft: number, readsFiles = 
   for (const event of events.slice(events.findLastIndex(({ type }) => type === "reply"))) {
     if (event.type === "result" && !event.nested) left -= estimateTokens(event.text);
   }
-  const most = readsFiles ? MOST_READ_TOKENS : MOST_RESULT_TOKENS;
-  return { tokens: Math.min(most, left / callsLeft), characters: Number.POSITIVE_INFINITY };
+  return {
+    tokens: Math.min(MOST_RESULT_TOKENS, left / callsLeft),
+    ifWhole: readsFiles ? Math.min(MOST_READ_TOKENS, left / callsLeft) : undefined,
+    characters: Number.POSITIVE_INFINITY,
+  };
 }

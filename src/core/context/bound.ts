@@ -17,6 +17,8 @@ export interface Output extends Captured {
 export interface Room {
   tokens: number;
   characters: number;
+  /** More tokens, for text that then needs no cut. What is cut anyway saves no request by being longer. */
+  ifWhole?: number;
 }
 
 export interface Observation {
@@ -28,7 +30,10 @@ const MARKER_TOKENS = 45;
 
 export function bound(output: Output, room: Room, outputs: Outputs): Observation {
   if (output.parts) return boundParts(output, output.parts, room, outputs);
-  const tokens = Math.max(20, room.tokens - MARKER_TOKENS - estimateTokens(output.footer ?? ""));
+  const reserved = MARKER_TOKENS + estimateTokens(output.footer ?? "");
+  const larger = { ...room, tokens: (room.ifWhole ?? 0) - reserved };
+  const fitsLarger = larger.tokens > 0 && fitting(output.text, larger, "start") === output.text.length;
+  const tokens = fitsLarger ? larger.tokens : Math.max(20, room.tokens - reserved);
   const cut = output.page
     ? cutPage(output, output.page, { ...room, tokens }, outputs)
     : cutMiddle(output, { ...room, tokens }, outputs);
@@ -39,9 +44,10 @@ export function bound(output: Output, room: Room, outputs: Outputs): Observation
 /** Equal shares, with what a short part does not need going to the longer ones. */
 function boundParts({ text: lead, footer = "" }: Output, parts: Output[], room: Room, outputs: Outputs): Observation {
   const sized = parts.map((part) => ({ part, tokens: estimateTokens(part.text), text: "" }));
-  let left = room.tokens - estimateTokens(lead + footer);
+  let left = (room.ifWhole ?? room.tokens) - estimateTokens(lead + footer);
   for (const [index, each] of sized.toSorted((a, b) => a.tokens - b.tokens).entries()) {
-    const share = { tokens: left / (parts.length - index), characters: room.characters / parts.length };
+    const ifWhole = left / (parts.length - index);
+    const share = { tokens: Math.min(ifWhole, room.tokens), ifWhole, characters: room.characters / parts.length };
     each.text = bound(each.part, share, outputs).text;
     left -= estimateTokens(each.text) + 2;
   }
