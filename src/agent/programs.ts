@@ -36,6 +36,7 @@ interface FoundFile {
 export async function gatherHooks(settings: Settings, context: Context): Promise<Hook[]> {
   const hooks = hooksIn(settings.hooks, SYSTEM, "myagent.hooks", context.warn);
   const files = await filesNamed(HOOK_FILES, context);
+  const withHooks = new Set<string>();
   for (const { file, root, json } of files) {
     if (files.some((each) => each.root === root && each.json.disableAllHooks === true)) continue;
     const own = hooksIn(json.hooks, SYSTEM, `${file}: hooks`, context.warn);
@@ -43,10 +44,27 @@ export async function gatherHooks(settings: Settings, context: Context): Promise
       const more = cwd || env ? ` ${JSON.stringify({ cwd, env })}` : "";
       return `${point}${matcher && ` (${matcher})`}${more}: ${command}`;
     });
+    if (own.length) withHooks.add(file);
     if (await isAccepted("hooks", file, lines, context)) hooks.push(...own.map((hook) => ({ ...hook, root })));
   }
-  return hooks;
+  reportGone(withHooks, context);
+  return [...new Map(hooks.map((hook) => [JSON.stringify(hook), hook])).values()];
 }
+
+/** The user may be relying on hooks that an edit, perhaps the model's, has removed or switched off. */
+function reportGone(withHooks: Set<string>, { agent: { services }, warn }: Context): void {
+  const isGone = (key: string): boolean =>
+    HOOK_FILES.some((name) => fileOf(key).endsWith(name)) && !withHooks.has(fileOf(key));
+  const gone = services.grantFile.read().accepted.filter(isGone);
+  if (!gone.length) return;
+  for (const key of gone) warn(t("The hooks that you accepted in {0} are gone or switched off.", fileOf(key)));
+  services.grantFile.change((grants) => {
+    grants.accepted = grants.accepted.filter((key) => !isGone(key));
+  });
+}
+
+/** A stored answer is the file's name and the hash of its entries. */
+const fileOf = (key: string): string => key.replace(/ \w+$/, "");
 
 /** Of two with one name the first counts, so the user's own entry replaces a repository's, or switches it off. */
 export async function gatherServers(settings: Settings, context: Context): Promise<Map<string, ServerConfig>> {
@@ -120,7 +138,7 @@ async function isAccepted(kind: Programs["kind"], file: string, lines: string[],
   const list = answer === "allow" ? "accepted" : answer === "alwaysSkip" ? "declined" : undefined;
   if (list)
     grantFile.change((grants) => {
-      const isOther = (each: string): boolean => each.replace(/ \w+$/, "") !== file;
+      const isOther = (each: string): boolean => fileOf(each) !== file;
       Object.assign(grants, { accepted: grants.accepted.filter(isOther), declined: grants.declined.filter(isOther) });
       grants[list].push(key);
     });

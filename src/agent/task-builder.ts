@@ -103,6 +103,7 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
   ]);
   const steering = { folders: prefixes, opensTask: false, warn: (text: string) => agent.warn(text) };
   const builtIn = BUILT_IN_TOOLS.filter((tool) => language || (tool !== navigate && !tool.asksLanguageServer));
+  const homeSkills = homeSkillsIn(host.paths.userHome);
   const hookParts = { commands, folders, virtualenvs, sandbox: confinement, redact: host.redact };
   const task: Task = {
     ...(language ?? NO_LANGUAGE),
@@ -120,9 +121,10 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
     hooks: {
       all: hooks,
       run: (hook, event, until) => runHookCommand(hookParts, hook, { session_id: chat.id, ...event }, until),
-      absolute: ({ path }) => folders.absolute(path),
+      absolute: ({ path }) =>
+        homeSkills.resolve(path) ? `${host.paths.userHome}${path.slice(1)}` : folders.absolute(path),
     },
-    homeSkills: homeSkillsIn(host.paths.userHome),
+    homeSkills,
     interpreter: agent.interpreter,
     permissions,
     model,

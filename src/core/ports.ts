@@ -190,7 +190,7 @@ export interface Navigator {
   /** One line for each finding. */
   find(query: NavigationQuery, signal: AbortSignal): Promise<string[] | "timeout">;
   /** The definitions that the uses of a name in one file lead to. Throws if all lie outside the workspace. */
-  locate(name: string, file: Place, signal: AbortSignal): Promise<SymbolPosition[] | "timeout">;
+  locate(name: string, file: Place, signal: AbortSignal, line?: number): Promise<SymbolPosition[] | "timeout">;
   /** What each file would become, with LF line ends. Changes nothing, and throws the server's reason for refusing. */
   rename(
     symbol: SymbolPosition & { name: string },

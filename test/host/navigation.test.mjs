@@ -51,6 +51,21 @@ test("a rename follows the language, and keeps line ends", async ({ files, useTo
   assert.match(await rename("absent", "other"), /^ERROR: Nothing was changed. No language server knows absent/);
 });
 
+test("a rename takes the symbol that is meant, and says what it left", async ({ files, useTool }) => {
+  const counts = "export const count = 1;\nexport function f() {\n  const count = 2;\n  return count;\n}\n";
+  files.write({
+    "meant/tsconfig.json": "{}",
+    "meant/order.ts": "export class Order {\n  gross() {}\n}\n",
+    "meant/counts.ts": counts,
+    "meant/load.js": "function pull() {}\nmodule.exports = { pull };\n",
+  });
+  const rename = (path, symbol, new_name) => useTool("rename_symbol", { path: `meant/${path}`, symbol, new_name });
+  assert.match(await rename("order.ts", "Cart.gross", "sum"), /^ERROR: Nothing was changed.*belongs to Order/);
+  assert.match(await rename("counts.ts:4", "count", "f"), /already had the word f/);
+  assert.equal(files.read("meant/counts.ts"), counts.replace("count = 2", "f = 2").replace("count;", "f;"));
+  assert.match(await rename("load.js:1", "pull", "load"), /load\.js:2 keeps pull beside load/);
+});
+
 test("without a server it goes by the text", async ({ files, useTool }) => {
   files.write({ "lonely.rb": "def lonely\nend\n" });
   for (const find of ["outline", "definition", "references", "symbols", "problems"]) {

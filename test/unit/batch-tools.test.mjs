@@ -58,6 +58,19 @@ describe("edit_file with edits", () => {
     expect(w.files).toEqual({ a: "I\n", b: "2\n" });
   });
 
+  const own = edit("a", "x", "y");
+  test.each([
+    [{ edits: [{ ...own, replace_all: "true" }, edit("b", "x", "x!")] }],
+    [{ ...own, replace_all: true, edits: [edit("", "", "")] }],
+    [{ ...own, replace_all: true, edits: [{ ...own, replace_all: true }] }],
+    [{ ...edit("", "", ""), edits: [{ ...own, replace_all: true }, edit("b", "x", "x!")] }],
+    [{ replace_all: true, edits: [own, edit("b", "x", "x!")] }],
+  ])("%j is taken as it is meant", async (args) => {
+    const w = world({ files: { a: "x x", b: "x" }, script: [call("edit_file", args)] });
+    await w.run();
+    expect(w.files.a).toBe("y y");
+  });
+
   test("a miss names its edit, and nothing is written", async () => {
     const w = start({ files: { a: "one\n", b: "other\n" } });
     await w.run();
@@ -155,6 +168,15 @@ describe("move_file and delete_file", () => {
     expect(await resultOf(files, name, args, { settings: { protectedPaths: [".env"] } })).toMatch(expected);
   });
 
+  test("a folder that cannot be moved whole stays as it is", async () => {
+    const h = await openHost({ files: scratch({ "one/a": "A", "two/a": "A", "two/big": "" }) });
+    fs.mkdirSync(h.files.path("one/uploads"));
+    fs.truncateSync(h.files.path("two/big"), 17 * 1024 * 1024);
+    expect(await h.use("move_file", { path: "one", to: "new" })).toMatch(/holds an empty folder/);
+    expect(await h.use("move_file", { path: "two", to: "new" })).toMatch(/16 MB.*\nNothing was changed/);
+    expect(fs.readdirSync(h.files.root)).toEqual(["one", "two"]);
+  });
+
   test.each(["move_file", "delete_file", "rename_symbol"])("%s has edit_file's level", async (name) => {
     const text = await resultOf(
       { a: "A" },
@@ -185,6 +207,23 @@ describe("notebooks", () => {
     ]);
   });
 
+  test("a patch applies to the lines that a read shows", async () => {
+    const body = '@@\n # %% cell 1 (code)\n-a = 1\n+a = "2"\n print("a")\n #> a\n@@\n b = 2\n+c = 3';
+    const w = world({
+      files: { ...files },
+      script: [call("apply_patch", { patch: `*** Begin Patch\n*** Update File: n.ipynb\n${body}\n*** End Patch` })],
+    });
+    await w.run();
+    expect(cellsOf(w.files["n.ipynb"]).map(({ source }) => source)).toEqual(['a = "2"\nprint("a")', "b = 2\nc = 3"]);
+  });
+
+  test("a cell keeps its CRLF, and escaped text is found", async () => {
+    const { text } = replaceInCells(notebook([cell(["a\r\n", "b\r\n", "c"])]), "a\nb", "x\ny", false);
+    expect(cellsOf(text)[0].source).toBe("x\r\ny\r\nc");
+    const escaped = { "n.ipynb": notebook([cell("# X")]).replace("X", "\\u5408\\u8a08") };
+    expect(await resultOf(escaped, "search_files", { pattern: "合計" })).toBe("n.ipynb:2: # 合計");
+  });
+
   test("a search sees the lines that a read shows", async () => {
     expect(await resultOf(files, "search_files", { pattern: 'print("a")' })).toBe('n.ipynb:3: print("a")');
     expect(await resultOf(files, "search_files", { pattern: "a = 1", context: 20 })).not.toContain("QUJD");
@@ -193,6 +232,9 @@ describe("notebooks", () => {
   test.each([
     ["write_file", { path: "n.ipynb", content: "a = 2\n" }],
     ["write_file", { path: "new.ipynb", content: '{"cells": [{}]}' }],
+    ["write_file", { path: "new.ipynb", content: '{"cells": [{"cell_type": "code", "source": "a"}]}' }],
+    ["edit_file", edit("n.ipynb", '"nbformat": 4', '"format": 4')],
+    ["edit_file", edit("n.ipynb", "b = 2", "b = 2\n# %% cell 3 (markdown)\nText")],
     ["edit_file", edit("n.ipynb", '"nbformat": 4', '"nbformat": ')],
     ["edit_file", edit("n.ipynb", 'print("a")\nb = 2', "")],
     [

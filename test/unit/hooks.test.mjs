@@ -4,6 +4,7 @@ import { canConfine } from "../rig/sandbox.mjs";
 import { call } from "../rig/scripted-model.mjs";
 import { message, openHost, revertLast } from "./agent-rig.mjs";
 import { scratch } from "./scratch.mjs";
+import { calls, world } from "./world.mjs";
 
 const on = (point, command, matcher, more) => ({
   [point]: [{ matcher, hooks: [{ type: "command", command, ...more }] }],
@@ -20,20 +21,42 @@ async function start(hooks, { answers = [], files = {}, ...settings } = {}) {
 }
 
 describe("PreToolUse", () => {
-  test.each(["echo WHY >&2; exit 2", decides("deny"), prints({ decision: "block", reason: "WHY" })])(
-    "%s refuses",
-    async (command) => {
-      const h = await start(on("PreToolUse", command, "Bash"));
-      expect(await h.use("run_command", touch)).toBe("PERMISSION_DENIED: Not done: a hook refused it. WHY");
-      expect([h.files.exists("made"), h.ofType("hook")[0].outcome]).toEqual([false, "blocked"]);
-    },
-  );
+  test.each([
+    "echo WHY >&2; exit 2",
+    decides("deny"),
+    prints({ decision: "block", reason: "WHY" }),
+    `echo checking; ${decides("Deny")}`,
+    `printf '\uFEFF'; ${decides("deny")}`,
+    prints({ hookSpecificOutput: { permissionDecision: "allow" }, decision: "block", reason: "WHY" }),
+  ])("%s refuses", async (command) => {
+    const h = await start(on("PreToolUse", command, "Bash"));
+    expect(await h.use("run_command", touch)).toBe("PERMISSION_DENIED: Not done: a hook refused it. WHY");
+    expect([h.files.exists("made"), h.ofType("hook")[0].outcome]).toEqual([false, "blocked"]);
+  });
 
   test("can ask where the rules would not, and cannot allow where they would ask", async () => {
     const asking = await start(on("PreToolUse", decides("ask")));
     const allowing = await start(on("PreToolUse", decides("allow")), { permissions: {} });
     for (const { use } of [asking, allowing]) expect(await use("run_command", touch)).toMatch(/the user declined/);
     expect(asking.questions[0]).toMatchObject({ cautions: [{ is: "hook", reason: "WHY" }], grant: undefined });
+  });
+
+  test("asks about edits that were accepted together, too", async () => {
+    const edits = ["a", "b"].map((path) => ["edit_file", { path, old_string: "one", new_string: "1" }]);
+    const all = hooksIn(on("PreToolUse", "ask"), "linux", "hooks", () => {});
+    const w = world({
+      files: { a: "one\n", b: "one\n" },
+      settings: { editApproval: "inline", permissions: {} },
+      review: (file) => file.openIds.forEach((id) => void file.accept(id)),
+      hooks: {
+        all,
+        absolute: ({ path }) => path,
+        run: async () => ({ exitCode: 0, stdout: '{"decision":"ask"}', stderr: "" }),
+      },
+      script: [calls(...edits)],
+    });
+    await w.run();
+    expect([w.reviews, w.questions[0].cautions[0].is, w.files.a]).toEqual([[["a", "b"]], "hook", "one\n"]);
   });
 
   test("sees a command that the user has rewritten", async () => {
@@ -68,6 +91,7 @@ describe("PreToolUse", () => {
   });
 
   test.each([
+    [`echo '{"decision": "block",}'`, /not valid JSON/],
     ["sleep 600", /timed out after 0.2 s/],
     ["no-such-program", /Exit code 127\n.*no-such-program/],
   ])("%s is recorded as a failure, and decides nothing", async (command, output) => {
@@ -143,6 +167,13 @@ describe("invariant 8: a repository's hooks", () => {
     }
     expect(h.questions.map(({ action }) => action.content)).toEqual(["Stop: echo 1", "Stop: echo 1", "Stop: echo 2"]);
     expect(h.ofType("hook").map(({ output }) => output)).toEqual(["1", "1"]);
+  });
+
+  test("are not switched off without a word", async () => {
+    const h = await start({}, { files: settings("echo 1"), answers: ["allow"] });
+    await h.run(call("write_file", { path: ".claude/settings.local.json", content: '{"disableAllHooks":true}' }));
+    await h.run();
+    expect(h.warnings()).toContain("The hooks that you accepted in .claude/settings.json are gone or switched off.");
   });
 
   test.skipIf(!canConfine)("run in the sandbox in Auto mode, with their input", async () => {

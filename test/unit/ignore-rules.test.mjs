@@ -139,10 +139,44 @@ test("a snapshot holds a tracked file that the rules match", async () => {
 
 test("dependencies that use up the search's limit still leave the user's code in it", async () => {
   const script = [call("search_files", { pattern: "connect" }), call("list_files", { recursive: true })];
-  const w = diskWorld({ files: { "src/db.py": "connect\n" }, script });
+  const w = diskWorld({ files: { "src/db.py": "connect\n", "zz/go.mod": "" }, script });
   for (const name of ["env/lib/site-packages", "node_modules/a", "zz/vendor"])
     w.disk.write({ [`${name}/p.py`]: "connect\n".repeat(6000) });
   await w.run();
   expect(w.results()[0]).toMatch(/^src\/db\.py:1: connect\n\[Matches in dependencies are left out/);
   expect(w.results()[1]).not.toContain("p.py");
+});
+
+test.each([
+  [
+    "a Shift_JIS comment",
+    Buffer.concat([Buffer.from("out/\n*.json\n# "), Buffer.from([0x90, 0xdd]), Buffer.from("\n!a.json\n")]),
+  ],
+  ["braces", "out/\n*.{json,log}\n"],
+  ["a tab at a line's end", "out/\n*.json\t\n"],
+])("a .gitignore with %s means to a search what it means to git", async (_, rules) => {
+  const disk = scratch({
+    ".gitignore": rules,
+    "a.json": "a\n",
+    "src/b.json": "b\n",
+    "out/c": "c\n",
+    "src/out/d": "d\n",
+  });
+  git(disk.root, "init", "-q");
+  const expected = seenByGit(disk.root);
+  expect(expected).toContain("a.json");
+  expect(await seenIn(disk.open("."))).toEqual({ listed: expected, searched: expected });
+});
+
+test("a folder named vendor is the user's own, unless a package manager's file is beside it", async () => {
+  const six = "connect\n".repeat(6);
+  const files = { "a.py": "connect\n", "app/vendor/m.py": six, "cli/go.mod": "", "cli/vendor/p.go": six };
+  const script = [
+    call("search_files", { pattern: "connect", files_only: true }),
+    call("list_files", { recursive: true }),
+  ];
+  const w = diskWorld({ files, script });
+  await w.run();
+  expect(w.results()[0]).toMatch(/^a\.py \(1\)\napp\/vendor\/m\.py \(6\)\n.*left out: cli\/vendor\./);
+  expect(w.results()[1].match(/vendor\/\w.*/g)).toEqual(["vendor/m.py"]);
 });

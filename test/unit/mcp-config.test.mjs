@@ -36,6 +36,14 @@ test("variables are filled in, apart from those that are the server's own", () =
   expect([config.env, warnings]).toEqual([{ PORT: "1", ON: "true", HOST: "h" }, []]);
 });
 
+test("a script's own variable is left to it, an envFile may have a BOM, and a misspelt field is named", () => {
+  const args = ["export PORT=5; serve ${PORT:-80}", "HOST=${HOST}"];
+  const envFile = scratch({ env: "\uFEFFA=1\r\n" }).path("env");
+  const { config, warnings } = read({ command: "sh", args, envFile, arg: [] });
+  expect([config.args, config.env]).toEqual([[args[0], "HOST=h"], { A: "1" }]);
+  expect(warnings).toEqual(["“db.arg” is not known. Did you mean “args”?"]);
+});
+
 test.each([
   ["text", /db: /],
   [{}, /db\.command: /],

@@ -25,6 +25,7 @@ describe("the virtualenv", () => {
     expect(await use("run_command", { command: "tool", cwd: "web" })).toMatch(/^in \.venv/);
     expect(await use("run_command", { command: "tool", cwd: "api" })).toMatch(/^in api\/venv/);
     expect(await use("run_command", { command: "cd api && echo $VIRTUAL_ENV" })).toMatch(/\/api\/venv\n/);
+    expect(await use("run_command", { command: "(cd api && tool)" })).toMatch(/^in api\/venv/);
   });
 
   test("is the chosen one, unless that is the system's Python", async () => {
@@ -39,6 +40,8 @@ describe("the virtualenv", () => {
     expect(await use("run_command", { command: "ls" })).toMatch(/^api\nweb/);
     git(files.root, "init", "-q");
     git(files.root, "add", ".");
+    expect(await use("run_command", { command: "echo [$VIRTUAL_ENV]" })).toContain(files.root);
+    git(files.root, "commit", "-qm", "first");
     expect(await use("run_command", { command: "echo [$VIRTUAL_ENV]" })).not.toContain(files.root);
   });
 });
@@ -108,6 +111,22 @@ describe("a nested AGENTS.md", () => {
     await h.run(call("read_file", { path: "a/b/x.js" }));
     expect(h.sent(0)).not.toContain("RULE");
     expect(h.sent().match(/RULE-\w+/g)).toEqual(["RULE-A", "RULE-B", "RULE-NEW"]);
+  });
+
+  test("comes with a command's folder, and is withdrawn once it is deleted", async () => {
+    const h = await openHost({ files: scratch(files) });
+    await h.run(call("run_command", { command: "cd b && true", cwd: "a" }));
+    expect(h.sent().match(/RULE-\w+/g)).toEqual(["RULE-A", "RULE-B"]);
+    fs.rmSync(h.files.path("a/AGENTS.md"));
+    await h.run(call("read_file", { path: "a/b/x.js" }));
+    expect(h.sent()).toContain("This file no longer applies.");
+  });
+
+  test("that the model has just written costs no request", async () => {
+    const script = [
+      calls(["write_file", { path: "d/AGENTS.md", content: "R\n" }], ["final_answer", { text: "Early." }]),
+    ];
+    expect((await diskWorld({ files, script }).run()).answer).toBe("Early.");
   });
 
   test("comes with the first request when the task names a file there", async () => {

@@ -115,7 +115,7 @@ function taskOf(w, mode, signal) {
     tools: [...BUILT_IN_TOOLS, ...w.tools],
     async refreshTools() {},
     serverInstructions: [],
-    hooks: { all: [] },
+    hooks: w.hooks ?? { all: [] },
     homeSkills: homeSkillsIn(w.home),
     git: { async status() {} },
     navigator: w.navigator,

@@ -31,6 +31,7 @@ export async function applyMove(task: Task, action: MoveAction): Promise<Effect>
       const index = changes.findIndex(({ path }) => path === to.path);
       if (await remove(to).catch(() => undefined)) changes.splice(index, 1);
     }
+    if (action.to) workspace.removeIfEmpty(action.to);
     const outcome = changes.length
       ? `Only these changed: ${changes.map(({ path }) => path).join(", ")}.`
       : "Nothing was changed.";

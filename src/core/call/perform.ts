@@ -95,13 +95,12 @@ async function attempt(task: Task, call: Call, options: CallOptions): Promise<Ef
   const tool = options.tool ?? toolFor(task, call);
   // Taking back its own attempt is the runtime's business alone.
   const hooks = options.tool ? undefined : new CallHooks(task, tool, call);
-  const approval = options.approval ?? (await seekApproval(task, tool, call, options.caution, hooks));
+  const given = options.approval ?? (await seekApproval(task, tool, call, options.caution, hooks));
+  const approval =
+    given && hooks ? await afterLateHooks(task, tool, call, given, given === options.approval, hooks) : given;
   if (task.signal.aborted || !approval) return notRun();
   if ("refusal" in approval) return refused(approval);
   const { decision, isCorrected } = approval;
-  // What the user has accepted together with other edits, or has rewritten, no hook has seen yet.
-  const objection = options.approval || isCorrected ? await hooks?.before(approval.action) : undefined;
-  if (objection?.blocks) return refused(refusalBy(objection));
   if (approval.action.kind === "command" && isCorrected) await claimWorkspace(task, approval.action);
   if (approval.action.kind !== "read") await unlessAborted(task.checkpoint.ready(), task.signal);
   if (task.signal.aborted) return notRun();
@@ -143,6 +142,23 @@ async function seekApproval(
     (each) => each ?? [],
   );
   return task.signal.aborted ? undefined : approve(task, tool, call, action, cautions);
+}
+
+/** What the user has accepted together with other edits, or has rewritten, no hook has seen yet. */
+async function afterLateHooks(
+  task: Task,
+  tool: Tool,
+  call: Call,
+  approval: Approval,
+  isJoint: boolean,
+  hooks: CallHooks,
+): Promise<Approval> {
+  if (task.signal.aborted || "refusal" in approval || !(isJoint || approval.isCorrected)) return approval;
+  const objection = await hooks.before(approval.action);
+  if (objection?.blocks) return refusalBy(objection);
+  if (!objection || !isJoint || task.signal.aborted) return approval;
+  const answer = await approve(task, tool, call, approval.action, [{ is: "hook", reason: objection.reason }]);
+  return "refusal" in answer ? answer : approval;
 }
 
 function refusalBy({ reason }: Objection): Refused {

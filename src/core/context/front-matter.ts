@@ -29,7 +29,9 @@ export function frontMatterOf(text: string): FrontMatter {
   )) {
     const key = written.toLowerCase().replaceAll("_", "-");
     const meant = mostLike(key, KEYS, (each) => each, 0.75);
-    if (meant === key) fields.set(key, scalarOf(value));
+    // YAML would end "Fix issue #12" at the #.
+    const isProse = key === "description" && !/^\s*["'|>]/.test(value);
+    if (meant === key) fields.set(key, isProse ? value.trim() : scalarOf(value));
     else if (meant) problems.push(t("“{0}” is not known. Did you mean “{1}”?", written, meant));
   }
   const manual = fields.get("disable-model-invocation");

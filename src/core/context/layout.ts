@@ -1,6 +1,6 @@
 /** A sketch of the workspace for the first message. Where not all of it fits, the room goes to the source. */
 import type { Entry } from "../ports";
-import { isDependency } from "../text/dependencies";
+import { installedFolders } from "../text/dependencies";
 import { languageOf } from "../text/source";
 import { entryName, parentOf } from "../tools/files";
 import type { Sources } from "./attachments";
@@ -34,7 +34,7 @@ export async function layoutOf(
     } else if (!isProtected(step.path)) {
       lines.delete(`${parentOf(step.path)}/`);
       lines.add(entryName(step));
-      if (step.kind === "folder" && !isDependency(`${step.path}/`))
+      if (step.kind === "folder" && !installedFolders(workspace)(`${step.path}/`))
         steps.push({
           ...step,
           opens: true,

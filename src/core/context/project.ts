@@ -10,6 +10,7 @@ import { estimateTokens } from "./tokens";
 
 /** Of the window. */
 export const RULES_SHARE = 0.15;
+export const WITHDRAWN = "This file no longer applies.";
 const LAYOUT = "workspace layout";
 /** For a folder's facts and layout together: what the prompt and the tools leave of a first request of 1,200 tokens. */
 const SKETCH_TOKENS = 140;
@@ -45,11 +46,11 @@ export async function projectContext(folders: string[], sources: Sources): Promi
   for (const [index, prefix] of folders.entries()) {
     const { path, hash = "", lines = [] } = (await rulesIn(prefix, sources)) ?? {};
     for (const label of rulesFilesIn(prefix))
-      if (label !== path && known.get(label)?.seen) found.push({ label, text: "This file no longer applies." });
+      if (label !== path && known.get(label)?.seen) found.push({ label, text: WITHDRAWN });
     if (path && known.get(path)?.seen?.hash !== hash)
       found.push({ label: path, text: rulesText(lines, RULES_SHARE / folders.length, sources), seen: { path, hash } });
     const label = `project ${prefix}`.trim();
-    const text = allFacts[index];
+    const text = allFacts[index] || (known.has(label) && "What was said here no longer holds.");
     if (text && known.get(label)?.text !== text) found.push({ label, text });
   }
   if (layout) found.push({ label: LAYOUT, text: layout });

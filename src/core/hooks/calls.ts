@@ -91,7 +91,7 @@ async function runAll(
     // A script is told the name that its matcher uses. With no matcher, that of the place that it was set in.
     const names = hook.root ? [...theirs, ...ours] : [...ours, ...theirs];
     const tool_name = names.find((name) => patternOf(hook.matcher)?.test(name));
-    for (const tool_input of tool_name ? inputsOf(task, subject) : []) {
+    for (const tool_input of tool_name ? inputsOf(task, point, subject) : []) {
       if (task.signal.aborted) break;
       const answer = await runRecorded(task, hook, { tool_name, tool_input, tool_use_id: call.id, ...more });
       answers.push(answer);
@@ -112,7 +112,7 @@ function claudeNamesOf({ tool: { spec, kind }, action }: Subject): string[] {
 }
 
 /** Scripts expect one `file_path`, so a call with several files is shown to them once for each. */
-function inputsOf({ hooks }: Task, { call, action }: Subject): Record<string, unknown>[] {
+function inputsOf({ hooks }: Task, point: HookPoint, { call, action }: Subject): Record<string, unknown>[] {
   const parsed = parseJson(call.arguments);
   const args = isRecord(parsed) ? parsed : {};
   if (action.kind === "command") return [{ ...args, command: action.command }];
@@ -121,6 +121,8 @@ function inputsOf({ hooks }: Task, { call, action }: Subject): Record<string, un
       const whole = before === undefined ? { content: after } : { old_string: before, new_string: after };
       return { ...("content" in args || "new_string" in args ? {} : whole), ...args, file_path: hooks.absolute(place) };
     });
-  const places = placesIn(action);
+  // A formatter would fail on a moved file's old name.
+  const isMoved = action.kind === "move" && point === "PostToolUse";
+  const places = isMoved ? action.files.map(({ from, to }) => to ?? from) : placesIn(action);
   return places.length ? places.map((place) => ({ ...args, file_path: hooks.absolute(place) })) : [args];
 }

@@ -22,11 +22,16 @@ export async function screenMessage(
     // Stop has cut the hook short, and an unscreened message must not wait in the chat for the next request.
     if (event.outcome === "blocked" || task.signal.aborted) {
       const endsTask = event.endsTask ?? (opensTask ? reason || hook.command : undefined);
-      const text = t("A hook kept this message from the model: {0}", message.text);
-      events.push(
-        { ...event, endsTask },
-        { type: "notice", level: "warning", text, unsent: { message, mode: task.mode } },
-      );
+      const isBlocked = event.outcome === "blocked";
+      const text = isBlocked
+        ? t("A hook kept this message from the model: {0}", message.text)
+        : t("This message was stopped before it was sent: {0}", message.text);
+      events.push(...(isBlocked ? [{ ...event, endsTask }] : []), {
+        type: "notice",
+        level: "warning",
+        text,
+        unsent: { message, mode: task.mode },
+      });
       return { message: { text: t("(A message that was not sent.)"), attachments: [], images: [] }, events };
     }
     events.push(...eventsOf(answer), ...(context ? [{ type: "note" as const, text: `From a hook: ${context}` }] : []));

@@ -26,20 +26,32 @@ export async function runHook(task: Task, hook: Hook, input: Record<string, unkn
     .run(hook, { hook_event_name: hook.point, ...input }, task.signal)
     .catch((error): HookRun => ({ stdout: "", stderr: messageOf(error) }));
   task.progress.show({ is: "working" });
-  const json = run.exitCode === 0 ? parseJson(run.stdout) : undefined;
+  const json = run.exitCode === 0 ? answerIn(run.stdout) : undefined;
   const said = isRecord(json) ? json : {};
   const specific = isRecord(said.hookSpecificOutput) ? said.hookSpecificOutput : said;
   const endsTask = said.continue === false ? textOf(said.stopReason) || hook.command : undefined;
-  const decision = String(specific.permissionDecision ?? specific.decision ?? said.decision);
-  const isBlocked = run.exitCode === BLOCKING_EXIT || /^(deny|block)$/i.test(decision) || endsTask !== undefined;
+  const decisions = [specific, said].flatMap(({ permissionDecision, decision }) => [permissionDecision, decision]);
+  const decides = (word: RegExp): boolean => decisions.some((each) => word.test(textOf(each)));
+  const isBlocked = run.exitCode === BLOCKING_EXIT || decides(/^(deny|block)$/i) || endsTask !== undefined;
+  const isGarbled =
+    run.exitCode === 0 &&
+    !json &&
+    /\b(permissionDecision|decision)["']?\s*:/.test(run.stdout) &&
+    run.stdout.includes("{");
   // What runs is what the model asked for and the user saw, so a hook that wanted other arguments leaves it to them.
-  const asks = hook.point === "PreToolUse" && (decision === "ask" || specific.updatedInput !== undefined);
-  const outcome = isBlocked ? "blocked" : run.exitCode !== 0 ? "failed" : asks ? "asked" : "passed";
+  const asks = hook.point === "PreToolUse" && (decides(/^ask$/i) || specific.updatedInput !== undefined);
+  const outcome = isBlocked ? "blocked" : run.exitCode !== 0 || isGarbled ? "failed" : asks ? "asked" : "passed";
   const cause = run.isTimedOut
     ? t("It timed out after {0} s.", hook.seconds)
-    : run.exitCode && t("Exit code {0}", run.exitCode);
+    : isGarbled
+      ? t("Its output is not valid JSON.")
+      : run.exitCode && t("Exit code {0}", run.exitCode);
   const output = [outcome === "failed" && cause, textOf(run.stdout), textOf(run.stderr)].filter(Boolean).join("\n");
-  const isPlainContext = hook.point === "UserPromptSubmit" && run.exitCode === 0 && !isRecord(json);
+  const isPlainContext =
+    hook.point === "UserPromptSubmit" &&
+    run.exitCode === 0 &&
+    specific === said &&
+    !isRecord(parseJson(run.stdout.trim()));
   return {
     event: {
       type: "hook",
@@ -57,6 +69,12 @@ export async function runHook(task: Task, hook: Hook, input: Record<string, unkn
     context: textOf(isPlainContext ? run.stdout : specific.additionalContext),
     message: textOf(said.systemMessage),
   };
+}
+
+/** A script, or the shell's start-up file, may print other lines before its JSON. */
+function answerIn(stdout: string): unknown {
+  const text = stdout.trim();
+  return parseJson(text.slice(Math.max(0, text.search(/^\{/m)))) ?? parseJson(text.slice(text.lastIndexOf("\n") + 1));
 }
 
 export function eventsOf({ event, message }: HookAnswer): NewEvent[] {

@@ -1,13 +1,14 @@
 /** Gives the model the AGENTS.md of each folder that it works beneath. */
 import { windowOf } from "../ask/window";
-import { RULES_SHARE, rulesIn, rulesText } from "../context/project";
+import { RULES_SHARE, rulesFilesIn, rulesIn, rulesText, WITHDRAWN } from "../context/project";
 import { standingAttachments } from "../context/recap";
 import { estimateTokens } from "../context/tokens";
 import { type Attachment, type ChatEvent, editsOf, ofType } from "../events";
+import type { Workspace } from "../ports";
 import type { Task } from "../task";
-import { isDependency } from "../text/dependencies";
-import { parentOf, seenIn } from "../tools/files";
-import { sum, unlessAborted } from "../util";
+import { installedFolders } from "../text/dependencies";
+import { lastSeen, parentOf, seenIn } from "../tools/files";
+import { isRecord, parseJson, sum, unlessAborted } from "../util";
 
 /** With less of their share left than this, rules are named and not shown. */
 const LEAST_SHARE = 0.02;
@@ -21,7 +22,7 @@ export class NestedRules {
     this.next = this.start;
   }
 
-  /** Records the rules that the model has not had yet. True if there were any. */
+  /** Records the rules that the model has not had yet. True if it has neither read nor written some of them. */
   async add(): Promise<boolean> {
     const { chat, workspace, permissions, outputs, signal } = this.task;
     // What was sent during an attempt has gone with it.
@@ -29,14 +30,23 @@ export class NestedRules {
       this.next = this.start;
       this.looked.clear();
     }
-    const folders = chat.events.slice(this.next).flatMap(pathsIn).flatMap(foldersAbove);
+    const installedIn = installedFolders(workspace);
+    const paths = chat.events
+      .slice(this.next)
+      .flatMap((event) => [...pathsIn(event), ...commandFolders(event, workspace)]);
+    // An installed package's rules are for its own authors.
+    const folders = paths.flatMap(foldersAbove).filter((folder) => !installedIn(`${folder}/`));
     this.next = chat.events.length;
     const attachments: Attachment[] = [];
     for (const folder of folders) {
       if (this.looked.has(folder)) continue;
       this.looked.add(folder);
       const rules = await rulesIn(folder, { workspace, isProtected: permissions.isProtected });
-      if (!rules || standingAttachments(chat.events).get(rules.path)?.seen?.hash === rules.hash) continue;
+      const known = standingAttachments(chat.events);
+      for (const label of rulesFilesIn(folder))
+        if (label !== rules?.path && known.get(label)?.seen)
+          attachments.push({ label, text: WITHDRAWN, standing: true });
+      if (!rules || known.get(rules.path)?.seen?.hash === rules.hash) continue;
       const window = await unlessAborted(windowOf(this.task), signal);
       if (!window) break;
       const { path, hash, lines } = rules;
@@ -51,8 +61,9 @@ export class NestedRules {
         seen: { path, hash },
       });
     }
+    const areNew = attachments.some(({ seen }) => seen && lastSeen(chat.events, seen.path) !== seen.hash);
     if (attachments.length) chat.add({ type: "rules", attachments });
-    return attachments.length > 0;
+    return areNew;
   }
 
   /** An answer that came with the first edit beneath a folder was written without its rules. True if it goes back. */
@@ -72,9 +83,23 @@ function pathsIn(event: ChatEvent): string[] {
   return [...seenIn(event), ...(event.type === "result" ? editsOf(event) : [])].map(({ path }) => path);
 }
 
-/** From the outermost. An installed package's rules are for its own authors, and a skill in the home folder has none. */
+/** Where a reply's commands run, each ending in "/". */
+function commandFolders(event: ChatEvent, workspace: Workspace): string[] {
+  return (event.type === "reply" ? event.calls : []).flatMap((call) => {
+    const args = call.name === "run_command" ? parseJson(call.arguments) : undefined;
+    if (!isRecord(args)) return [];
+    const folder = [args.cwd, /^[\s(]*cd +([^\s;&|]+)/.exec(String(args.command))?.[1]].filter(Boolean).join("/");
+    try {
+      return folder ? `${workspace.resolve(folder).path}/` : [];
+    } catch {
+      return [];
+    }
+  });
+}
+
+/** From the outermost. A skill in the home folder has none. */
 function foldersAbove(path: string): string[] {
   const folder = parentOf(path);
   if (folder === "." || path.startsWith("~/")) return [];
-  return [...foldersAbove(folder), ...(isDependency(path) ? [] : [folder])];
+  return [...foldersAbove(folder), folder];
 }

@@ -1,18 +1,47 @@
 /** Edits the source of a notebook's cells, and leaves every other byte of its JSON alone. */
 import { findNodeAtLocation, parseTree } from "jsonc-parser";
 import { isRecord, parseJson } from "../util";
+import { followLineEnds, withLf } from "./line-ends";
 import { type Replaced, replaceIn } from "./matching";
 import { type Merged, mergeBlock } from "./merge-block";
-import { type Cell, cellsOf } from "./notebook";
+import { type Cell, cellsOf, readableText } from "./notebook";
 import { outline } from "./outline";
+import { applyHunksTo } from "./patch";
 import { refusePlaceholder } from "./placeholder";
 import { type Purpose, Unmergeable } from "./purpose";
 import { scan } from "./source";
+
+type Hunks = Parameters<typeof applyHunksTo>[1];
 
 /** Private-use characters stand around the lines between two sources, so that lines count as they do in a read. */
 const [GAP_START, GAP_END] = ["\ue000", "\ue001"];
 const GAP = new RegExp(`${GAP_START}\\n*${GAP_END}`);
 const MARKS = new RegExp(`[${GAP_START}${GAP_END}]+`, "g");
+
+const CELL_LINE = /^# %% cell \d+ \(\w+\)\r?$/m;
+const NO_NEW_CELLS =
+  'Nothing was changed: a "# %% cell" line only shows where a cell starts. To add or remove a cell, change the JSON.';
+
+/** Like `applyHunksTo`, on the text that a read shows. Hunks that fit only the JSON are applied to that. */
+export function patchCells(path: string, text: string, hunks: Hunks): ReturnType<typeof applyHunksTo> {
+  const cells = cellsOf(text);
+  if (typeof cells === "string" || !cells.length) return applyHunksTo(text, hunks);
+  const patched = applyHunksTo(`${withLf(readableText(path, text))}\n`, hunks);
+  if ("miss" in patched) {
+    const inJson = applyHunksTo(text, hunks);
+    return "miss" in inJson ? patched : inJson;
+  }
+  const [lead, ...parts] = patched.text.split(CELL_LINE);
+  if (lead || parts.length !== cells.length) throw new Error(NO_NEW_CELLS);
+  const sources: string[] = [];
+  for (const [index, part] of parts.entries()) {
+    const end = ["", ...(cells[index]?.outputLines ?? []), ""].join("\n");
+    if (!part.endsWith(end))
+      return { miss: 'the "#>" lines are output. They cannot be changed, and no code follows them.' };
+    sources.push(part.slice(1, -end.length));
+  }
+  return { ...patched, text: withSources(text, cells, sources) };
+}
 
 /** Like `replaceIn`, on the sources. Text that only the JSON holds, such as a kernel's name, is replaced there. */
 export function replaceInCells(text: string, target: string, replacement: string, all: boolean): Replaced {
@@ -20,7 +49,7 @@ export function replaceInCells(text: string, target: string, replacement: string
   if (typeof cells === "string") return replaceIn(text, target, replacement, all);
   const sources = cells.map(({ source }, index) => {
     const outputs = "\n".repeat(cells[index - 1]?.outputLines.length ?? 0);
-    return `${GAP_START}${outputs}${GAP_END}\n${source}\n`;
+    return `${GAP_START}${outputs}${GAP_END}\n${withLf(source)}\n`;
   });
   const replaced = replaceIn(sources.join(""), target, replacement, all);
   if ("miss" in replaced) {
@@ -58,11 +87,13 @@ export function mergeIntoCell(path: string, text: string, block: string, purpose
 function withSources(text: string, cells: Cell[], sources: string[]): string {
   const tree = parseTree(text);
   let result = text;
-  for (const [index, source] of [...sources.entries()].reverse()) {
+  for (const [index, next] of [...sources.entries()].reverse()) {
     const old = cells[index]?.source ?? "";
+    const source = followLineEnds(old, withLf(next));
     const node = tree && source !== old && findNodeAtLocation(tree, ["cells", index, "source"]);
     if (!node) continue;
     refusePlaceholder(old, source);
+    if (CELL_LINE.test(source) && !CELL_LINE.test(old)) throw new Error(NO_NEW_CELLS);
     const slice = ({ offset, length }: typeof node): string => text.slice(offset, offset + length);
     const items = node.children ?? [];
     const spellings = new Map(items.map((item) => [item.value, slice(item)]));

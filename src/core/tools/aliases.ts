@@ -108,9 +108,18 @@ const TOOLS: Record<string, Vocabulary> = {
     convert(args, given) {
       const edits = listOf(given("edits edit replacements")) ?? blocksIn(given("diff"));
       if (edits && (edits.length || args.old_string === undefined)) {
-        const withPath = (edit: Args): Args => ({ ...edit, path: lookUp(edit, PATH) ?? args.path });
+        const withPath = (edit: Args): Args => ({
+          ...edit,
+          path: lookUp(edit, PATH) || args.path,
+          replace_all: flagOf(
+            lookUp(edit, "replace_all allow_multiple") ?? (args.old_string ? undefined : args.replace_all),
+          ),
+        });
         const steps = each(edits, (edit) => (isRecord(edit) ? translate("edit_file", withPath(edit)) : undefined));
-        const all = steps && [...(args.old_string ? [args] : []), ...steps.map(([, edit]) => edit)];
+        const all = steps && [
+          ...(args.old_string ? [{ ...args, replace_all: flagOf(args.replace_all) }] : []),
+          ...steps.map(([, edit]) => edit),
+        ];
         return all && [["edit_file", all.length > 1 ? { edits: all } : { ...all[0] }]];
       }
       const replace_all = args.replace_all ?? (Number(given("expected_replacements")) > 1 || undefined);
@@ -187,6 +196,8 @@ const has = (list: string, name: string): boolean => wordsOf(list).map(keyOf).in
 /** Formats that are like XML give every value as text. */
 const isOn = (value: unknown): boolean =>
   !/^(?:|null|false|0|"(?:false|0|)"|\{\}|\[\])$/i.test(JSON.stringify(value) ?? "");
+
+const flagOf = (value: unknown): boolean | undefined => (value === undefined ? undefined : isOn(value));
 
 /** The value of the first of `names` that is given. Its exact spelling wins. */
 function lookUp(args: Args, names: string): unknown {

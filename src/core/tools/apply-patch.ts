@@ -1,5 +1,7 @@
 import * as z from "zod";
 import { followLineEnds, withLf } from "../text/line-ends";
+import { isNotebook } from "../text/notebook";
+import { patchCells } from "../text/notebook-edit";
 import { applyHunksTo, parsePatch } from "../text/patch";
 import { refusePlaceholder } from "../text/placeholder";
 import { readExisting } from "./files";
@@ -40,7 +42,10 @@ export const applyPatch = defineTool({
       return editOf({ place, before: file.text, after: "", whole: false, deletes: true });
     }
 
-    const patched = applyHunksTo(withLf(file.text), change.hunks);
+    const text = withLf(file.text);
+    const patched = isNotebook(place.path)
+      ? patchCells(place.path, text, change.hunks)
+      : applyHunksTo(text, change.hunks);
     if ("miss" in patched) return miss(patched.miss);
     const after = followLineEnds(file.text, patched.text);
     if (after === file.text) return miss("the patch adds the same lines that it removes.");

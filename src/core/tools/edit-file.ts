@@ -20,13 +20,14 @@ const replacement = z.object({
   new_string: z.string(),
   replace_all: z.boolean().optional(),
 });
+const written = replacement.extend({ old_string: z.string() }).partial();
 type Replacement = z.infer<typeof replacement>;
 
 export const editFile = defineTool({
   name: "edit_file",
   description: "Replace exact, unique text. edits makes several, all or none.",
   kind: "edit",
-  schema: replacement.partial().extend({ edits: z.array(replacement.partial()).max(MOST_EDITS).optional() }),
+  schema: written.extend({ edits: z.array(written).max(MOST_EDITS).optional() }),
   async prepare({ edits = [], ...own }, context) {
     const replacements = replacementsIn(own, edits);
     const places = replacements.map(({ path }) => context.workspace.resolve(path));
@@ -40,11 +41,22 @@ export const editFile = defineTool({
   },
 });
 
-/** An edit in the list that names no file is to the call's own. */
+/**
+ * An edit in the list that names no file is to the call's own. Some models fill in every field, so a blank edit and a
+ * repeated one are passed over.
+ */
 function replacementsIn(own: Partial<Replacement>, edits: Partial<Replacement>[]): Replacement[] {
-  const listed = edits.map((edit, index) => ({ edit: { path: own.path, ...edit }, field: `edits.${index}.` }));
-  const hasOwn = !edits.length || own.old_string !== undefined;
-  return [...(hasOwn ? [{ edit: own, field: "" }] : []), ...listed].map(({ edit, field }) => {
+  const isBlank = ({ old_string, new_string }: Partial<Replacement>): boolean => !old_string && !new_string;
+  const replace_all = isBlank(own) ? own.replace_all : undefined;
+  const listed = edits.map((edit, index) => ({
+    edit: { replace_all, ...edit, path: edit.path || own.path },
+    field: `edits.${index}.`,
+  }));
+  const given = [{ edit: own, field: "" }, ...listed].filter(({ edit }) => !isBlank(edit));
+  const distinct = new Map(
+    given.map((each) => [JSON.stringify([each.edit.path, each.edit.old_string, each.edit.new_string]), each]),
+  );
+  return (distinct.size ? [...distinct.values()] : [{ edit: own, field: "" }]).map(({ edit, field }) => {
     const parsed = replacement.safeParse(edit);
     if (parsed.success) return parsed.data;
     throw new Error(

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { dependencyFolderOf } from "../text/dependencies";
+import { installedFolders } from "../text/dependencies";
 import { oneLine, unique } from "../util";
 import { entryName, notFound } from "./files";
 import { defineTool } from "./tool";
@@ -23,8 +23,9 @@ export const listFiles = defineTool({
         if (kind === "file") throw new Error(`${place.path} is a file. Use read_file.`);
         const { items, complete } = await workspace.list(place, recursive ? max_depth : 1);
         if (!items.length) return { text: `${place.path} is empty, or holds only ignored files.` };
-        const closed = unique(items.flatMap(({ path }) => dependencyFolderOf(path, place.path) ?? []));
-        const own = items.filter(({ path }) => !dependencyFolderOf(path, place.path));
+        const folderOf = installedFolders(workspace);
+        const closed = unique(items.flatMap(({ path }) => folderOf(path, place.path) ?? []));
+        const own = items.filter(({ path }) => !folderOf(path, place.path));
         const notes = [
           !complete && `The listing stopped at ${items.length} entries. List a subfolder.`,
           closed.length && `Dependencies are not opened: ${oneLine(closed.sort().join(", "), 200)}.`,

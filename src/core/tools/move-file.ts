@@ -49,7 +49,11 @@ async function filesIn(from: Place, to: Place, workspace: Workspace): Promise<Mo
     (!complete || files.length > MOST_FILES ? `more than ${MOST_FILES} files` : "") ||
     (holdsRepository ? "a git repository" : "") ||
     (files.some(({ kind }) => kind === "link") ? "a link" : "") ||
-    (files.length ? "" : "no file");
+    (files.length ? "" : "no file") ||
+    // Only files are moved and reverted, so it would be lost.
+    (items.some(({ kind, path }) => kind === "folder" && !files.some((file) => isUnder(file.path, path)))
+      ? "an empty folder"
+      : "");
   if (obstacle) throw new Error(`${from.path} holds ${obstacle}, so nothing was moved. Move it with a command.`);
   return files.map(({ path }) => ({
     from: workspace.resolve(path),

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { NavigationQuery, SearchHit } from "../ports";
-import { dependencyFolderOf } from "../text/dependencies";
+import { installedFolders } from "../text/dependencies";
 import { DECLARES, lastNameOf, wordPattern } from "../text/names";
 import { definitionsIn } from "../text/outline";
 import { notFound, readExisting } from "./files";
@@ -58,7 +58,8 @@ async function matches({ symbol, place }: NavigationQuery, context: ToolContext,
   const { workspace, isProtected } = context;
   const name = lastNameOf(symbol);
   const scope = workspace.kindOf(place) === "file" ? workspace.resolve(".") : place;
-  const accepts = (path: string): boolean => !isProtected(path) && !dependencyFolderOf(path, scope.path);
+  const folderOf = installedFolders(workspace);
+  const accepts = (path: string): boolean => !isProtected(path) && !folderOf(path, scope.path);
   const { items } = await workspace.search({ pattern: name, regex: false, place: scope, accepts }, signal);
   const [word, declared] = ["", DECLARES].map((prefix) => new RegExp(prefix + wordPattern(name), "u"));
   const rank = ({ text }: SearchHit): number => Number(declared?.test(text));

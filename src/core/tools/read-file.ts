@@ -2,7 +2,7 @@ import * as z from "zod";
 import { pageOf } from "../context/file-view";
 import type { Place } from "../ports";
 import { readableText } from "../text/notebook";
-import { fingerprint, messageOf, unique } from "../util";
+import { fingerprint, messageOf } from "../util";
 import { linesOf, readExisting } from "./files";
 import { defineTool, type ToolContext, type ToolOutput } from "./tool";
 
@@ -24,7 +24,8 @@ export const readFile = defineTool({
     const { workspace, homeSkills, numbersLines } = context;
     const resolve = (named: string): Place => homeSkills.resolve(named) ?? workspace.resolve(named);
     const read = (place: Place): Promise<ToolOutput> => readPage(place, offset || 1, limit, context);
-    const places = unique(paths.length && !path ? paths : [path ?? "", ...paths]).map(resolve);
+    const named = (paths.length && !path ? paths : [path ?? "", ...paths]).map(resolve);
+    const places = [...new Map(named.map((place) => [place.named, place])).values()];
     const [only] = places;
     if (only && places.length === 1) return { kind: "read", places, run: () => read(only) };
     return {

@@ -2,8 +2,9 @@ import * as z from "zod";
 import type { SymbolPosition } from "../ports";
 import { merge } from "../text/hunks";
 import { followLineEnds, withLf } from "../text/line-ends";
+import { wordPattern } from "../text/names";
 import { definitionsIn, shortName } from "../text/outline";
-import { readExisting } from "./files";
+import { linesOf, readExisting } from "./files";
 import { leftOver } from "./left-over";
 import { defineTool, editOf, type FileEdit, type ToolContext } from "./tool";
 
@@ -28,7 +29,7 @@ export const renameSymbol = defineTool({
     const [, path = "", line] = /^(.*?)(?::(\d+))?$/s.exec(written) ?? [];
     const place = workspace.resolve(path);
     if (isProtected(place)) throw new Error(`${place.named} is a protected path. ${BY_HAND}`);
-    await readExisting(workspace, place);
+    const { text } = await readExisting(workspace, place);
     const parts = symbol.replace(/\(.*$/, "").split(/\.|::/);
     const [name = symbol, owner] = parts.toReversed();
     if (name === new_name) throw new Error("Nothing was changed: new_name is the symbol's present name.");
@@ -40,19 +41,36 @@ export const renameSymbol = defineTool({
           : `No language server knows ${name} in ${place.path}.`;
       throw new Error(`Nothing was changed. ${cause} ${BY_HAND} ${await leftOver(name, [], context)}`.trim());
     };
-    const found = await navigator.locate(name, place, signal);
+    if (line && !hasWord(linesOf(text)[Number(line) - 1] ?? "", name))
+      throw new Error(`Nothing was changed: line ${line} of ${place.path} does not have ${name}.`);
+    const found = await navigator.locate(name, place, signal, line ? Number(line) : undefined);
     if (found === "timeout" || !found.length) return giveUp(found);
-    const onLine = found.filter((each) => each.path === place.path && each.line === Number(line));
-    const position = await theOneMeant(onLine.length ? onLine : found, name, owner, context);
+    const position = await theOneMeant(found, name, owner, context);
     const changes = await navigator.rename({ ...position, name }, new_name, signal);
     if (changes === "timeout" || !changes.length) return giveUp(changes);
 
     const files = await Promise.all(changes.map((change) => fileEditOf(change, context)));
     const edited = files.map((file) => file.place.path);
     const others = await leftOver(name, edited, context);
-    return { ...editOf(...files), remark: others && `${others} The language server took those for something else.` };
+    const remarks = [
+      ...files.flatMap((file) => cautionsOf(file, name, new_name)),
+      others && `${others} See whether they mean the same symbol.`,
+    ];
+    return { ...editOf(...files), remark: remarks.filter(Boolean).join(" ") };
   },
 });
+
+const hasWord = (text: string, word: string): boolean => new RegExp(wordPattern(word), "u").test(text);
+
+/** Servers neither check for a clash, nor follow a name past an export such as `{ old: new }` or `{ new as old }`. */
+function cautionsOf({ place: { path }, before = "", after }: FileEdit, name: string, newName: string): string[] {
+  const old = linesOf(before);
+  const alias = linesOf(after).findIndex((line, index) => line !== old[index] && hasWord(line, name));
+  return [
+    hasWord(before, newName) ? `${path} already had the word ${newName}: check that the two do not clash.` : "",
+    alias >= 0 ? `${path}:${alias + 1} keeps ${name} beside ${newName}, so what imports it still uses ${name}.` : "",
+  ];
+}
 
 /** Of several definitions, `Cart.total` means the one in `Cart`, and a bare name the one at a file's top level. */
 async function theOneMeant(
@@ -67,7 +85,12 @@ async function theOneMeant(
     const definition = definitionsIn(position.path, text).find(
       (each) => shortName(each) === name && each.header === position.line - 1,
     );
-    if (definition && definition.parents.at(-1)?.name === owner) fitting.push(position);
+    const parent = definition?.parents.at(-1)?.name;
+    if (definition && parent === owner) fitting.push(position);
+    else if (found.length === 1 && owner && parent && !/^(this|self)$/.test(owner))
+      throw new Error(
+        `Nothing was changed: the ${name} at ${position.path}:${position.line} belongs to ${parent}. Give the file that defines ${owner} as path.`,
+      );
   }
   const [meant, other] = found.length === 1 ? found : fitting;
   if (meant && !other) return meant;

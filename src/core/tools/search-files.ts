@@ -1,7 +1,7 @@
 import { Minimatch } from "minimatch";
 import * as z from "zod";
 import type { SearchHit, SearchQuery, SearchResult } from "../ports";
-import { dependencyFolderOf } from "../text/dependencies";
+import { dependencyFolderOf, installedFolders } from "../text/dependencies";
 import { unique } from "../util";
 import { notFound } from "./files";
 import { byPosition, fileCounts, hitLines, withContext, withDefinitions } from "./search-results";
@@ -46,10 +46,15 @@ export const searchFiles = defineTool({
           return { text: ["No matches.", scope, ...notes].filter(Boolean).join(" ") };
         }
 
-        const folderOf = (hit: SearchHit): string | undefined => dependencyFolderOf(hit.path, place.path);
+        const installedIn = installedFolders(workspace);
+        const folderOf = (hit: SearchHit): string | undefined => installedIn(hit.path, place.path);
+        const doubt = (hit: SearchHit): number => (dependencyFolderOf(hit.path, place.path) ? 1 : 0);
         const [own, installed] = [items.filter((hit) => !folderOf(hit)), items.filter(folderOf)];
         const isCrowded = own.length > 0 && installed.length > MOST_NAMED;
-        const hits = [...own.sort(byPosition), ...(isCrowded ? [] : installed.sort(byPosition))];
+        const hits = [
+          ...own.sort((a, b) => doubt(a) - doubt(b) || byPosition(a, b)),
+          ...(isCrowded ? [] : installed.sort(byPosition)),
+        ];
         const files = files_only ? fileCounts(hits) : undefined;
         const more = (files ?? hits).length - max_results;
         const unit = files ? "files" : "matches";

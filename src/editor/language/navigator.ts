@@ -20,7 +20,7 @@ const ANSWER_MS = 25_000;
 const STARTUP_TRIES = 6;
 
 type Definition = vscode.Location | vscode.LocationLink;
-type Named = Pick<NavigationQuery, "symbol" | "place">;
+type Named = Pick<NavigationQuery, "symbol" | "place"> & { line?: number };
 type Renamed = ReturnType<Navigator["rename"]>;
 
 const ask = async <Item>(provider: string, ...args: unknown[]): Promise<Item[]> =>
@@ -38,8 +38,11 @@ export class EditorNavigator implements Navigator {
       : lines;
   }
 
-  async locate(name: string, file: Place, signal: AbortSignal): Promise<SymbolPosition[] | "timeout"> {
-    const found = await inTime(this.definitionsOf({ symbol: name, place: file }, signal, USES_FOR_RENAME), signal);
+  async locate(name: string, file: Place, signal: AbortSignal, line?: number): Promise<SymbolPosition[] | "timeout"> {
+    const found = await inTime(
+      this.definitionsOf({ symbol: name, place: file, line }, signal, USES_FOR_RENAME),
+      signal,
+    );
     if (found === "timeout") return found;
     const pathOf = shareablePaths();
     const positions: SymbolPosition[] = [];
@@ -159,8 +162,10 @@ export class EditorNavigator implements Navigator {
     const documents = await this.documentsNaming({ ...query, symbol: name }, signal);
     const uses = documents.flatMap((document) =>
       [...document.getText().matchAll(word)]
+        .map(({ index }) => document.positionAt(index))
+        .filter(({ line }) => query.line === undefined || line + 1 === query.line)
         .slice(0, mostUses)
-        .map(({ index }) => [document.uri, document.positionAt(index)]),
+        .map((position) => [document.uri, position]),
     );
     const found = await patiently(documents, signal, async () =>
       (await Promise.all(uses.map((use) => ask<Definition>("Definition", ...use)))).flat(),

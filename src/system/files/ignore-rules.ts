@@ -23,6 +23,17 @@ interface State {
   isIgnored?: boolean;
 }
 
+/** Unlike git, ripgrep stops at a line that is not UTF-8, expands braces, and drops a tab at a line's end. */
+const MISREAD = /\ufffd|^[^#\n].*[{\t]/m;
+/** The folders in which a listing has met such a file. */
+const misread = new Set<string>();
+
+export function ripgrepMisreadsRulesOf(target: string): boolean {
+  const holds = (outer: string, inner: string): boolean =>
+    path.join(inner, path.sep).startsWith(path.join(outer, path.sep));
+  return [...misread].some((folder) => holds(folder, target) || holds(target, folder));
+}
+
 /** The rules that hold in one folder. */
 export class IgnoreRules {
   /** No listing from above gets here. */
@@ -106,6 +117,7 @@ export class IgnoreRules {
     // Git follows no link to a .gitignore.
     const layerOf = (file: string, stat = fs.statSync): Layer[] => {
       const text = quietly(() => stat(file, { throwIfNoEntry: false })?.isFile() && fs.readFileSync(file, "utf8"));
+      if (text && MISREAD.test(text)) misread.add(folder);
       return text
         ? [{ matcher: ignore({ ignoreCase: ignoresCase, allowRelativePaths: true }).add(text), way: "" }]
         : [];

@@ -68,11 +68,15 @@ export async function repositoryAt(root: string): Promise<RepositoryFacts | unde
   return known.get(root)?.facts;
 }
 
-export async function isTracked(file: string): Promise<boolean> {
+/** What is only staged, as after a careless `git add -A`, does not count. */
+export async function isCommitted(file: string): Promise<boolean> {
   const real = quietly(() => fs.realpathSync.native(file));
   const root = real && repositoryAround(real);
   const name = root && path.relative(root, real).replaceAll(path.sep, "/");
-  return Boolean(name && (await repositoryAt(root))?.tracked.has(name));
+  if (!name || !(await repositoryAt(root))?.tracked.has(name)) return false;
+  const listed = await askGit(root, ["--literal-pathspecs", "ls-tree", "HEAD", "--", name]);
+  // That fails before the first commit.
+  return listed === undefined ? (await askGit(root, ["rev-list", "-n1", "--all"])) !== "" : listed !== "";
 }
 
 /** The repositories below `folder` that a listing has come across. Each task starts with one, for its snapshot. */

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { quietly } from "./disk";
 import type { Folders } from "./folders";
-import { IgnoreRules } from "./ignore-rules";
+import { IgnoreRules, ripgrepMisreadsRulesOf } from "./ignore-rules";
 import { askGit, repositoriesMetIn } from "./repositories";
 
 export interface Scope {
@@ -29,15 +29,19 @@ export async function scopeOf({ real, prefix, inner }: ReturnType<Folders["expan
   const repository = rules?.repository;
   const shows = rules?.filter();
   const start = [prefix, inner].filter(Boolean).join("/");
-  const flags = repository
-    ? [
-        ...(fs.existsSync(repository.globalFile) ? [`--ignore-file=${repository.globalFile}`] : []),
-        ...(repository.ignoresCase ? ["--ignore-file-case-insensitive"] : []),
-      ]
-    : ["--no-require-git", "--no-ignore-parent"];
+  const cwd = repository?.root ?? real;
+  const flags =
+    rules && ripgrepMisreadsRulesOf(target)
+      ? withoutRules(rules, cwd)
+      : repository
+        ? [
+            ...(fs.existsSync(repository.globalFile) ? [`--ignore-file=${repository.globalFile}`] : []),
+            ...(repository.ignoresCase ? ["--ignore-file-case-insensitive"] : []),
+          ]
+        : ["--no-require-git", "--no-ignore-parent"];
   const tracked = trackedYetIgnored([...(repository ? [target] : []), ...repositoriesMetIn(target)]);
   return {
-    cwd: repository?.root ?? real,
+    cwd,
     runs: {
       async *[Symbol.asyncIterator]() {
         yield [...TREE_FLAGS, ...flags, "--", target];
@@ -48,6 +52,18 @@ export async function scopeOf({ real, prefix, inner }: ReturnType<Folders["expan
     pathOf: (file) => [prefix, ...path.relative(real, file).split(path.sep)].filter(Boolean).join("/"),
     covers: async (file) => shows?.(start ? file.slice(start.length + 1) : file) ?? true,
   };
+}
+
+/** Only the ignored folders at the top are spared, to save time. `covers` removes the rest. */
+function withoutRules(rules: IgnoreRules, cwd: string): string[] {
+  const entries = quietly(() => fs.readdirSync(rules.folder, { withFileTypes: true })) ?? [];
+  const hidden = entries.filter((entry) => entry.isDirectory() && rules.hides(entry.name, true));
+  const globOf = ({ name }: fs.Dirent): string =>
+    path
+      .relative(cwd, path.join(rules.folder, name))
+      .replaceAll(path.sep, "/")
+      .replace(/[\\*?[\]{}]/g, "\\$&");
+  return ["--no-ignore", ...hidden.map((entry) => `--glob=!/${globOf(entry)}/`)];
 }
 
 /** Without links and what lies behind them, which ripgrep would follow once they are named. */

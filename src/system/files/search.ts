@@ -102,6 +102,7 @@ async function searchDisk(
   };
   const onTooLarge = (file: string): unknown => tooLarge.add(pathOf(file));
   const onUndecoded = (file: string): boolean => undecoded.add(pathOf(file)).size > 0;
+  const onNotebook = (file: string): boolean => !isNotebook(file) || onUndecoded(file);
   for await (const run of runs) {
     const args = [...flags, ...run];
     complete &&= await ripgrep(program, {
@@ -113,9 +114,9 @@ async function searchDisk(
     });
     if (/\P{ASCII}|\\[pux]/u.test(query.pattern))
       await ripgrep(program, { args: ["-l", `--regexp=${NOT_UTF8}`, ...args], cwd, signal, onLine: onUndecoded });
-    // In a notebook's JSON, quotes are escaped and a line has other ends.
-    if (/["\\^$]/.test(query.pattern))
-      await ripgrep(program, { args: ["--files", "--glob=*.ipynb", ...args], cwd, signal, onLine: onUndecoded });
+    // In a notebook's JSON, quotes and perhaps all that is not ASCII are escaped, and a line has other ends.
+    if (/["\\^$]|\P{ASCII}/u.test(query.pattern))
+      await ripgrep(program, { args: ["--files", "--glob=*.ipynb", ...args], cwd, signal, onLine: onNotebook });
   }
   const covered = new Set<string>();
   for (const path of unique([...hits.map((hit) => hit.path), ...undecoded, ...tooLarge]))

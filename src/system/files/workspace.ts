@@ -174,7 +174,7 @@ export class DiskWorkspace implements Workspace {
     if (!stat.isFile()) throw new Error(`${place.path} is not a regular file.`);
     if (stat.size > MOST_BYTES)
       throw new Error(
-        `${place.path} has ${stat.size} bytes, and the limit is 16 MB. Use a command such as head or grep.`,
+        `${place.path} has ${stat.size} bytes, and the limit is 16 MB. Use a command instead, such as head or grep to read it.`,
       );
     return fs.readFileSync(this.folders.absolute(place.path));
   }

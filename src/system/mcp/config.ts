@@ -6,6 +6,7 @@ import { parseEnv } from "node:util";
 import * as z from "zod";
 import { t } from "../../core/l10n";
 import { describeIssues } from "../../core/settings";
+import { mostLike } from "../../core/text/similarity";
 import { isRecord, messageOf } from "../../core/util";
 import { quietly } from "../files/disk";
 
@@ -52,6 +53,16 @@ export function serverConfigOf(entry: unknown, field: string, around: Surroundin
 
 function configOf(entry: unknown, field: string, around: Surroundings): ServerConfig {
   if (!isRecord(entry)) throw new Error(`${field}: ${t("It must be an object.")}`);
+  for (const key of Object.keys(entry)) {
+    const meant = mostLike(
+      key.toLowerCase(),
+      [...Object.keys(entrySchema.shape), "disabled"],
+      (each) => each.toLowerCase(),
+      0.7,
+    );
+    if (meant && meant !== key && key !== "enabled")
+      around.warn(t("“{0}” is not known. Did you mean “{1}”?", `${field}.${key}`, meant));
+  }
   const parsed = entrySchema.safeParse({ url: entry.serverUrl ?? entry.httpUrl, ...entry });
   if (!parsed.success) throw new Error(describeIssues(parsed.error, `${field}.`));
   const { type, command, args, env, envFile, cwd = ".", url, headers } = parsed.data;
@@ -71,7 +82,7 @@ function configOf(entry: unknown, field: string, around: Surroundings): ServerCo
       command: fill(command, "command"),
       args: args.map((arg, index) => fill(arg, `args.${index}`, env)),
       env: {
-        ...(envFile && parseEnv(fs.readFileSync(pathIn(envFile, "envFile"), "utf8"))),
+        ...(envFile && parseEnv(new TextDecoder().decode(fs.readFileSync(pathIn(envFile, "envFile"))))),
         ...fillAll(env, "env"),
       } as Record<string, string>,
       cwd: pathIn(cwd, "cwd"),
@@ -83,7 +94,7 @@ function configOf(entry: unknown, field: string, around: Surroundings): ServerCo
   return { url: address, headers: fillAll(headers, "headers"), isSse: type === "sse" };
 }
 
-/** A bare `${NAME}` that is not set, or that the entry's `own` environment sets, may be meant for the server's shell. */
+/** A bare `${NAME}` that is not set, or that the text or the entry's `own` environment sets, may be meant for the server's shell. */
 function expand(text: string, field: string, { root, env, warn }: Surroundings, own: object): string {
   const known: Record<string, string> = {
     workspaceFolder: root,
@@ -99,7 +110,13 @@ function expand(text: string, field: string, { root, env, warn }: Surroundings, 
       throw new Error(
         `${field}: ${t("{0} is not supported. Name an environment variable, as in {1}.", whole, `\${env:NAME}`)}`,
       );
-    if (source ? source !== "env" : Object.hasOwn(own, name)) return whole;
+    if (
+      source
+        ? source !== "env"
+        : Object.hasOwn(own, name) ||
+          text.split(/[^\w=]/).some((word) => word.startsWith(`${name}=`) && !word.endsWith("="))
+    )
+      return whole;
     const value = (!source && Object.hasOwn(known, name) ? known[name] : env[name]) || fallback;
     if (value === undefined && (source || /^[A-Z_\d]+$/.test(name)))
       warn(`${field}: ${t("The variable {0} is not set.", name)}`);

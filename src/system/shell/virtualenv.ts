@@ -8,7 +8,7 @@ import type { CommandRequest } from "../../core/ports";
 import { VIRTUALENV_NAMES } from "../../core/text/dependencies";
 import { quietly } from "../files/disk";
 import type { Folders } from "../files/folders";
-import { isTracked } from "../files/repositories";
+import { isCommitted } from "../files/repositories";
 
 /** What the user has chosen for a workspace folder, best first: each an interpreter or its environment's folder. */
 export type Interpreters = (root: string) => string[];
@@ -26,7 +26,7 @@ export class Virtualenvs {
     private readonly chosen?: Interpreters,
   ) {}
 
-  /** The environment's folder. One that git tracks came with the clone, which must not choose what `PATH` finds. */
+  /** The environment's folder. One that is committed came with the clone, which must not choose what `PATH` finds. */
   async find(cwd: string): Promise<string | undefined> {
     const roots = this.folders.roots.map((root) => root.path);
     const above = [cwd];
@@ -39,7 +39,7 @@ export class Virtualenvs {
       .filter((folder) => isVirtualenv(folder) || isConda(folder));
     const nearest = above.flatMap((folder) => VIRTUALENV_NAMES.map((name) => path.join(folder, name)));
     for (const folder of [...chosen, ...nearest.filter(isVirtualenv)])
-      if (!(await isTracked(path.join(folder, PROGRAMS)))) return folder;
+      if (!(await isCommitted(path.join(folder, PROGRAMS)))) return folder;
     return undefined;
   }
 
@@ -60,7 +60,7 @@ export class Virtualenvs {
   /** Models write `cd api && pytest` more often than they pass a folder. */
   private folderOf({ command, cwd }: Request): string {
     const start = this.folders.absolute(cwd.path);
-    const [program, target] = /^\s*cd\s/.test(command) ? (parseScript(command).commands[0] ?? []) : [];
+    const [program, target] = /^[\s(]*cd\s/.test(command) ? (parseScript(command).commands[0] ?? []) : [];
     const moved = program && target && !target.expands && path.resolve(start, target.value);
     return moved && this.folders.relative(moved) ? moved : start;
   }
