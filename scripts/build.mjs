@@ -3,6 +3,8 @@
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import * as esbuild from "esbuild";
+import { noticesFor } from "./lib/build/notices.mjs";
+import { smallerDetector } from "./lib/build/smaller-detector.mjs";
 
 const require = createRequire(import.meta.url);
 const release = process.argv.includes("--release");
@@ -42,7 +44,7 @@ async function bundleForNode(entry, { target = "node22", outdir = "dist" } = {})
     mainFields: ["module", "main"],
     // The ES module build needs import.meta, which CommonJS lacks.
     alias: { [QUICKJS_LOADER]: require.resolve(QUICKJS_LOADER) },
-    plugins: [sharedVscode],
+    plugins: [sharedVscode, smallerDetector],
   });
   bundles.push(result);
   // esbuild splits only ES modules, and VS Code loads CommonJS.
@@ -55,19 +57,6 @@ async function bundleForNode(entry, { target = "node22", outdir = "dist" } = {})
     supported: { "dynamic-import": false },
     allowOverwrite: true,
   });
-}
-
-/** The licences of the bundled packages ask to travel with them. */
-function writeNotices() {
-  const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
-  const folders = new Set(inputs.flatMap((input) => input.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
-  const notices = [...folders].sort().map((folder) => {
-    const { name, version, license } = JSON.parse(fs.readFileSync(`${folder}/package.json`, "utf8"));
-    const files = fs.readdirSync(folder).filter((file) => /^licen[cs]e/i.test(file));
-    const texts = files.map((file) => fs.readFileSync(`${folder}/${file}`, "utf8"));
-    return [`${name} ${version} (${license})`, ...texts].join("\n\n");
-  });
-  fs.writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices.join(`\n${"-".repeat(80)}\n`));
 }
 
 fs.rmSync("dist", { recursive: true, force: true });
@@ -84,4 +73,5 @@ bundles.push(
     loader: { ".ttf": "file" },
   }),
 );
-writeNotices();
+const inputs = new Set(bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs)));
+fs.writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesFor([...inputs]));
