@@ -17,12 +17,17 @@ export async function answerDialog(page, button) {
 /** Reveals MyAgent's sidebar, and returns the frame that holds its content. */
 export async function findSidebar({ page, command }) {
   await command("myagent.chat.focus");
-  return waitFor("the sidebar's input box", async () => {
+  return findWebview(page, "the sidebar's input box", "textarea:visible");
+}
+
+/** Waits for the webview frame in which `selector` matches. `what` names it if the wait fails. */
+export function findWebview(page, what, selector) {
+  return waitFor(what, async () => {
     for (const frame of page.frames()) {
       if (frame === page.mainFrame()) continue;
       // A webview replaces its frames while it loads, which makes a query throw.
-      const inputs = frame.locator("textarea:visible").count();
-      if (await inputs.catch(() => 0)) return frame;
+      const matches = frame.locator(selector).count();
+      if (await matches.catch(() => 0)) return frame;
     }
   });
 }
