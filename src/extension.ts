@@ -4,7 +4,6 @@ import { Keys } from "./agent/keys";
 import { Services } from "./agent/services";
 import type { ChatEvent } from "./core/events";
 import { setTranslations } from "./core/l10n";
-import { parseSettings } from "./core/settings";
 import { logLineOf } from "./core/views/log-line";
 import { Approvals } from "./editor/approvals";
 import { ChatViews, PANEL } from "./editor/chat/chat-views";
@@ -20,7 +19,7 @@ import { editorHost } from "./editor/host";
 import { Changes } from "./editor/review/changes";
 import { InlineReview } from "./editor/review/review";
 import { managePermissions } from "./editor/setup/manage-permissions";
-import { SetUp } from "./editor/setup/set-up";
+import type { SetUp } from "./editor/setup/set-up";
 import { Typing } from "./editor/typing";
 
 /** What other extensions and scripts can use. */
@@ -44,7 +43,7 @@ export function activate(context: vscode.ExtensionContext): Api {
   const screen: Screen = new Screen(services);
   const changes = new Changes(screen, services.snapshots);
   const inspector = new Inspector(screen);
-  const setUp = new SetUp(keys, (signal) => models.test(parseSettings(host.settings()), signal));
+  const setUp = async (): Promise<SetUp> => new (await import("./editor/setup/set-up")).SetUp(keys, models);
   const editorContext = new EditorContext();
   const composer = new Composer(screen, editorContext, commits);
   const { extensionUri } = context;
@@ -76,7 +75,7 @@ export function activate(context: vscode.ExtensionContext): Api {
     history: () => showHistory(screen, resume),
     resumeChat: resume,
     exportChat: () => exportChat(screen),
-    switchModel: () => setUp.switchModel(),
+    switchModel: async () => (await setUp()).switchModel(),
     stop: () => screen.stop(),
     newChat: () => screen.startNew(),
     showSummary: async () => {
@@ -100,8 +99,9 @@ export function activate(context: vscode.ExtensionContext): Api {
     revertChanges: (index: number, file?: string) => changes.revert(index, file),
     restoreTo: (index: number) => changes.restoreTo(index),
     undoRevert: (index?: number) => changes.undoRevert(index),
-    setUpModel: () => setUp.setUpModel(),
-    setApiKey: () => setUp.setApiKey(),
+    setUpModel: async () => (await setUp()).setUpModel(),
+    addProfile: async () => (await setUp()).addProfile(),
+    setApiKey: async () => (await setUp()).setApiKey(),
     importConfig: async (uri?: vscode.Uri) => (await import("./editor/setup/import-config")).importConfig(keys, uri),
     managePermissions: () => managePermissions(grantFile, screen.agent().chat.id),
     resetPermissions: () => grantFile.reset(),

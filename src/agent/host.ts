@@ -1,7 +1,9 @@
 /** What a program must give to run agents. There are two hosts: src/editor and src/cli. */
 import type { IsProtected } from "../core/harness/protected-paths";
 import type { Answer, Approver, Navigator, Problems, Question, Reviewer } from "../core/ports";
+import type { Profile } from "../core/profiles";
 import type { Settings } from "../core/settings";
+import type { Server } from "../model/served-model";
 import type { Folders } from "../system/files/folders";
 import type { Buffers, DiskWorkspace } from "../system/files/workspace";
 import type { Display } from "../system/shell/commands";
@@ -16,7 +18,9 @@ export interface Host {
   /** Whether the value in force comes from a file in the workspace, which a cloned repository may own. */
   isSetByRepository(name: keyof Settings): boolean;
   /** The key for this endpoint, if it may have one. */
-  apiKey(baseUrl: string): Promise<string | undefined>;
+  apiKey(baseUrl: string, profile?: Profile): Promise<string | undefined>;
+  /** The editor's own language models. `timeout` is in seconds of silence. */
+  editorModels?(timeout: number): Promise<Server>;
   /** Hides the keys in a text that is about to be stored or shown. */
   redact(text: string): string;
   /** What has been learnt about servers. Losing it costs a request, and nothing else. */

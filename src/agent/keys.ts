@@ -1,3 +1,4 @@
+import type { Profile } from "../core/profiles";
 import { HIDDEN_KEY, SHORTEST_SECRET } from "../core/util";
 
 export interface Secrets {
@@ -36,16 +37,26 @@ export class Keys {
 
   constructor(private readonly secrets: Secrets) {}
 
-  async get(baseUrl: string): Promise<string | undefined> {
-    const key = (await this.secrets.get(`apiKey ${baseUrl}`))?.trim() || keyFromEnvironment(baseUrl, process.env);
+  /** A profile without a key of its own shares that of its endpoint. */
+  async get(baseUrl: string, profile?: Omit<Profile, "values">): Promise<string | undefined> {
+    const candidates = [
+      profile && (await this.secrets.get(secretName(baseUrl, profile.name))),
+      profile?.keyVariable && process.env[profile.keyVariable],
+      await this.secrets.get(secretName(baseUrl)),
+    ];
+    const key = candidates.map((each) => each?.trim()).find(Boolean) ?? keyFromEnvironment(baseUrl, process.env);
     this.redactor.add(key);
     return key;
   }
 
   /** An empty key removes the stored one. */
-  async set(baseUrl: string, key: string): Promise<void> {
+  async set(baseUrl: string, key: string, profile = ""): Promise<void> {
     this.redactor.add(key);
-    if (key.trim()) await this.secrets.store(`apiKey ${baseUrl}`, key.trim());
-    else await this.secrets.delete(`apiKey ${baseUrl}`);
+    if (key.trim()) await this.secrets.store(secretName(baseUrl, profile), key.trim());
+    else await this.secrets.delete(secretName(baseUrl, profile));
   }
+}
+
+function secretName(baseUrl: string, profile = ""): string {
+  return profile ? `apiKey ${baseUrl} ${profile}` : `apiKey ${baseUrl}`;
 }

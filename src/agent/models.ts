@@ -1,12 +1,16 @@
-import { sendRequest } from "../core/ask/send";
+import { t } from "../core/l10n";
 import type { Budget, Model } from "../core/ports";
+import { chosenProfile } from "../core/profiles";
 import type { Settings } from "../core/settings";
 import type { MonthlyUsage } from "../core/views/usage";
 import { normaliseBaseUrl } from "../model/base-url";
-import { type Memory, servedModel } from "../model/served-model";
+import { type Memory, type Server, servedModel } from "../model/served-model";
 import type { Ledger } from "../system/store/ledger";
+import type { TestOutcome } from "./connection-test";
 import type { Host } from "./host";
 
+/** Stands where an endpoint has its base URL. */
+export const EDITOR_ADDRESS = "vscode.lm";
 const REFUSED = "refusedFields.v1";
 
 /** Connects to the configured model, with what is remembered of it. */
@@ -14,7 +18,7 @@ export class Models {
   private readonly memory: Memory;
 
   constructor(
-    private readonly host: Pick<Host, "apiKey" | "state">,
+    private readonly host: Pick<Host, "apiKey" | "state" | "editorModels">,
     private readonly ledger: Ledger,
   ) {
     const all = (): Record<string, string[]> => (host.state.get(REFUSED) ?? {}) as Record<string, string[]>;
@@ -26,46 +30,45 @@ export class Models {
   }
 
   async connect(settings: Settings): Promise<Model> {
-    const baseUrl = baseUrlOf(settings);
-    const { Endpoint } = await import("../model/endpoint");
-    const endpoint = new Endpoint({ baseUrl, apiKey: await this.host.apiKey(baseUrl), timeout: settings.timeout });
-    return servedModel(endpoint, settings, this.memory);
+    return servedModel(await this.serverOf(settings), settings, this.memory);
   }
 
   budget(settings: Settings): Budget {
-    return this.ledger.budget(baseUrlOf(settings), settings.monthlyRequestLimit);
+    return this.ledger.budget(addressOf(settings), settings.monthlyRequestLimit);
   }
 
   /** Undefined while no valid endpoint is set. */
-  usage(baseUrl: string, limit: number): MonthlyUsage | undefined {
+  usage({ baseUrl, api, monthlyRequestLimit: limit }: Settings): MonthlyUsage | undefined {
     try {
-      return { ...this.ledger.totals(normaliseBaseUrl(baseUrl)), limit };
+      return { ...this.ledger.totals(addressOf({ baseUrl, api, dryRun: false })), limit };
     } catch {
       return undefined;
     }
   }
 
-  /** Forgets what was learnt, and makes one small request. Returns what went wrong, if anything. */
-  async test(settings: Settings, signal: AbortSignal): Promise<string | undefined> {
-    const model = await this.connect(settings);
+  /** Forgets what was learnt, and tries the model out, even in a dry run. */
+  async test(settings: Settings, signal: AbortSignal): Promise<TestOutcome> {
+    const { testConnection } = await import("./connection-test");
     this.memory.described.clear();
-    this.memory.setRefused(model.origin, []);
-    // The first token proves the connection, and a slow model need not be waited for.
-    const answered = new AbortController();
-    const body = {
-      model: settings.model,
-      messages: [{ role: "user" as const, content: "Reply with OK." }],
-      stream: true as const,
-    };
-    const reply = await sendRequest({ model, settings, budget: this.budget(settings) }, body, {
-      signal: AbortSignal.any([signal, answered.signal]),
-      onDelta: (delta) => (delta.text || delta.reasoning) && answered.abort(),
-    });
-    return "cure" in reply && !answered.signal.aborted ? `${reply.message} ${reply.advice}` : undefined;
+    this.memory.setRefused(`${addressOf(settings)} ${settings.model}`, []);
+    const model = await this.connect({ ...settings, dryRun: false });
+    return testConnection({ model, settings, budget: this.budget(settings) }, signal);
+  }
+
+  private async serverOf(settings: Settings): Promise<Server> {
+    if (settings.api === "vscode") {
+      if (!this.host.editorModels) throw new Error(t("VS Code's language models can be used only inside VS Code."));
+      return this.host.editorModels(settings.timeout);
+    }
+    const baseUrl = addressOf(settings);
+    const { Endpoint } = await import("../model/endpoint");
+    const apiKey = await this.host.apiKey(baseUrl, chosenProfile(settings));
+    return new Endpoint({ baseUrl, apiKey, headers: settings.requestHeaders, timeout: settings.timeout });
   }
 }
 
 /** A dry run needs no server. */
-function baseUrlOf({ baseUrl, dryRun }: Settings): string {
+function addressOf({ baseUrl, api, dryRun }: Pick<Settings, "baseUrl" | "api" | "dryRun">): string {
+  if (api === "vscode") return EDITOR_ADDRESS;
   return dryRun && !baseUrl ? "http://localhost" : normaliseBaseUrl(baseUrl);
 }

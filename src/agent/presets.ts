@@ -21,6 +21,16 @@ export const PRESETS: Preset[] = [
   { label: "Ollama", provider: "ollama", baseUrl: "http://localhost:11434/v1" },
   { label: "LM Studio", provider: "lmstudio", baseUrl: "http://localhost:1234/v1" },
   { label: "llama.cpp", provider: "llamacpp", baseUrl: "http://localhost:8080/v1" },
+  { label: "vLLM", provider: "vllm", baseUrl: "http://localhost:8000/v1" },
 ];
 
 export const PROVIDER_URLS = Object.fromEntries(PRESETS.map(({ provider, baseUrl }) => [provider, baseUrl]));
+
+/** The servers to look for on this machine. MYAGENT_LOCAL_SERVERS lists other base URLs, with commas between them. */
+export function localServers(env: NodeJS.ProcessEnv): Pick<Preset, "label" | "baseUrl">[] {
+  const listed = env.MYAGENT_LOCAL_SERVERS?.split(",").filter((url) => URL.canParse(url));
+  return (
+    listed?.map((url) => ({ label: new URL(url).host, baseUrl: url.trim() })) ??
+    PRESETS.filter(({ keyShape }) => !keyShape)
+  );
+}

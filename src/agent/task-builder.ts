@@ -4,7 +4,8 @@ import { PermissionManager } from "../core/harness/permission-manager";
 import { t } from "../core/l10n";
 import { withContext } from "../core/loop/begin";
 import type { Checkpoint, Navigator, Problems } from "../core/ports";
-import { parseSettings } from "../core/settings";
+import { withProfile } from "../core/profiles";
+import { hasModel, parseSettings } from "../core/settings";
 import type { Ending, Task } from "../core/task";
 import { BUILT_IN_TOOLS } from "../core/tools";
 import { navigate } from "../core/tools/navigate";
@@ -57,8 +58,8 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
     const answer = t("No folder is open. Open a folder for MyAgent to work in.");
     return { status: "error", answer, remedy: "openFolder" };
   }
-  const settings = parseSettings(host.settings());
-  if (!settings.dryRun && !(settings.baseUrl && settings.model))
+  const settings = withProfile(parseSettings(host.settings()));
+  if (!settings.dryRun && !hasModel(settings))
     return { status: "error", answer: t("No model is set up. Run MyAgent: Set Up Model."), remedy: "setUp" };
 
   const outputs = agent.outputs();

@@ -4,6 +4,7 @@ import path from "node:path";
 import { keyFromEnvironment } from "../agent/keys";
 import { PROVIDER_URLS } from "../agent/presets";
 import { t } from "../core/l10n";
+import { chosenProfile, withProfile } from "../core/profiles";
 import { parseSettings, type Settings } from "../core/settings";
 import { BUILT_IN_TOOLS } from "../core/tools";
 import { messageOf } from "../core/util";
@@ -45,7 +46,8 @@ export async function loadConfig(options: Options, around: Surroundings): Promis
     config = overlaid(config, contents);
     for (const warning of contents.warnings) around.warn(`${file}: ${warning}`);
     // The file holds a key and the rules, so the model may not read or change it unasked.
-    if (file.startsWith(path.join(cwd, path.sep))) protect.push(path.relative(cwd, file).replaceAll(path.sep, "/"));
+    const inside = path.relative(cwd, file).replaceAll(path.sep, "/");
+    if (!inside.startsWith("../") && !path.isAbsolute(inside)) protect.push(inside);
   };
 
   const own = path.join(home, CONFIG_NAME);
@@ -67,10 +69,14 @@ export async function loadConfig(options: Options, around: Surroundings): Promis
     }
   }
 
-  const { settings } = config;
+  const plain = { ...config.settings, profile: options.profile ?? config.settings.profile };
+  const settings = withProfile(plain);
+  const profileKey = env[chosenProfile(plain)?.keyVariable ?? ""]?.trim();
+  const plainKey = config.apiKey ?? (mayUseEnvKey ? keyFromEnvironment(plain.baseUrl, env) : undefined);
   return {
     ...config,
-    apiKey: config.apiKey ?? (mayUseEnvKey ? keyFromEnvironment(settings.baseUrl, env) : undefined),
+    secrets: profileKey ? [...config.secrets, profileKey] : config.secrets,
+    apiKey: profileKey || (settings.baseUrl === plain.baseUrl ? plainKey : undefined),
     settings: { ...withFlags(settings, options, cwd), protectedPaths: [...settings.protectedPaths, ...protect] },
   };
 }
@@ -84,7 +90,7 @@ function overlaid(config: Config, { settings, apiKey }: ConfigFile): Config {
     ...config,
     secrets: apiKey ? [...config.secrets, apiKey] : config.secrets,
     apiKey: apiKey ?? (keepsServer ? config.apiKey : undefined),
-    settings: { ...base, ...settings, permissions, deniedCommands },
+    settings: { ...base, ...(keepsServer ? {} : { requestHeaders: {} }), ...settings, permissions, deniedCommands },
   };
 }
 

@@ -7,6 +7,7 @@ import type { User } from "../agent/host";
 import { Redactor } from "../agent/keys";
 import { Services } from "../agent/services";
 import { setTranslations, t } from "../core/l10n";
+import { hasModel } from "../core/settings";
 import { messageOf } from "../core/util";
 import { withVisibleControls } from "../core/views/question";
 import { ifPresent } from "../system/files/disk";
@@ -58,8 +59,7 @@ async function work(options: Options): Promise<number> {
     consents: (file, requests) => askForConsent(file, requests, { home, terminal, signal: quit.signal }),
   });
   if (quit.signal.aborted) return EXIT.stopped;
-  const { baseUrl, model, dryRun } = config.settings;
-  if (!(baseUrl && model) && !dryRun && !options.revert)
+  if (!hasModel(config.settings) && !config.settings.dryRun && !options.revert)
     throw new Error(t("No model is set up. Run myagent --init, or set MYAGENT_BASE_URL and MYAGENT_MODEL."));
   for (const key of config.secrets) redactor.add(key);
 

@@ -12,6 +12,7 @@ Works on the request in the current folder. With no request, it asks for one aft
   --json              print the result as JSON on stdout, and the rest on stderr
   --max-turns N       for each request (50)
   --config FILE       in place of ./config.json
+  --profile NAME      one of the config's profiles, in place of its model
   --prompts DIR       a folder with 00-seq.txt that replaces the bundled prompt
   --log-dir DIR       where the log file goes (~/.myagent/logs)
   --revert            take back the last request's changes in this folder
@@ -28,6 +29,7 @@ export interface Options {
   mode: Mode;
   maxTurns?: number;
   config?: string;
+  profile?: string;
   prompts?: string;
   logDir?: string;
   interactive?: boolean;
@@ -56,6 +58,7 @@ export function readOptions(args: string[]): Options {
       version: flag,
       mode: text,
       config: text,
+      profile: text,
       prompts: text,
       "max-turns": text,
       "log-dir": text,

@@ -114,14 +114,30 @@ export interface HookEvent {
   endsTask?: string;
 }
 
+/** What one chat does without, because a server refused a request of it. Positions are indexes into the chat. */
+export interface Cuts {
+  /** Images before this position are left out. */
+  imagesFrom?: number;
+  /** Replies before this position go back without their reasoning. */
+  echoFrom?: number;
+  /** A guess, where a server called a request too long and gave no size that explains it. */
+  window?: number;
+}
+
+/** Among the things that a model refuses, core itself knows these two. Its adapter names the others. */
+export const REFUSED = { images: "images", tools: "tools" };
+
 /** Recorded before each request leaves. With the events before it, it fixes the request's exact body. */
 export interface RequestEvent {
   type: "request";
   model: string;
   /** The endpoint and the model together. */
   origin: string;
-  /** Optional fields that this origin has refused. */
+  /** What this origin has refused. */
   omit: string[];
+  cuts?: Cuts;
+  /** What the adapter needs to encode the request again. Absent in older chats. */
+  wire?: unknown;
   /** Our token estimate, before calibration. */
   estimate: number;
   window: number;
@@ -139,13 +155,17 @@ export interface Call {
   arguments: string;
   /** The arguments are not a JSON object, so later requests carry `{}` instead. */
   malformed?: boolean;
-  /** Provider data that must return with the call, such as Gemini's thought signature. */
+  /** Provider data that must return with the call, such as a signature. */
   extra?: unknown;
 }
 
 export interface Usage {
   prompt: number;
   completion: number;
+  /** The part of `prompt` that the server had in its cache. */
+  cached?: number;
+  /** In US dollars. */
+  cost?: number;
 }
 
 export interface PlanStep {

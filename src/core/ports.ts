@@ -1,7 +1,7 @@
 /** Everything that core needs from the outside. model/, system/ and the hosts implement these; tests use fakes. */
 
 import type { Change, Survey } from "./changes";
-import type { RequestBody } from "./context/request";
+import type { Prompt } from "./context/request";
 import type { Call, ChatEvent, Inquiry, NewEvent, Remedy, Usage } from "./events";
 import type { Hook } from "./hooks/config";
 import type { Hunk } from "./text/hunks";
@@ -38,8 +38,8 @@ export interface Completion {
 }
 
 export interface Failure {
-  /** What helps: waiting, a smaller request, leaving out `parameter`, or nothing. */
-  cure: "wait" | "shrink" | "omit" | "stop";
+  /** What may help: waiting, a smaller request, doing without `parameter`, or this chat's images or reasoning so far. */
+  cure: "wait" | "shrink" | "omit" | "dropImages" | "dropReasoning" | "stop";
   /** How many more requests the cure is worth. */
   retries: number;
   /** The server's own words. */
@@ -49,6 +49,10 @@ export interface Failure {
   waitMs?: number;
   window?: number;
   parameter?: string;
+  /** Tells the user what doing without `parameter` means. */
+  lesson?: string;
+  /** No server got the request. */
+  isUnsent?: boolean;
   /** The model or its server cannot do tool calls. */
   lacksTools?: boolean;
   /** The request was never made: the monthly limit has been reached. */
@@ -58,6 +62,8 @@ export interface Failure {
 /** What is known about an endpoint and model. */
 export interface Traits {
   window?: number;
+  /** How to give the model a larger window, where its server is known. */
+  windowAdvice?: string;
   /** The model's size, where its name or its server tells. */
   parameters?: number;
   refused: string[];
@@ -65,15 +71,19 @@ export interface Traits {
 
 export interface Model {
   readonly origin: string;
+  /** Recorded with each request, and handed back in its prompt. */
+  readonly wire?: unknown;
   traits(): Promise<Traits>;
   learn(traits: Partial<Traits>): void;
   /** Makes exactly one request. */
-  complete(body: RequestBody, onDelta: (delta: Delta) => void, signal: AbortSignal): Promise<Completion | Failure>;
+  complete(prompt: Prompt, onDelta: (delta: Delta) => void, signal: AbortSignal): Promise<Completion | Failure>;
 }
 
 export interface Budget {
   /** Counts one request, and returns the month's count. Undefined when the limit has been reached. */
   take(): number | undefined;
+  /** Takes back the count of a request that reached no server. */
+  giveBack(): void;
   record(usage: Usage): void;
 }
 

@@ -11,6 +11,16 @@ const entries = z.record(z.string(), z.unknown());
 /** A cloned repository must not choose where the key goes, or what runs unasked. */
 const USER_ONLY = { scope: "user" };
 
+/** MyAgent could not read the reply, or promise what the model has seen, with these changed. */
+const OWN_FIELDS = ["model", "messages", "input", "instructions", "tools", "stream"];
+const requestBody = entries.refine((body) => !OWN_FIELDS.some((name) => name in body), {
+  error: () => t("MyAgent sets these itself: {0}", OWN_FIELDS.join(", ")),
+});
+const requestHeaders = z.record(
+  z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/),
+  z.string().regex(/^[ -~]*$/, { error: () => t("A header holds one line of ASCII characters.") }),
+);
+
 const PROTECTED_PATHS = [
   "**/.env",
   "**/.env.!(example|sample|template)",
@@ -44,11 +54,34 @@ export const settingsSchema = z.object({
   actions: z.enum(["auto", "tools", "text", "code"]).default("auto"),
   mcpServers: entries.default({}).meta(USER_ONLY),
   hooks: entries.default({}).meta(USER_ONLY),
+  api: z.enum(["auto", "chat", "responses", "vscode"]).default("auto").meta(USER_ONLY),
+  requestBody: requestBody.default({}).meta(USER_ONLY),
+  requestHeaders: requestHeaders.default({}).meta(USER_ONLY),
+  profiles: entries.default({}).meta(USER_ONLY),
+  profile: z.string().default("").meta(USER_ONLY),
 });
 export type Settings = z.infer<typeof settingsSchema>;
 
 export function isUserOnly(name: keyof Settings): boolean {
   return settingsSchema.shape[name].meta()?.scope === USER_ONLY.scope;
+}
+
+/** The settings that a profile may hold. */
+export const MODEL_SETTINGS = {
+  baseUrl: true,
+  model: true,
+  api: true,
+  timeout: true,
+  contextWindow: true,
+  actions: true,
+  monthlyRequestLimit: true,
+  requestBody: true,
+  requestHeaders: true,
+} as const;
+export type ModelSettings = Pick<Settings, keyof typeof MODEL_SETTINGS>;
+
+export function hasModel({ baseUrl, model, api }: Pick<Settings, "baseUrl" | "model" | "api">): boolean {
+  return Boolean(model && (baseUrl || api === "vscode"));
 }
 
 /** Fills in the defaults. Throws, naming the setting, rather than run a task under a rule that it could not read. */

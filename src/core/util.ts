@@ -96,5 +96,5 @@ export function escapeRegExp(text: string): string {
 
 /** What stands for the key in all that is stored, logged or shown to the model. */
 export const HIDDEN_KEY = "[API key]";
-/** Shorter keys are placeholders such as "ollama", and hiding those would mangle ordinary text. */
+/** Shorter keys are placeholders that local servers ask for, and hiding those would mangle ordinary text. */
 export const SHORTEST_SECRET = 12;

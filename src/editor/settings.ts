@@ -1,9 +1,21 @@
 import * as vscode from "vscode";
-import { type Settings, settingsSchema } from "../core/settings";
+import { withProfile } from "../core/profiles";
+import { hasModel, type ModelSettings, type Settings, settingsSchema } from "../core/settings";
+import { isRecord } from "../core/util";
 
-/** For display: the value as it stands, unchecked. */
+/** For display: the value as it stands, unchecked, and without regard to profiles. */
 export function setting<Name extends keyof Settings>(name: Name): Settings[Name] {
   return vscode.workspace.getConfiguration("myagent").get(name) as Settings[Name];
+}
+
+/** For display: the values in force. A profile that is not valid is reported by the task that needs it. */
+export function settingsInForce(): Settings {
+  const settings = settingValues() as Settings;
+  try {
+    return withProfile(settings);
+  } catch {
+    return settings;
+  }
 }
 
 export function settingValues(): Record<string, unknown> {
@@ -23,4 +35,18 @@ export async function writeSettings(values: Partial<Settings>): Promise<void> {
   for (const [name, value] of Object.entries(values)) {
     await configuration.update(name, value, configuration.inspect(name)?.workspaceValue === undefined);
   }
+}
+
+/** Writes to the named profile, or with an empty name to the plain settings. */
+export async function writeModelSettings(values: Partial<ModelSettings>, profile = setting("profile")): Promise<void> {
+  if (!profile) return writeSettings(values);
+  const profiles = setting("profiles");
+  const own = profiles[profile];
+  await writeSettings({ profiles: { ...profiles, [profile]: { ...(isRecord(own) ? own : {}), ...values } } });
+}
+
+/** The empty name stands for the plain settings, where they name a model of their own. */
+export function profileNames(): string[] {
+  const plain = hasModel({ baseUrl: setting("baseUrl"), model: setting("model"), api: setting("api") });
+  return [...(plain ? [""] : []), ...Object.keys(setting("profiles") ?? {}).filter(Boolean)];
 }

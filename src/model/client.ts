@@ -1,6 +1,6 @@
 import OpenAI, { APIConnectionError, APIError } from "openai";
 import { messageOf } from "../core/util";
-import type { RawFailure } from "./failures";
+import type { RawFailure } from "./failure-facts";
 import { httpFetch } from "./transport";
 
 /** Servers word their errors in many shapes. The client itself would keep only a body's top-level `error`. */
@@ -15,12 +15,17 @@ class Client extends OpenAI {
   }
 }
 
-export function createClient(baseUrl: string, apiKey: string | undefined, timeoutMs: number): OpenAI {
+export function createClient(
+  baseUrl: string,
+  apiKey: string | undefined,
+  headers: Record<string, string>,
+  timeoutMs: number,
+): OpenAI {
   return new Client({
     baseURL: baseUrl,
     apiKey: apiKey || "none",
     defaultHeaders: { Authorization: apiKey ? `Bearer ${apiKey}` : null },
-    fetch: httpFetch,
+    fetch: (url, init) => httpFetch(url, init, headers),
     maxRetries: 0,
     timeout: timeoutMs,
     logLevel: "off",

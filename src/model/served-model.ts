@@ -1,51 +1,67 @@
+import { REFUSED } from "../core/events";
 import type { Model, Traits } from "../core/ports";
+import type { Settings } from "../core/settings";
 import { unique } from "../core/util";
-import type { Endpoint } from "./endpoint";
+import type { Description } from "./describe";
+import type { Wire } from "./wire";
+
+/** Where models run: an endpoint, or the editor. */
+export interface Server extends Pick<Model, "complete"> {
+  readonly address: string;
+  describe(model: string): Promise<Description>;
+}
 
 /** What has been learnt of each origin. A window changes when a local server restarts, so only refusals are kept for good. */
 export interface Memory {
-  described: Map<string, Pick<Traits, "window" | "parameters">>;
+  described: Map<string, Description>;
   refused(origin: string): string[];
   setRefused(origin: string, fields: string[]): void;
 }
 
-interface Choice {
-  model: string;
-  contextWindow: number;
-  dryRun: boolean;
-  actions?: string;
-}
+type Choice = Pick<Settings, "model" | "contextWindow" | "dryRun" | "api" | "requestBody">;
 
-/** The Model port for one model on one endpoint. */
-export function servedModel(
-  endpoint: Endpoint,
-  { model, contextWindow, dryRun, actions }: Choice,
-  memory: Memory,
-): Model {
-  const origin = `${endpoint.connection.baseUrl} ${model}`;
-  // When the user changes one of these settings, the server is asked again.
-  const key = `${origin} ${contextWindow} ${actions}`;
+/** The Model port for one model on one server, for the length of one task. */
+export function servedModel(server: Server, choice: Choice, memory: Memory): Model {
+  const { model, contextWindow, dryRun, api, requestBody } = choice;
+  const origin = `${server.address} ${model}`;
+  // When the user changes the setting, the server is asked again.
+  const key = `${origin} ${contextWindow}`;
+  const { described } = memory;
+  if (described.get(key)?.isLoadedOnDemand) described.delete(key);
   let refused = memory.refused(origin);
+  let hasAnswered = false;
+  const wire: Wire = { api, fields: Object.keys(requestBody).length ? requestBody : undefined };
   return {
     origin,
-    async complete(body, onDelta, signal) {
-      const answer = await endpoint.complete(body, onDelta, signal);
-      // A server that was down, or refused the key, could not state its window either. The next task asks again.
-      const wasUnavailable = "cure" in answer && (answer.remedy === "setUp" || answer.remedy === "setApiKey");
-      if (wasUnavailable && !signal.aborted && !memory.described.get(key)?.window) memory.described.delete(key);
+    wire,
+    async complete(prompt, onDelta, signal) {
+      const answer = await server.complete(prompt, onDelta, signal);
+      const known = described.get(key);
+      if ("cure" in answer) {
+        // A server that was down, or refused the key, could not state its window either. The next task asks again.
+        const wasUnavailable = answer.remedy === "setUp" || answer.remedy === "setApiKey";
+        if (wasUnavailable && !signal.aborted && !known?.window) described.delete(key);
+      } else if (!hasAnswered) {
+        hasAnswered = true;
+        if (known?.isProvisional) described.delete(key);
+      }
       return answer;
     },
     async traits(): Promise<Traits> {
-      if (!memory.described.has(key) && !dryRun) {
-        const wantsSize = actions === "auto" && !sizeInName(model);
-        const found = !contextWindow || wantsSize ? await endpoint.describe(model, !contextWindow) : {};
-        memory.described.set(key, { ...found, window: contextWindow || found.window });
+      if (!described.has(key) && !dryRun) {
+        const found = await server.describe(model);
+        // The setting corrects what a list claims, but cannot enlarge a model that is loaded.
+        const loaded = found.isLoadedOnDemand && !found.isProvisional ? found.window : undefined;
+        const window = contextWindow ? Math.min(contextWindow, loaded ?? contextWindow) : found.window;
+        described.set(key, { ...found, window });
       }
-      const { window, parameters = sizeInName(model) } = memory.described.get(key) ?? {};
-      return { window, parameters, refused };
+      const { window, windowAdvice, parameters } = described.get(key) ?? {};
+      // The oldest VS Code that we support cannot pass images to a model.
+      const all = api === "vscode" ? [...refused, REFUSED.images] : refused;
+      return { window, windowAdvice, parameters: parameters ?? sizeInName(model), refused: all };
     },
     learn(traits) {
-      if (traits.window) memory.described.set(key, { ...memory.described.get(key), window: traits.window });
+      if (traits.window) described.set(key, { ...described.get(key), window: traits.window });
       if (!traits.refused) return;
       refused = unique([...refused, ...traits.refused]);
       memory.setRefused(origin, refused);

@@ -10,8 +10,13 @@ import { Readable } from "node:stream";
 const SENT_HEADERS = ["accept", "authorization", "content-type"];
 const ERROR_BODY_BYTES = 64 * 1024;
 
-export async function httpFetch(url: string | URL | Request, init: RequestInit = {}): Promise<Response> {
-  const incoming = await request(new URL(String(url)), init);
+/** `extra` are the user's own headers, which win over ours. */
+export async function httpFetch(
+  url: string | URL | Request,
+  init: RequestInit = {},
+  extra: Record<string, string> = {},
+): Promise<Response> {
+  const incoming = await request(new URL(String(url)), init, extra);
   const status = incoming.statusCode ?? 502;
   const headers = Object.entries(incoming.headers).map(([name, value]): [string, string] => [name, String(value)]);
   if (status === 200) return new Response(Readable.toWeb(incoming) as ReadableStream, { headers });
@@ -22,14 +27,14 @@ export async function httpFetch(url: string | URL | Request, init: RequestInit =
   });
 }
 
-function request(url: URL, init: RequestInit): Promise<http.IncomingMessage> {
+function request(url: URL, init: RequestInit, extra: Record<string, string>): Promise<http.IncomingMessage> {
   const given = new Headers(init.headers);
   const headers = Object.fromEntries(
     SENT_HEADERS.flatMap((name) => (given.has(name) ? [[name, given.get(name)]] : [])),
   );
   const options = {
     method: init.method,
-    headers: { ...headers, "user-agent": "MyAgent" },
+    headers: { ...headers, "user-agent": "MyAgent", ...extra },
     signal: init.signal ?? undefined,
   };
   return new Promise((resolve, reject) => {

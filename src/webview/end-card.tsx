@@ -10,12 +10,14 @@ import { verdictsOf } from "../core/views/verdicts";
 import { Button, Icon, IconButton, LineCounts, Notice, PathLabel } from "./controls";
 import { host, run } from "./host";
 import { focusInput } from "./keyboard";
+import { labelOf } from "./profiles";
 
 const FIRST_ROWS = 8;
 
 export interface Offers {
   suggestedCheck?: string;
   wasReadOnly: boolean;
+  otherProfiles: string[];
 }
 
 interface Props {
@@ -35,6 +37,8 @@ export function EndCard({ end, index, offers, fate }: Props): JSX.Element {
     blocked.length + unconfined + confined > 0 ||
     (turns > 0 && !end.isAnswer);
   const isPlan = end.isPlan ?? offers?.wasReadOnly;
+  const isStuck =
+    status === "done" ? turns > 0 && task === "failed" : status !== "cancelled" && remedy !== "openFolder";
   return (
     <div class="task-end">
       {(status !== "done" || !turns) && (
@@ -66,6 +70,15 @@ export function EndCard({ end, index, offers, fate }: Props): JSX.Element {
         </div>
       )}
       {offers && turns > 0 && status === "done" && report.task === "failed" && <Remedies remedy="continue" />}
+      {offers && isStuck && offers.otherProfiles.length > 0 && (
+        <div class="buttons">
+          {offers.otherProfiles.map((profile) => (
+            <Button key={profile} onClick={() => goOn({ type: "setProfile", profile, goesOn: true })}>
+              {t("Go on with {0}", labelOf(profile))}
+            </Button>
+          ))}
+        </div>
+      )}
       {offers && isPlan && status === "done" && (
         <div class="buttons">
           <Button onClick={() => goOn({ type: "carryOutPlan" })}>{t("Carry out in agent mode")}</Button>

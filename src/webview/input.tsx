@@ -7,6 +7,7 @@ import { type Suggestion, useSuggestions } from "./completions";
 import { Icon, IconButton, PathLabel } from "./controls";
 import { host, run, useHostMessage } from "./host";
 import { ModeSwitch } from "./mode-switch";
+import { ProfileSwitch } from "./profiles";
 
 export interface Editing extends Replaced {
   text: string;
@@ -176,6 +177,7 @@ export function Input({ state, earlier, editing, onEdit, onDone, onSend }: Props
         onKeyDown={onKeyDown}
         onPaste={onPaste}
       />
+      <ProfileSwitch {...state} />
       <div class="toolbar">
         <ModeSwitch mode={(editing ?? state).mode} disabled={state.running && !editing} onChange={setMode} />
         <button type="button" class="picker model" title={t("Switch model")} onClick={() => run("switchModel")}>

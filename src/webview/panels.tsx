@@ -5,7 +5,7 @@ import { t } from "../core/l10n";
 import { sum } from "../core/util";
 import type { ViewState } from "../core/views/protocol";
 import type { ServerState } from "../core/views/servers";
-import { describeUsage } from "../core/views/usage";
+import { describeUsage, dollars } from "../core/views/usage";
 import { Button, Icon } from "./controls";
 import { host, run } from "./host";
 
@@ -52,7 +52,7 @@ export function Activity({ state: { running, live } }: { state: ViewState }): JS
   );
 }
 
-export function Meters({ state: { turn, maxTurns, context, usage } }: { state: ViewState }): JSX.Element {
+export function Meters({ state: { turn, maxTurns, context, usage, spent } }: { state: ViewState }): JSX.Element {
   const month = usage && describeUsage(usage);
   return (
     <p class="meters">
@@ -60,6 +60,14 @@ export function Meters({ state: { turn, maxTurns, context, usage } }: { state: V
       <span title={context && t("{0} of {1} tokens", context.used, context.window)}>
         {t("Context {0}%", context ? Math.ceil((100 * context.used) / context.window) : 0)}
       </span>
+      {spent.cached > 0 && (
+        <span title={t("{0} of {1} tokens sent were in the server's cache", spent.cached, spent.prompt)}>
+          {t("Cached {0}%", Math.round((100 * spent.cached) / spent.prompt))}
+        </span>
+      )}
+      {spent.cost > 0 && (
+        <span title={t("Cost, as the server reported it: {0}", dollars(spent.cost))}>{dollars(spent.cost)}</span>
+      )}
       {month && (
         <span class={month.isNearLimit ? "month notable" : "month"} title={month.detail}>
           {month.text}

@@ -37,7 +37,11 @@ export function Transcript({
   );
   const reverts = events.filter(({ type }) => type === "revert").length;
   const fate = useMemo(() => fateOf(events, first), [reverts, first]);
-  const offers = { suggestedCheck, wasReadOnly: lastOfType(events, "task")?.mode === "readOnly" };
+  const offers = {
+    suggestedCheck,
+    wasReadOnly: lastOfType(events, "task")?.mode === "readOnly",
+    otherProfiles: state.profiles.filter((each) => each !== state.profile),
+  };
   return (
     <>
       {items.map((item) => (

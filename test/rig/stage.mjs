@@ -6,7 +6,7 @@ import { call, startScriptedModel } from "./scripted-model.mjs";
 export const TEST_API_KEY = "sk-test-not-a-real-key-7f3a9c";
 
 /** The developer's own keys stay out of the editor under test. */
-export const TEST_ENV = { MYAGENT_API_KEY: TEST_API_KEY, OPENAI_API_KEY: undefined };
+export const TEST_ENV = { MYAGENT_API_KEY: TEST_API_KEY, OPENAI_API_KEY: undefined, MYAGENT_LOCAL_SERVERS: "" };
 
 const UNASKED = { write_file: "auto", edit_file: "auto", run_command: "auto" };
 

@@ -70,7 +70,7 @@ describe("a chat", { timeout: 30_000 }, () => {
 
 test.each([
   [[], false],
-  [["image_url"], true],
+  [["images"], true],
 ])("with %j refused, an image is marked as left out: %s", async (refused, isLeftOut) => {
   const w = world({ traits: { refused } });
   await w.run("What is this?", { images: [IMAGE] });

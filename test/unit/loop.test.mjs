@@ -11,7 +11,7 @@ import { call, calls, say, world } from "./world.mjs";
 const read = (path) => ["read_file", { path }];
 const write = (path) => ["write_file", { path, content: "x" }];
 const run = (command) => ["run_command", { command }];
-const refusal = (status, body, optional) => classify({ kind: "reported", status, body }, optional);
+const refusal = (status, body, prompt) => classify({ kind: "reported", status, body }, prompt);
 const asking = { permissions: {} };
 const sent = (w) => JSON.stringify(w.requests.at(-1).messages);
 const outcomes = (w) => w.ofType("result").map(({ outcome }) => outcome);
@@ -253,7 +253,8 @@ describe("asking the model", () => {
 
   test("a refused parameter is dropped, and remembered", async () => {
     const w = world({
-      fallback: (body) => (body.stream_options ? refusal(400, "Unknown: stream_options", ["stream_options"]) : "Fine."),
+      fallback: (body, _onDelta, _signal, prompt) =>
+        body.stream_options ? refusal(400, "Unknown: stream_options", prompt) : "Fine.",
     });
     expect([(await w.run()).requests, (await w.run()).requests]).toEqual([2, 1]);
   });
@@ -274,10 +275,11 @@ describe("asking the model", () => {
   test.each([
     [2050, true],
     [13_000, false],
-  ])("%i tokens counted of 14,000: warns of Ollama: %s", async (prompt, warns) => {
-    const w = world({ fallback: { ...say("Hm."), usage: { prompt, completion: 1 } } });
+  ])("%i tokens counted of 14,000: warns, with the server's advice: %s", async (prompt, warns) => {
+    const traits = { refused: [], windowAdvice: "RAISE IT" };
+    const w = world({ traits, fallback: { ...say("Hm."), usage: { prompt, completion: 1 } } });
     await w.run("word ".repeat(11_000));
-    expect(JSON.stringify(w.ofType("notice")).includes("OLLAMA_CONTEXT_LENGTH")).toBe(warns);
+    expect(JSON.stringify(w.ofType("notice")).includes("RAISE IT")).toBe(warns);
   });
 });
 

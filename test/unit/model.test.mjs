@@ -4,10 +4,10 @@ import http from "node:http";
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { normaliseBaseUrl } from "../../src/model/base-url";
+import { ChatStream } from "../../src/model/chat-stream";
 import { Endpoint } from "../../src/model/endpoint";
 import { classify } from "../../src/model/failures";
 import { servedModel } from "../../src/model/served-model";
-import { StreamAssembler } from "../../src/model/stream";
 import { recoverFromText } from "../../src/model/text-calls";
 import { chunk, DONE, frames, hold, httpError, startScriptedModel } from "../rig/scripted-model.mjs";
 
@@ -20,7 +20,7 @@ const recover = (text) => recoverFromText({ text, reasoning: "", calls: [], hitL
 const none = undefined;
 
 function assemble(bytes, cuts = []) {
-  const assembler = new StreamAssembler(() => {});
+  const assembler = new ChatStream(() => {});
   const edges = [0, ...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), bytes.length];
   for (let n = 1; n < edges.length; n++) assembler.write(bytes.subarray(edges[n - 1], edges[n]));
   return assembler.end();
@@ -165,6 +165,12 @@ test("random input gives a completion or a failure, never an exception", () => {
 
 describe("an endpoint", () => {
   const KEY = "secret-key-123";
+  const PROMPT = {
+    model: "m",
+    omit: [],
+    tools: [],
+    messages: [{ role: "assistant", content: "", echo: { reasoning_content: "r" } }],
+  };
   const BODY = {
     model: "m",
     stream: true,
@@ -174,7 +180,7 @@ describe("an endpoint", () => {
   let server;
   const endpoint = (more) => new Endpoint({ baseUrl: server.url, apiKey: KEY, timeout: 60, ...more });
   const complete = (reply, more) =>
-    server.queue(reply) ?? endpoint(more).complete(BODY, () => {}, new AbortController().signal);
+    server.queue(reply) ?? endpoint(more).complete(PROMPT, () => {}, new AbortController().signal);
   const error = (message, more) => ({ error: { message, ...more } });
   const shrink = (window) => ({ cure: "shrink", window });
   const wait = (waitMs) => ({ cure: "wait", waitMs });
@@ -311,7 +317,7 @@ describe("an endpoint", () => {
       "DeepSeek",
       400,
       "Missing `reasoning_content` field in the assistant message at message index 2.",
-      stop("retry", "Missing"),
+      omit("absent reasoning_content"),
     ],
   ])("classifies %s's %i (%#), in one request", async (_, status, body, expected) => {
     expect(await complete(httpError(status, body))).toMatchObject(expected);
@@ -325,7 +331,7 @@ describe("an endpoint", () => {
     ["an error field", frames('error: {"code":400,"message":"no slot"}\n\n'), stop("retry", "no slot")],
     ["an error event", frames('event: error\ndata: {"error":{"type":"overloaded_error"}}\n\n'), wait(none)],
     ["an error after text", frames(half, error("Upstream died", { code: 502 })), wait(none)],
-    ["an error as a 200", httpError(200, { error: "Unexpected endpoint" }), stop("retry", "Unexpected endpoint")],
+    ["an error as a 200", httpError(200, { error: "Unexpected endpoint" }), stop("setUp", "Unexpected endpoint")],
     ["a web page", frames("<html><title>Sign in</title>"), stop("setUp", "Sign in")],
     ["no bytes", frames(), { cure: "wait", message: expect.stringContaining("empty") }],
     [
@@ -360,11 +366,11 @@ describe("an endpoint", () => {
   test("hangs up on Stop", async () => {
     const controller = new AbortController();
     server.queue(hold("Half"));
-    expect(await endpoint().complete(BODY, () => controller.abort(), controller.signal)).toHaveProperty("cure");
+    expect(await endpoint().complete(PROMPT, () => controller.abort(), controller.signal)).toHaveProperty("cure");
     await expect.poll(() => server.requests[0].aborted).toBe(true);
   });
 
-  test("sends the body as it is, and a key only if there is one, and never repeats the key", async () => {
+  test("sends the encoded prompt, and a key only if there is one, and never repeats the key", async () => {
     expect(JSON.stringify(await complete(httpError(401, `Bad key ${KEY}`)))).not.toContain(KEY);
     await complete("Hello", { apiKey: none });
     expect(server.requests.map(({ headers, body }) => [headers.authorization, body])).toEqual([
@@ -382,8 +388,12 @@ describe("an endpoint", () => {
       { id: "other", max_model_len: 1 },
       { id: "m", ...listed },
     ];
-    const model = servedModel(endpoint(), { model: "m", contextWindow }, { described: new Map(), refused: () => [] });
-    expect(await model.traits()).toEqual({ window, refused: [] });
+    const model = servedModel(
+      endpoint(),
+      { model: "m", contextWindow, requestBody: {} },
+      { described: new Map(), refused: () => [] },
+    );
+    expect(await model.traits()).toMatchObject({ window, refused: [] });
   });
 });
 
@@ -393,7 +403,7 @@ test("the window comes from llama.cpp's /props when the model list has none", as
   onTestFinished(() => void server.close());
   await once(server.listen(0, "127.0.0.1"), "listening");
   const endpoint = new Endpoint({ baseUrl: `http://127.0.0.1:${server.address().port}/v1`, timeout: 60 });
-  expect((await endpoint.describe("m", true)).window).toBe(4096);
+  expect((await endpoint.describe("m")).window).toBe(4096);
 });
 
 test("base URLs are taken as people paste them", () => {
@@ -404,11 +414,15 @@ test("base URLs are taken as people paste them", () => {
 
 test("a window that could not be asked for is asked for again once the server is up", async () => {
   const server = {
-    connection: { baseUrl: "scripted" },
+    address: "scripted",
     describe: async () => ({}),
     complete: async () => classify({ kind: "unreachable", body: "ECONNREFUSED" }),
   };
-  const model = servedModel(server, { model: "m", contextWindow: 0 }, { described: new Map(), refused: () => [] });
+  const model = servedModel(
+    server,
+    { model: "m", contextWindow: 0, requestBody: {} },
+    { described: new Map(), refused: () => [] },
+  );
   await model.traits();
   await model.complete({}, () => {}, new AbortController().signal);
   server.describe = async () => ({ window: 8192 });

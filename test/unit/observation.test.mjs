@@ -24,6 +24,6 @@ test.each([
 
 test("a result under another call's id does not count", async () => {
   const w = world({ files: { a: "A" }, script: [call("read_file", { path: "a" })] });
-  fault.spoil = (messages) => messages.map((each) => (each.tool_call_id ? { ...each, tool_call_id: "other" } : each));
+  fault.spoil = (messages) => messages.map((each) => (each.callId ? { ...each, callId: "other" } : each));
   expect((await w.run()).answer).toContain("missing");
 });

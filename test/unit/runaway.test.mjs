@@ -1,7 +1,7 @@
 // Replies that would never end by themselves.
 import { expect, test } from "vitest";
+import { ChatStream } from "../../src/model/chat-stream";
 import { classify } from "../../src/model/failures";
-import { StreamAssembler } from "../../src/model/stream";
 import { call, calls, world } from "./world.mjs";
 
 const WRITE = ["write_file", { path: "a", content: "x" }];
@@ -9,7 +9,7 @@ const WRITE = ["write_file", { path: "a", content: "x" }];
 /** A reply that streams `deltasAt(0)`, `deltasAt(1)` and so on, until it is stopped. */
 function streaming(steps, deltasAt) {
   const reply = (_, onDelta, signal) => {
-    const assembler = new StreamAssembler(onDelta);
+    const assembler = new ChatStream(onDelta);
     const send = (choice) => assembler.write(Buffer.from(`data: ${JSON.stringify({ choices: [choice] })}\n\n`));
     for (reply.sent = 0; reply.sent < steps && !signal.aborted; reply.sent++)
       for (const delta of deltasAt(reply.sent)) send({ delta });
@@ -79,7 +79,8 @@ test.each([
 test("a server that refuses parallel_tool_calls is asked again without it, and another model never sees it", async () => {
   const runaway = { ...calls(WRITE, WRITE, WRITE), hitLimit: true };
   const body = "Unknown parameter: parallel_tool_calls";
-  const w = world({ script: [runaway, classify({ kind: "reported", status: 400, body }, ["parallel_tool_calls"])] });
+  const refusal = (_body, _onDelta, _signal, prompt) => classify({ kind: "reported", status: 400, body }, prompt);
+  const w = world({ script: [runaway, refusal] });
   expect((await w.run()).status).toBe("done");
   Object.assign(w, { origin: "another", traits: { refused: [] } });
   await w.run();

@@ -9,7 +9,8 @@ test("package.json declares the schema's settings, with its defaults and scopes"
   const ours = Object.entries(parseSettings({})).map(([name, value]) => [`myagent.${name}`, [value, isUserOnly(name)]]);
   const theirs = Object.entries(declared).map(([name, { default: value, scope }]) => [
     name,
-    [value, scope === "application"],
+    // A workspace can set neither. A remote machine has its own values of the second.
+    [value, scope === (name === "myagent.profile" ? "machine" : "application")],
   ]);
   expect(Object.fromEntries(theirs)).toEqual(Object.fromEntries(ours));
 });

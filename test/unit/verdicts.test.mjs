@@ -97,7 +97,7 @@ describe("the ledger", () => {
     );
     ledger.budget(A, 0).take();
     ledger.budget(A, 0).record({ prompt: 1, completion: 2 });
-    expect(ledger.totals(A)).toEqual({ requests: 2, prompt: 121, completion: 32 });
+    expect(ledger.totals(A)).toEqual({ requests: 2, prompt: 121, completion: 32, cached: 0, cost: 0 });
   });
 
   test("a new month, or a deleted folder, starts from nothing", () => {

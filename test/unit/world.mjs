@@ -9,6 +9,7 @@ import { carryOut } from "../../src/core/loop/clicks";
 import { runTask } from "../../src/core/loop/loop";
 import { FileReview } from "../../src/core/text/file-review";
 import { BUILT_IN_TOOLS } from "../../src/core/tools/index";
+import { encode } from "../../src/model/encode";
 import { homeSkillsIn } from "../../src/system/files/home-skills";
 
 const PROMPT = "You are a coding agent.";
@@ -172,10 +173,12 @@ function modelOf(w) {
     learn({ window = w.traits.window, refused = [] }) {
       w.traits = { ...w.traits, window, refused: [...w.traits.refused, ...refused] };
     },
-    async complete(body, onDelta, signal) {
+    wire: { api: "auto" },
+    async complete(prompt, onDelta, signal) {
+      const body = encode(prompt);
       w.requests.push(body);
       const next = body.messages[0].role === "system" ? (w.script.shift() ?? w.fallback) : w.summary;
-      const reply = typeof next === "function" ? await next(body, onDelta, signal) : next;
+      const reply = typeof next === "function" ? await next(body, onDelta, signal, prompt) : next;
       return typeof reply === "string" ? say(reply) : reply;
     },
   };

@@ -1,5 +1,5 @@
 /** Decides how a model acts, and records that in the chat. */
-import { type ActionsKind, lastOfType, type SetupEvent } from "../events";
+import { type ActionsKind, lastOfType, REFUSED, type SetupEvent } from "../events";
 import { t } from "../l10n";
 import type { Traits } from "../ports";
 import type { Task } from "../task";
@@ -7,8 +7,6 @@ import { ACTIONS, actionsOf } from "./index";
 
 /** Below this, models do better with text blocks than with edit tools. */
 const SMALL_PARAMETERS = 9e9;
-/** Remembered among the fields that a model's server refuses. */
-const TOOLS = "tools";
 
 export const isSmall = ({ parameters }: Traits): boolean => parameters !== undefined && parameters < SMALL_PARAMETERS;
 
@@ -30,16 +28,15 @@ export function chooseActions(
   traits: Traits | undefined,
 ): { kind: ActionsKind; notice?: string } {
   if (settings.actions !== "auto") return { kind: settings.actions };
-  if (traits?.refused.includes(TOOLS)) return { kind: "text" };
+  if (traits?.refused.includes(REFUSED.tools)) return { kind: "text" };
   if (!traits || !isSmall(traits)) return { kind: "tools" };
-  model.learn({ refused: [TOOLS] });
+  model.learn({ refused: [REFUSED.tools] });
   return { kind: "text", notice: announcement(t("This is a small model.")) };
 }
 
 /** Changes to text in the middle of a task. False when the user insists on another way, or it is text already. */
 export function switchToText(task: Task, reason: string): boolean {
   if (task.settings.actions !== "auto" || actionsOf(task.chat.events).kind !== "tools") return false;
-  task.model.learn({ refused: [TOOLS] });
   setUp(task, "text");
   task.chat.add({ type: "notice", level: "info", text: announcement(reason) });
   return true;

@@ -3,9 +3,9 @@
 import { switchToText } from "../actions/choose";
 import { actionsOf } from "../actions/index";
 import { compact } from "../context/compaction";
-import { assertObserved, bodyOf, sizeOf } from "../context/request";
-import { estimateTokens, usable } from "../context/tokens";
-import { currentTask, ofType, type ReplyEvent, type RequestEvent } from "../events";
+import { assertObserved, promptOf, sizeOf } from "../context/request";
+import { estimateTokens } from "../context/tokens";
+import { currentTask, ofType, REFUSED, type ReplyEvent, type RequestEvent } from "../events";
 import { t } from "../l10n";
 import type { Activity, Failure } from "../ports";
 import { type Ending, stopped, type Task } from "../task";
@@ -16,6 +16,7 @@ import { warnNearLimit } from "./budget";
 import { type Received, RepetitionWatch, withoutRunaway } from "./repetition";
 import { replyOf } from "./reply";
 import { sendRequest } from "./send";
+import { Trial } from "./trial";
 import { type Window, windowOf } from "./window";
 
 const FIRST_WAIT_MS = 1000;
@@ -23,9 +24,9 @@ const FIRST_WAIT_MS = 1000;
 const AFRESH_TEMPERATURE = 0.9;
 
 export async function ask(task: Task): Promise<ReplyEvent | Ending> {
-  const tried = { wait: 0, shrink: 0, omit: 0, stop: 0 };
+  const trial = new Trial();
   while (!task.signal.aborted) {
-    const window = await unlessAborted(windowOf(task), task.signal);
+    const window = await unlessAborted(windowOf(task, trial), task.signal);
     if (!window) break;
     const estimate = sizeOf(task.chat.events, window);
     if (estimate > window.limit) {
@@ -47,14 +48,20 @@ export async function ask(task: Task): Promise<ReplyEvent | Ending> {
     }
     if (!("cure" in answer)) {
       const reply = await replyOf(answer, task, Date.now() - started);
+      for (const text of trial.confirm(task.model)) task.chat.add({ type: "notice", level: "info", text });
       task.chat.add(reply);
       task.progress.show({ is: "working" });
-      warnOfDroppedContext(task, request, reply);
+      warnOfDroppedContext(task, window, request, reply);
       return reply;
     }
-    if (answer.lacksTools && switchToText(task, t("This model or server has no tool support."))) continue;
-    if (tried[answer.cure]++ >= answer.retries) return failed(answer);
-    await cure(task, answer, request, tried.wait);
+    if (answer.lacksTools && switchToText(task, t("This model or server has no tool support."))) {
+      trial.omit({ parameter: REFUSED.tools });
+      continue;
+    }
+    const attempt = trial.attempt(answer);
+    if (!attempt) return failed(answer);
+    if (answer.cure === "wait") await wait(task, answer, attempt);
+    else trial.apply(answer, request, task.chat.events.length);
   }
   return stopped();
 }
@@ -65,6 +72,8 @@ function requestOf(task: Task, { recipient, tokens }: Window, estimate: number):
     model: task.settings.model,
     origin: recipient.origin,
     omit: [...recipient.omit],
+    cuts: recipient.cuts,
+    wire: task.model.wire,
     estimate,
     window: tokens,
   };
@@ -72,13 +81,14 @@ function requestOf(task: Task, { recipient, tokens }: Window, estimate: number):
 
 async function send(task: Task, request: RequestEvent): Promise<Received | Failure> {
   const { chat, progress } = task;
-  const body = bodyOf(chat.events, request);
-  if (!request.summaryPrompt) assertObserved(chat.events, body);
+  const prompt = promptOf(chat.events, request);
+  if (!request.summaryPrompt) assertObserved(chat.events, prompt);
   const { endOf } = actionsOf(chat.events);
   const watch = new RepetitionWatch(
     endOf && !request.summaryPrompt ? (text) => endOf(withLf(text), chat.events) !== undefined : undefined,
+    prompt.wantsOneCall,
   );
-  const answer = await sendRequest(task, body, {
+  const answer = await sendRequest(task, prompt, {
     signal: AbortSignal.any([task.signal, watch.signal]),
     onCounted(used) {
       warnNearLimit(task, used);
@@ -106,7 +116,7 @@ export async function makeRoom(task: Task, window: Window, force = false): Promi
     answer = await send(task, request);
     // A rate limit that says when it lifts is worth one wait: the next turn would meet it anyway.
     if ("cure" in answer && answer.cure === "wait" && answer.waitMs !== undefined) {
-      await cure(task, answer, request, 1);
+      await wait(task, answer, 1);
       if (!task.signal.aborted) answer = await send(task, request);
     }
     return "cure" in answer ? "" : answer.text;
@@ -123,49 +133,26 @@ export async function makeRoom(task: Task, window: Window, force = false): Promi
   return undefined;
 }
 
-async function cure(task: Task, failure: Failure, request: RequestEvent, waits: number): Promise<void> {
-  if (failure.cure === "wait") {
-    const ms = failure.waitMs ?? FIRST_WAIT_MS * 2 ** (waits - 1);
-    const retrying: Activity = { is: "retrying", seconds: Math.ceil(ms / 1000), reason: failure.message };
-    task.chat.add({ type: "notice", level: "info", text: describeActivity(retrying) });
-    task.progress.show(retrying);
-    await sleep(ms, task.signal);
-  } else if (failure.parameter) {
-    task.model.learn({ refused: [failure.parameter] });
-    task.chat.add({
-      type: "notice",
-      level: "info",
-      text: t("The server refuses {0}, so it is left out from now on.", failure.parameter),
-    });
-  } else {
-    // If the stated window should have held this request, our count is off for this model: only a smaller one helps.
-    const explains =
-      failure.window !== undefined && failure.window < request.window && usable(failure.window) < request.estimate;
-    const window =
-      explains && failure.window
-        ? failure.window
-        : Math.floor(Math.min(request.window, request.estimate * 1.25) * 0.75);
-    task.model.learn({ window });
-    task.chat.add({
-      type: "notice",
-      level: "info",
-      text: t("The request was too long. Working within {0} tokens from now on.", window),
-    });
-  }
+async function wait(task: Task, failure: Failure, attempt: number): Promise<void> {
+  const ms = failure.waitMs ?? FIRST_WAIT_MS * 2 ** (attempt - 1);
+  const retrying: Activity = { is: "retrying", seconds: Math.ceil(ms / 1000), reason: failure.message };
+  task.chat.add({ type: "notice", level: "info", text: describeActivity(retrying) });
+  task.progress.show(retrying);
+  await sleep(ms, task.signal);
 }
 
-/** Ollama cuts a long prompt and answers as if nothing had happened. Its count of the prompt gives it away. */
-function warnOfDroppedContext(task: Task, { estimate }: RequestEvent, { usage }: ReplyEvent): void {
+/** Some servers cut a long prompt and answer as if nothing had happened. Their count of the prompt gives it away. */
+function warnOfDroppedContext(task: Task, { advice }: Window, { estimate }: RequestEvent, { usage }: ReplyEvent): void {
   if (!usage?.prompt || estimate < 2000) return;
   const isPowerOfTwo = Math.abs(usage.prompt - 2 ** Math.round(Math.log2(usage.prompt))) <= 4;
   if (usage.prompt > estimate * (isPowerOfTwo ? 0.6 : 0.35)) return;
   if (ofType(currentTask(task.chat.events), "notice").some(({ code }) => code === "promptCut")) return;
   const text = t(
-    "The server counted {0} tokens in a request of about {1}, so it probably dropped the rest. With Ollama, raise OLLAMA_CONTEXT_LENGTH; or set myagent.contextWindow to the real size.",
+    "The server counted {0} tokens in a request of about {1}, so it probably dropped the rest.",
     usage.prompt,
     estimate,
   );
-  task.chat.add({ type: "notice", level: "warning", code: "promptCut", text });
+  task.chat.add({ type: "notice", level: "warning", code: "promptCut", text: withAdvice(text, advice) });
 }
 
 function warn(task: Task, text: string): void {
@@ -184,10 +171,14 @@ function failed({ message, advice, remedy, overBudget }: Failure): Ending {
   return { status: overBudget ? "over_budget" : "error", answer: `${message}\n${advice}`, remedy };
 }
 
-function tooLarge({ tokens }: Window): Ending {
+function tooLarge({ tokens, advice }: Window): Ending {
   const answer = t(
     "The task does not fit in the model's window of {0} tokens. Shorten it, or give the model a larger window.",
     tokens,
   );
-  return { status: "error", answer, remedy: "openSettings" };
+  return { status: "error", answer: withAdvice(answer, advice), remedy: "openSettings" };
+}
+
+function withAdvice(text: string, advice: string | undefined): string {
+  return advice ? `${text} ${advice}` : text;
 }

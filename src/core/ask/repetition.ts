@@ -30,8 +30,14 @@ export class RepetitionWatch {
   /** The lengths at which each stream is next looked at. */
   private readonly due = { text: 0, reasoning: 0, arguments: 0, invention: 0 };
 
-  /** `invents` tells when the text has gone on to make up the results of its own actions. */
-  constructor(private readonly invents?: (text: string) => boolean) {}
+  /**
+   * `invents` tells when the text has gone on to make up the results of its own actions.
+   * `wantsOneCall` is set for a model that has run away before. Not every server can hold it to one call.
+   */
+  constructor(
+    private readonly invents?: (text: string) => boolean,
+    private readonly wantsOneCall = false,
+  ) {}
 
   add(delta: Delta): void {
     const { streams, due } = this;
@@ -52,7 +58,7 @@ export class RepetitionWatch {
     if (!delta.finished?.length) return;
     this.calls.push(...delta.finished);
     this.echo = delta.echo;
-    if (hasCopies(this.calls, CALL_COPIES.streaming)) this.controller.abort();
+    if (hasCopies(this.calls, this.wantsOneCall ? 2 : CALL_COPIES.streaming)) this.controller.abort();
   }
 
   /** All that had been said when the user stopped the reply. */
@@ -71,8 +77,12 @@ export class RepetitionWatch {
     const { streams, calls, echo } = this;
     if (this.hasInvented)
       return { text: this.answer().trimStart(), reasoning: streams.reasoning, calls: [], hitLimit: false };
+    if (this.wantsOneCall && hasCopies(calls, 2)) {
+      const distinct = calls.slice(0, indexOfCopy(calls, 2));
+      return { text: this.answer().trim(), reasoning: streams.reasoning, echo, calls: distinct, hitLimit: false };
+    }
     const start = { text: sliceText(streams.text, 0, 500), hitLimit: false };
-    // DeepSeek refuses a history in which a call has lost its reasoning.
+    // Some servers refuse a history in which a call has lost its reasoning.
     return hasCopies(calls, CALL_COPIES.streaming)
       ? { ...start, reasoning: streams.reasoning, echo, calls: calls.slice(0, 1), ranAway: "repeatedCalls" }
       : { ...start, reasoning: "", calls: [], ranAway: this.isEndless ? "endless" : "repetition" };
@@ -92,8 +102,13 @@ export function withoutRunaway(completion: Completion): Received {
 }
 
 function hasCopies(calls: Call[], copies: number): boolean {
+  return indexOfCopy(calls, copies) >= 0;
+}
+
+/** Where some call first comes for the given number of times. */
+function indexOfCopy(calls: Call[], copies: number): number {
   const counts = new Map<string, number>();
-  return calls.some((call) => {
+  return calls.findIndex((call) => {
     const key = `${call.name} ${call.arguments}`;
     const count = (counts.get(key) ?? 0) + 1;
     counts.set(key, count);

@@ -10,7 +10,7 @@ import { isRecord, parseJson } from "../util";
 import { checklistIn, planOf } from "../views/plan";
 import type { Received } from "./repetition";
 
-/** Nine alphanumerics, as Mistral demands, and unique because the chat only grows. */
+/** Nine alphanumerics, as the strictest servers demand, and unique because the chat only grows. */
 export function newCallId(events: readonly ChatEvent[], index = 0): string {
   return `c${events.length.toString(36).padStart(5, "0")}${index.toString(36).padStart(3, "0")}`;
 }
@@ -80,12 +80,14 @@ function withWireForm(call: Call, id: string): Call {
   return { ...call, id, name, arguments: text, malformed: isRecord(parseJson(text)) ? undefined : true };
 }
 
-/** OpenRouter ties a reasoning signature to its call by id, so it follows the call to its new one. */
+/** A server may tie a piece of reasoning to its call by id, so the piece follows the call to its new one. */
 function echoOf(echo: Received["echo"], original: Call[], calls: Call[]): ReplyEvent["echo"] {
-  if (!Array.isArray(echo?.reasoning_details)) return echo;
-  const details = echo.reasoning_details.map((detail: unknown) => {
-    const call = isRecord(detail) && detail.id ? calls[original.findIndex(({ id }) => id === detail.id)] : undefined;
-    return call && isRecord(detail) ? { ...detail, id: call.id } : detail;
-  });
-  return { ...echo, reasoning_details: details };
+  const follow = (piece: unknown): unknown => {
+    const call = isRecord(piece) && piece.id ? calls[original.findIndex(({ id }) => id === piece.id)] : undefined;
+    return call && isRecord(piece) ? { ...piece, id: call.id } : piece;
+  };
+  const fields = Object.entries(echo ?? {});
+  return (
+    echo && Object.fromEntries(fields.map(([name, value]) => [name, Array.isArray(value) ? value.map(follow) : value]))
+  );
 }

@@ -1,4 +1,4 @@
-import type { RequestBody } from "../context/request";
+import type { Prompt } from "../context/request";
 import { t } from "../l10n";
 import type { Completion, Delta, Failure } from "../ports";
 import type { Task } from "../task";
@@ -13,13 +13,14 @@ interface Listeners {
 /** Every request to a model leaves through here, so none escapes the monthly count. */
 export async function sendRequest(
   { model, budget, settings }: Pick<Task, "model" | "budget" | "settings">,
-  body: RequestBody,
+  prompt: Prompt,
   { signal, onCounted, onDelta }: Listeners,
 ): Promise<Completion | Failure> {
   const used = budget.take();
   if (used === undefined) return overBudget(settings.monthlyRequestLimit);
   onCounted?.(used);
-  const answer = await model.complete(body, onDelta, signal);
+  const answer = await model.complete(prompt, onDelta, signal);
+  if ("cure" in answer && answer.isUnsent) budget.giveBack();
   if ("usage" in answer && answer.usage) budget.record(answer.usage);
   return answer;
 }

@@ -2,8 +2,10 @@
 import type { Room } from "../context/bound";
 import { type Measure, sizeOfTools } from "../context/request";
 import { calibration, estimateTokens, usable } from "../context/tokens";
-import { lastOfType } from "../events";
+import { type ChatEvent, type Cuts, lastOfType } from "../events";
 import type { Task } from "../task";
+import { unique } from "../util";
+import type { Trial } from "./trial";
 
 /** Assumed until the server says otherwise. */
 const UNKNOWN_WINDOW = 128_000;
@@ -17,13 +19,27 @@ export interface Window extends Measure {
   tokens: number;
   /** The most that a request may hold, in estimated tokens. */
   limit: number;
+  /** How to make it larger. */
+  advice?: string;
 }
 
-export async function windowOf({ model, settings, chat, tokenCounts }: Task): Promise<Window> {
+/** With a `trial`, the window is as its cures would have it. */
+export async function windowOf({ model, settings, chat, tokenCounts }: Task, trial?: Trial): Promise<Window> {
   const traits = await model.traits();
-  const tokens = traits.window ?? (settings.contextWindow || UNKNOWN_WINDOW);
-  const limit = Math.floor(usable(tokens) / calibration(chat.events, model.origin));
-  return { tokens, limit, tokenCounts, recipient: { origin: model.origin, omit: traits.refused } };
+  const { origin } = model;
+  const cuts = { ...confirmedCuts(chat.events, origin), ...trial?.cuts };
+  const known = trial?.window ?? traits.window ?? (settings.contextWindow || UNKNOWN_WINDOW);
+  const tokens = Math.min(known, cuts.window ?? known);
+  const limit = Math.floor(usable(tokens) / calibration(chat.events, origin));
+  const omit = unique([...traits.refused, ...(trial?.refused ?? [])]);
+  const recipient = { origin, omit, cuts: Object.keys(cuts).length ? cuts : undefined };
+  return { tokens, limit, tokenCounts, recipient, advice: traits.windowAdvice };
+}
+
+/** Those of the latest request that `origin` answered. */
+function confirmedCuts(events: readonly ChatEvent[], origin: string): Cuts | undefined {
+  const index = events.findLastIndex((event) => event.type === "reply" && event.origin === origin);
+  return lastOfType(events.slice(0, Math.max(0, index)), "request")?.cuts;
 }
 
 /** An equal share, for the next of `callsLeft` calls, of what this reply's earlier results have left. */

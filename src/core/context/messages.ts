@@ -7,34 +7,33 @@ import {
   type ChatEvent,
   type CompactionEvent,
   lastOfType,
+  REFUSED,
   type ReplyEvent,
+  type RequestEvent,
   type ResultEvent,
   type SteerEvent,
   type TaskEvent,
 } from "../events";
 import { ellipsis, isRecord, oneLine, parseJson } from "../util";
 
-export interface WireCall {
-  id: string;
-  type: "function";
-  function: { name: string; arguments: string };
-  extra_content?: unknown;
-}
-
-export type Part = { type: "text"; text: string } | { type: "image_url"; image_url: { url: string } };
+export type Part = { type: "text"; text: string } | { type: "image"; url: string };
 
 export interface Message {
   role: "system" | "user" | "assistant" | "tool";
   content: string | Part[];
-  tool_calls?: WireCall[];
-  tool_call_id?: string;
+  calls?: Call[];
+  /** The call that a result answers. */
+  callId?: string;
+  /** A reply's reasoning, as its server sent it. */
+  echo?: Record<string, unknown>;
+  /** An old reply, of whose reasoning as little as possible should be sent. */
+  isShortened?: boolean;
+  /** What stands before this reply is no longer what the model saw when it wrote it. */
+  isRewritten?: boolean;
 }
 
-/** Who will read the messages, and the optional fields that it has refused. */
-export interface Recipient {
-  origin: string;
-  omit: readonly string[];
-}
+/** Who will read the messages, and what it has refused. */
+export type Recipient = Pick<RequestEvent, "origin" | "cuts"> & { omit: readonly string[] };
 
 export type Layout = Pick<CompactionEvent, "dropBefore" | "recap" | "shortenBefore" | "recut">;
 
@@ -64,7 +63,12 @@ export function messagesOf(
   const setup = lastOfType(events, "setup");
   const history = new History(setup?.system ?? "");
   const offersTools = Boolean(setup?.tools.length);
-  const showsImages = !recipient.omit.includes("image_url");
+  const { imagesFrom = 0, echoFrom = 0 } = recipient.cuts ?? {};
+  const firstImage = recipient.omit.includes(REFUSED.images) ? events.length : imagesFrom;
+  const rewrittenAt = Math.max(
+    imagesFrom,
+    events.findLastIndex(({ type }) => type === "compaction" || type === "setup"),
+  );
   let resultsAsText = false;
   if (layout.recap) history.addUser(layout.recap);
 
@@ -76,7 +80,7 @@ export function messagesOf(
     const event = events[index];
     const short = index < layout.shortenBefore;
     const withImages = (text: string, images: string[] = []): [string, string[]] =>
-      images.length && (short || !showsImages) ? [`${text}\n${IMAGE_LEFT_OUT}`, []] : [text, images];
+      images.length && (short || index < firstImage) ? [`${text}\n${IMAGE_LEFT_OUT}`, []] : [text, images];
     switch (event?.type) {
       case "task":
       case "steer":
@@ -93,11 +97,17 @@ export function messagesOf(
       case "request":
         if (!event.summaryPrompt) history.markSent();
         break;
-      case "reply":
+      case "reply": {
         resultsAsText = event.inText || !offersTools;
-        history.addReply(resultsAsText ? replyAsText(event, setup?.actions) : replyMessage(event, recipient, short));
+        const mayEcho = event.origin === recipient.origin && index >= echoFrom;
+        history.addReply(
+          resultsAsText
+            ? replyAsText(event, setup?.actions)
+            : { ...replyMessage(event, mayEcho, short), isRewritten: index < rewrittenAt },
+        );
         if (event.cutOff === "stopped" && event.text) history.addNote("The user stopped your reply there.");
         break;
+      }
       case "result": {
         if (event.nested) break;
         const text = layout.recut[event.callId] ?? (short ? resultStub(event) : event.text);
@@ -125,9 +135,7 @@ class History {
   }
 
   addUser(text: string, images: string[] = []): void {
-    const parts = [...this.resultImages.splice(0), ...images].map(
-      (url): Part => ({ type: "image_url", image_url: { url } }),
-    );
+    const parts = [...this.resultImages.splice(0), ...images].map((url): Part => ({ type: "image", url }));
     const last = this.messages.at(-1);
     if (last?.role === "user" && this.messages.length > this.sent) {
       const isPlain = typeof last.content === "string" && !parts.length;
@@ -149,11 +157,11 @@ class History {
   }
 
   addReply(message: Message): void {
-    if (message.content || message.tool_calls) this.finish().push(message);
+    if (message.content || message.calls) this.finish().push(message);
   }
 
   addResult(id: string, text: string, images: string[]): void {
-    this.messages.push({ role: "tool", tool_call_id: id, content: text });
+    this.messages.push({ role: "tool", callId: id, content: text });
     this.resultImages.push(...images);
   }
 
@@ -163,7 +171,7 @@ class History {
   }
 }
 
-function partsOf(content: Message["content"]): Part[] {
+export function partsOf(content: Message["content"]): Part[] {
   return typeof content === "string" ? [{ type: "text", text: content }] : content;
 }
 
@@ -171,6 +179,10 @@ export function textOf({ content }: Message): string {
   return typeof content === "string"
     ? content
     : content.map((part) => (part.type === "text" ? part.text : "")).join("\n\n");
+}
+
+export function imagesIn({ content }: Message): number {
+  return partsOf(content).filter(({ type }) => type === "image").length;
 }
 
 export function attachmentText({ label, text, bare }: Attachment): string {
@@ -195,26 +207,20 @@ function userText(event: TaskEvent | SteerEvent, briefing: Attachment[], short: 
   return [...attached, ...mode, event.text].join("\n\n");
 }
 
-function replyMessage(reply: ReplyEvent, recipient: Recipient, short: boolean): Message {
-  const mayEcho = (field: string): boolean => reply.origin === recipient.origin && !recipient.omit.includes(field);
-  const message: Message = { role: "assistant", content: reply.text };
-  if (!reply.calls.length) return message;
-  if (short && !reply.plan) message.content = ellipsis(reply.text, KEPT_REMARKS);
-  message.tool_calls = reply.calls.map((call) => ({
-    id: call.id,
-    type: "function",
-    function: { name: call.name, arguments: wireArguments(call, short) },
-    ...(call.extra !== undefined && mayEcho("extra_content") ? { extra_content: call.extra } : {}),
-  }));
-  if (!reply.echo) return message;
-  const echo = Object.entries(reply.echo).filter(([field]) => mayEcho(field));
-  return { ...message, ...Object.fromEntries(echo.map(([field, value]) => [field, short ? echoStub(value) : value])) };
-}
-
-/** DeepSeek refuses a call that has lost its reasoning field, and Gemini one that has lost its signature. */
-function echoStub(value: unknown): unknown {
-  if (Array.isArray(value)) return value.filter((detail) => detail?.type === "reasoning.encrypted");
-  return "[Removed to save room.]";
+function replyMessage(reply: ReplyEvent, mayEcho: boolean, short: boolean): Message {
+  if (!reply.calls.length) return { role: "assistant", content: reply.text };
+  return {
+    role: "assistant",
+    content: short && !reply.plan ? ellipsis(reply.text, KEPT_REMARKS) : reply.text,
+    calls: reply.calls.map((call) => ({
+      id: call.id,
+      name: call.name,
+      arguments: wireArguments(call, short),
+      extra: mayEcho ? call.extra : undefined,
+    })),
+    echo: mayEcho ? reply.echo : undefined,
+    isShortened: short,
+  };
 }
 
 /** For calls that were read from the text, and for native ones in a chat that no longer sends tools. */

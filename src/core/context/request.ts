@@ -1,39 +1,28 @@
-import { type ChatEvent, lastOfType, type RequestEvent, type ToolSpec } from "../events";
+import { type ChatEvent, lastOfType, ofType, type RequestEvent, type ToolSpec } from "../events";
 import { sum } from "../util";
-import { isReply, type Layout, type Message, messagesOf, type Recipient, textOf } from "./messages";
+import { imagesIn, isReply, type Layout, type Message, messagesOf, type Recipient, textOf } from "./messages";
 import { estimateTokens } from "./tokens";
 
-export interface RequestBody {
-  model: string;
+/** A request in no API's terms. The model's adapter encodes it. */
+export interface Prompt extends Pick<RequestEvent, "model" | "omit" | "wire" | "temperature"> {
   messages: Message[];
-  tools?: { type: "function"; function: ToolSpec }[];
-  parallel_tool_calls?: false;
-  temperature?: number;
-  stream: true;
-  stream_options?: { include_usage: true };
+  tools: ToolSpec[];
+  /** The reply should end after its first call. */
+  wantsOneCall?: boolean;
 }
 
-/** The exact body of `request`, given the events before it. The loop sends this, and the inspector shows it. */
-export function bodyOf(events: readonly ChatEvent[], request: RequestEvent): RequestBody {
-  const { model, omit, summaryPrompt, temperature } = request;
-  const tools = summaryPrompt ? [] : (lastOfType(events, "setup")?.tools ?? []);
+/** The prompt of `request`, given the events before it. The loop sends this, and the inspector shows it. */
+export function promptOf(events: readonly ChatEvent[], request: RequestEvent): Prompt {
+  const { model, omit, wire, temperature, summaryPrompt, origin } = request;
+  const common = { model, omit, wire, temperature };
+  if (summaryPrompt) return { ...common, messages: [{ role: "user", content: summaryPrompt }], tools: [] };
   return {
-    model,
-    messages: summaryPrompt ? [{ role: "user", content: summaryPrompt }] : messagesOf(events, request),
-    ...(tools.length ? { tools: tools.map((tool) => ({ type: "function", function: tool })) } : {}),
-    ...(tools.length && needsSingleCalls(events, request) ? { parallel_tool_calls: false } : {}),
-    ...(temperature === undefined || omit.includes("temperature") ? {} : { temperature }),
-    stream: true,
-    ...(omit.includes("stream_options") ? {} : { stream_options: { include_usage: true } }),
+    ...common,
+    messages: messagesOf(events, request),
+    tools: lastOfType(events, "setup")?.tools ?? [],
+    // A model that could not stop writing calls will do it again.
+    wantsOneCall: ofType(events, "reply").some((reply) => reply.cutOff === "repeatedCalls" && reply.origin === origin),
   };
-}
-
-/** A model that could not stop writing calls will do it again, unless the server ends its reply after the first. */
-function needsSingleCalls(events: readonly ChatEvent[], { origin, omit }: RequestEvent): boolean {
-  return (
-    !omit.includes("parallel_tool_calls") &&
-    events.some((event) => event.type === "reply" && event.cutOff === "repeatedCalls" && event.origin === origin)
-  );
 }
 
 const MESSAGE_TOKENS = 10;
@@ -46,21 +35,18 @@ export interface Measure {
   tokenCounts: Map<string, number>;
 }
 
-function sizeOfMessage(
-  message: Message & { reasoning_content?: unknown; reasoning?: unknown },
-  counts: Measure["tokenCounts"],
-): number {
+function sizeOfMessage(message: Message, counts: Measure["tokenCounts"]): number {
   const tokensIn = (text: string): number => {
     const count = counts.get(text) ?? estimateTokens(text);
     counts.set(text, count);
     return count;
   };
   let tokens = MESSAGE_TOKENS + tokensIn(textOf(message));
-  for (const call of message.tool_calls ?? []) tokens += CALL_TOKENS + tokensIn(call.function.arguments);
-  const reasoning = message.reasoning_content ?? message.reasoning;
-  if (typeof reasoning === "string") tokens += tokensIn(reasoning);
-  if (typeof message.content === "string") return tokens;
-  return tokens + IMAGE_TOKENS * message.content.filter((part) => part.type === "image_url").length;
+  for (const call of message.calls ?? []) tokens += CALL_TOKENS + tokensIn(call.arguments);
+  // Where a server sent the reasoning in several forms, it reads one.
+  const reasoning = Object.values(message.echo ?? {}).find((value) => typeof value === "string" && value);
+  if (typeof reasoning === "string" && !message.isShortened) tokens += tokensIn(reasoning);
+  return tokens + IMAGE_TOKENS * imagesIn(message);
 }
 
 /** JSON punctuation shares tokens far more than code does. */
@@ -82,16 +68,16 @@ export function newestStep(events: readonly ChatEvent[]): number {
 }
 
 /** The runtime's central promise, checked on the outgoing request itself: the model sees its newest results. */
-export function assertObserved(events: readonly ChatEvent[], { messages }: RequestBody): void {
+export function assertObserved(events: readonly ChatEvent[], { messages }: Prompt): void {
   const compaction = lastOfType(events, "compaction");
   const newest = messages.slice(messages.findLastIndex(isReply) + 1);
   // Results that go back as text have no ids. They follow the last reply, in order, and each needs a place of its own.
   let unclaimed = newest.flatMap((message) => (message.role === "user" ? textOf(message) : [])).join("\n");
-  const hasIds = Boolean(messages.findLast(isReply)?.tool_calls);
+  const hasIds = Boolean(messages.findLast(isReply)?.calls);
   for (const event of events.slice(Math.max(newestStep(events), compaction?.dropBefore ?? 0))) {
     if (event.type !== "result" || event.nested) continue;
     const text = compaction?.recut[event.callId] ?? event.text;
-    const answer = newest.find((message) => message.tool_call_id === event.callId);
+    const answer = newest.find((message) => message.callId === event.callId);
     const at = (hasIds ? (answer ? textOf(answer) : "") : unclaimed).indexOf(text);
     if (at < 0) throw new Error(`The result of ${event.name} is missing from the request, so it was not sent.`);
     if (!hasIds) unclaimed = unclaimed.slice(at + text.length);

@@ -8,7 +8,7 @@ import { roomForResult } from "../ask/window";
 import { ProjectFiles } from "../context/briefing/project-files";
 import { isTestFile } from "../context/briefing/references";
 import { currentWork, intentOf } from "../context/intent";
-import { type ChatEvent, type CheckEvent, currentTask, lastOfType, type NoteEvent, ofType } from "../events";
+import { type ChatEvent, type CheckEvent, currentTask, lastOfType, type NoteEvent, ofType, REFUSED } from "../events";
 import { t } from "../l10n";
 import type { Ending, Task } from "../task";
 import type { Attempt } from "./attempt";
@@ -128,8 +128,9 @@ async function relevanceOfRun(task: Task, { failure = "", command }: CheckEvent)
 async function remind(task: Task, answer: string, note: string, reminders: number): Promise<void> {
   const { events } = task.chat;
   const hasNeverCalled = !ofType(events, "reply").some(({ calls }) => calls.length);
-  if (reminders > 0 && (hasNeverCalled || (await editsIn(answer, readContext(task))).length))
-    switchToText(task, t("This model talks where it should call a tool."));
+  const onlyTalks = reminders > 0 && (hasNeverCalled || (await editsIn(answer, readContext(task))).length > 0);
+  if (onlyTalks && switchToText(task, t("This model talks where it should call a tool.")))
+    task.model.learn({ refused: [REFUSED.tools] });
   notify(task, t("The reply left its work undone, so it goes back to the model."));
   sendBack(task, "unfinished", `${note} ${actionsOf(events).reminder}`);
 }

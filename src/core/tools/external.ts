@@ -1,5 +1,6 @@
 import { fingerprint } from "../util";
 import { functionName } from "./code";
+import { portableSchema } from "./portable-schema";
 import { coerce, type ExternalTool, type Tool, type ToolOutput } from "./tool";
 
 const LONGEST_NAME = 64;
@@ -16,8 +17,7 @@ export function externalTool(
   const isDistinct = safe.length <= LONGEST_NAME && !/\P{ASCII}/u.test(plain) && !taken.has(functionName(safe));
   const name = isDistinct ? safe : `${safe.slice(0, LONGEST_NAME - 7)}_${fingerprint(plain).slice(0, 6)}`;
   taken.add(functionName(name));
-  const { $schema: _, ...schema } = tool.inputSchema;
-  const spec = { name, description: tool.description, parameters: { type: "object", properties: {}, ...schema } };
+  const spec = { name, description: tool.description, parameters: portableSchema(tool.inputSchema) };
   return {
     spec,
     kind: "external",

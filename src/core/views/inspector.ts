@@ -1,16 +1,23 @@
-import { bodyOf } from "../context/request";
+import { type Prompt, promptOf } from "../context/request";
 import { type ChatEvent, lastOfType, ofType, type ResultEvent } from "../events";
 import { t } from "../l10n";
 
 /** In the order in which to debug a stuck agent. */
 export type Aspect = "returned" | "observation" | "request" | "cuts";
 
-/** One aspect of the result or the turn at `index`. `saved` reads an output that was cut. */
+interface Sources {
+  /** Reads an output that was cut. */
+  saved(id: string): string | undefined;
+  /** The body that was sent for a prompt. */
+  encode(prompt: Prompt): unknown;
+}
+
+/** One aspect of the result or the turn at `index`. */
 export function inspect(
   events: readonly ChatEvent[],
   index: number,
   aspect: Aspect,
-  saved: (id: string) => string | undefined,
+  { saved, encode }: Sources,
 ): string {
   const next = events.findIndex((event, at) => at >= index && event.type === "request" && !event.summaryPrompt);
   const request = events[index]?.type === "request" ? events[index] : events[next];
@@ -32,7 +39,7 @@ export function inspect(
       return each(({ callId, text }) => compaction?.recut[callId] ?? text);
     case "request":
       return request?.type === "request"
-        ? JSON.stringify(bodyOf(before, request), null, 2)
+        ? JSON.stringify(encode(promptOf(before, request)), null, 2)
         : t("No request has followed this yet.");
     case "cuts":
       return [each(cutsIn), ...compactionsIn(before)].join("\n\n");

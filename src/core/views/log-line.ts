@@ -11,7 +11,7 @@ export function logLineOf(event: ChatEvent): string | undefined {
       return `${event.summaryPrompt ? "summary request" : event.dryRun ? "dry run" : "request"} to ${event.origin}: about ${event.estimate} of ${event.window} tokens`;
     case "reply": {
       const tokens = event.usage
-        ? `${event.usage.prompt} tokens in, ${event.usage.completion} out`
+        ? `${event.usage.prompt} tokens in${event.usage.cached ? ` (${event.usage.cached} cached)` : ""}, ${event.usage.completion} out`
         : "no usage reported";
       const calls = event.calls.map((call) => `${call.name} ${oneLine(targetOf(call), 80)}`).join("; ");
       return `reply in ${event.ms} ms, ${tokens}${event.cutOff ? `, cut off (${event.cutOff})` : ""}: ${calls || "no calls"}`;

@@ -1,6 +1,6 @@
 /** The messages between the extension host and a chat view. */
 
-import type { ChatEvent, Inquiry, Mode, PlanStep, Remedy } from "../events";
+import type { ChatEvent, Inquiry, Mode, PlanStep, Remedy, Usage } from "../events";
 import type { Answer } from "../ports";
 import type { ServerState } from "./servers";
 import type { MonthlyUsage } from "./usage";
@@ -55,6 +55,11 @@ export interface ViewState {
   mode: Mode;
   /** Empty until one is set up. */
   model: string;
+  /** The empty name stands for the plain settings. */
+  profile: string;
+  profiles: string[];
+  /** In this chat. */
+  spent: Required<Usage>;
   turn: number;
   maxTurns: number;
   context?: { used: number; window: number };
@@ -142,6 +147,8 @@ export type ViewMessage =
   /** `index` is the position of the answer that holds the block. */
   | { type: "apply"; index: number; code: string }
   | { type: "remedy"; remedy: Remedy }
+  /** With `goesOn`, the task that has ended goes on with it. */
+  | { type: "setProfile"; profile: string; goesOn?: boolean }
   | { type: "setMode"; mode: Mode }
   | { type: "detail"; index: number }
   | { type: "complete"; query: string }

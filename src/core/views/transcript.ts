@@ -1,5 +1,5 @@
 /** The chat as a view shows it. */
-import { type Attachment, type Call, type ChatEvent, type EventOf, endAt, lastOfType } from "../events";
+import { type Attachment, type Call, type ChatEvent, type EventOf, endAt, lastOfType, REFUSED } from "../events";
 import { oneLine } from "../util";
 import { targetOf } from "./calls";
 
@@ -136,9 +136,10 @@ export function itemsOf(events: readonly ChatEvent[], first: number): Item[] {
 function firstWithImages(events: readonly ChatEvent[], first: number): number {
   const latest = events.findLastIndex((event) => event.type === "request" && !event.summaryPrompt);
   const request = events[latest];
-  if (request?.type === "request" && request.omit.includes("image_url")) return first + latest;
+  if (request?.type === "request" && request.omit.includes(REFUSED.images)) return first + latest;
+  const refused = request?.type === "request" ? request.cuts?.imagesFrom : undefined;
   const compaction = lastOfType(events, "compaction");
-  return Math.max(compaction?.dropBefore ?? 0, compaction?.shortenBefore ?? 0);
+  return Math.max(refused ?? 0, compaction?.dropBefore ?? 0, compaction?.shortenBefore ?? 0);
 }
 
 /** Where a page of about `size` events that ends at `end` starts. It never parts a call from its result. */

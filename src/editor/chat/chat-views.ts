@@ -166,6 +166,9 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
         );
       case "remedy":
         return composer.apply(message.remedy);
+      case "setProfile":
+        await writeSettings({ profile: message.profile });
+        return message.goesOn && composer.apply("continue");
       case "setMode":
         return screen.setMode(message.mode);
       case "carryOutPlan":

@@ -6,7 +6,7 @@ import { t } from "../../core/l10n";
 import { messageOf } from "../../core/util";
 import type { Replaced } from "../../core/views/protocol";
 import { fromEditor } from "../../core/views/transcript";
-import { writeSettings } from "../settings";
+import { writeModelSettings } from "../settings";
 import type { Commits } from "./commits";
 import type { EditorContext } from "./editor-context";
 import { skillNames } from "./files";
@@ -88,8 +88,8 @@ export class Composer {
     if (remedy === "setUp") return run("myagent.setUpModel");
     if (remedy === "openFolder") return run("vscode.openFolder");
     if (remedy === "openSettings") return run("workbench.action.openSettings", "@ext:myagent.myagent");
-    if (remedy === "useCodeActions") await writeSettings({ actions: "code" });
-    if (remedy === "useTextActions") await writeSettings({ actions: "auto" });
+    if (remedy === "useCodeActions") await writeModelSettings({ actions: "code" });
+    if (remedy === "useTextActions") await writeModelSettings({ actions: "auto" });
     // A task that never reached the model is sent again, with all that it names.
     const agent = this.screen.agent();
     const { events } = agent.chat;

@@ -36,18 +36,20 @@ export class Inspector implements vscode.TextDocumentContentProvider {
     await vscode.window.showTextDocument(uri, { preview: true });
   }
 
-  provideTextDocumentContent(uri: vscode.Uri): string {
+  async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
     const query = new URLSearchParams(uri.query);
     const agent = this.screen.agent();
     if (query.get("chat") !== agent.chat.id)
       return t("This belongs to another chat. Open that chat from History first.");
-    return inspect(agent.chat.events, Number(query.get("index")), query.get("aspect") as Aspect, (id) => {
+    const { encode } = await import("../../model/encode");
+    const saved = (id: string): string | undefined => {
       const file = agent.outputs().fileOf(id);
       if (!file) return undefined;
       return fs.statSync(file).size > MOST_BYTES
         ? t("The output is over 32 MB. It is saved in {0}", file)
         : fs.readFileSync(file, "utf8");
-    });
+    };
+    return inspect(agent.chat.events, Number(query.get("index")), query.get("aspect") as Aspect, { saved, encode });
   }
 
   dispose(): void {

@@ -4,7 +4,7 @@ import { t } from "../../core/l10n";
 import { oneLine } from "../../core/util";
 import { describeActivity, waitsForUser } from "../../core/views/activity";
 import { describeUsage } from "../../core/views/usage";
-import { setting } from "../settings";
+import { settingsInForce } from "../settings";
 import type { Screen } from "./screen";
 
 const REFRESH_MS = 250;
@@ -16,7 +16,7 @@ export function statusBar(screen: Screen, models: Models): vscode.Disposable {
   let timer: NodeJS.Timeout | undefined;
   const refresh = (): void => {
     timer = undefined;
-    const usage = models.usage(setting("baseUrl"), setting("monthlyRequestLimit"));
+    const usage = models.usage(settingsInForce());
     const busy = screen.busyAgents();
     const agent = busy.find(({ live }) => waitsForUser(live.activity)) ?? busy[0];
     const waiting = agent?.live.activity ? describeActivity(agent.live.activity) : "";

@@ -1,9 +1,11 @@
 import type { Agent } from "../../agent/agent";
 import { type ChatEvent, currentTask, lastOfType, ofType } from "../../core/events";
+import { hasModel } from "../../core/settings";
 import { describeActivity } from "../../core/views/activity";
 import { planOf } from "../../core/views/plan";
 import type { ViewState } from "../../core/views/protocol";
-import { setting } from "../settings";
+import { usageOf } from "../../core/views/usage";
+import { profileNames, setting, settingsInForce } from "../settings";
 
 /** All that a view shows of an agent besides its transcript. */
 export function viewStateOf(
@@ -12,15 +14,19 @@ export function viewStateOf(
 ): ViewState {
   const { services, chat } = agent;
   const { activity, text, reasoning, output } = agent.live;
+  const settings = settingsInForce();
   return {
     running: agent.runningMode !== undefined,
     live: { waiting: activity ? describeActivity(activity) : "", text, reasoning, output },
     mode: agent.runningMode ?? agent.mode,
-    model: setting("baseUrl") && setting("model"),
+    model: hasModel(settings) ? settings.model : "",
+    profile: settings.profile,
+    profiles: profileNames(),
+    spent: usageOf(chat.events),
     turn: ofType(currentTask(chat.events), "reply").length,
     maxTurns: setting("maxTurns"),
     context: contextOf(chat.events),
-    usage: services.models.usage(setting("baseUrl"), setting("monthlyRequestLimit")),
+    usage: services.models.usage(settings),
     review: activity?.is === "reviewing" ? review : undefined,
     servers: services.mcp.states,
     queued: agent.queued,

@@ -23,6 +23,8 @@ export async function importConfig(keys: Keys, given?: vscode.Uri): Promise<void
     throw new Error(t("Nothing was imported from {0}. {1}", uri.fsPath, messageOf(error)));
   });
   if (settings.permissions) settings.permissions = { ...setting("permissions"), ...settings.permissions };
+  // The file's model would otherwise be hidden by the chosen profile.
+  if (setting("profile") && (settings.baseUrl || settings.model)) settings.profile ??= "";
   const target = settings.baseUrl ?? setting("baseUrl");
   const keyOwner = apiKey && normaliseBaseUrl(target);
 

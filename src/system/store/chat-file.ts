@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import type { ChatEvent, NewEvent } from "../../core/events";
+import { type ChatEvent, type NewEvent, REFUSED } from "../../core/events";
 import { t } from "../../core/l10n";
 import type { Log } from "../../core/ports";
 import { isRecord, messageOf, parseJson } from "../../core/util";
@@ -31,6 +31,12 @@ const FIELDS = new Map([
   ["survey", ["end", "files", "changes", "sideEffects", "unchecked"]],
   ["revert", ["undid", "changes", "merged", "left"]],
 ]);
+
+/** A request without `wire` names refused images by their field in chat completions. */
+function upToDate(event: ChatEvent): ChatEvent {
+  const isOld = event.type === "request" && !event.wire && event.omit?.includes("image_url");
+  return isOld ? { ...event, omit: [...event.omit, REFUSED.images] } : event;
+}
 
 function hasShape(record: Record<string, unknown>): boolean {
   return typeof record.type === "string" && (FIELDS.get(record.type) ?? []).every((field) => field in record);
@@ -77,7 +83,7 @@ export class ChatFile implements Log {
         throw new Error(t("Line {0} of {1} is damaged.", line, chat.file));
       if (line === 1 && record.version !== VERSION)
         throw new Error(t("{0} was saved by a later version of MyAgent.", chat.file));
-      if (line > 1) chat.events.push(record as unknown as ChatEvent);
+      if (line > 1) chat.events.push(upToDate(record as unknown as ChatEvent));
       // A whole event that lacks only its newline is kept, and written again.
       if (bytes[end - 1] === 10) chat.saved = { events: chat.events.length, bytes: end };
       start = end;

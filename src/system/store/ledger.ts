@@ -8,11 +8,8 @@ import path from "node:path";
 import type { Budget } from "../../core/ports";
 import { isRecord, parseJson } from "../../core/util";
 
-export interface Totals {
-  requests: number;
-  prompt: number;
-  completion: number;
-}
+const KINDS = ["requests", "prompt", "completion", "cached", "cost"] as const;
+export type Totals = Record<(typeof KINDS)[number], number>;
 
 const VERSION = 1;
 
@@ -31,6 +28,13 @@ export class Ledger {
 
   /** `limit` 0 is no limit. */
   budget(baseUrl: string, limit: number): Budget {
+    const note = (amounts: Partial<Totals>): void => {
+      try {
+        this.append({ baseUrl, ...amounts });
+      } catch {
+        // The server's answer must not be lost over its count.
+      }
+    };
     return {
       take: () => {
         if (limit && this.totals(baseUrl).requests >= limit) return undefined;
@@ -47,13 +51,8 @@ export class Ledger {
         this.append({ baseUrl, requests: -1 });
         return undefined;
       },
-      record: (usage) => {
-        try {
-          this.append({ baseUrl, ...usage });
-        } catch {
-          // The reply has been paid for, and must not be lost over its token count.
-        }
-      },
+      giveBack: () => note({ requests: -1 }),
+      record: note,
     };
   }
 
@@ -103,14 +102,14 @@ export class Ledger {
       const entry = line && parseJson(line);
       if (!isRecord(entry)) continue;
       const totals = this.totalsOf(String(entry.baseUrl));
-      for (const kind of ["requests", "prompt", "completion"] as const) totals[kind] += Number(entry[kind]) || 0;
+      for (const kind of KINDS) totals[kind] += Number(entry[kind]) || 0;
       if (id && entry.id === id) position = totals.requests;
     }
     return position;
   }
 
   private totalsOf(baseUrl: string): Totals {
-    const totals = this.month.totals.get(baseUrl) ?? { requests: 0, prompt: 0, completion: 0 };
+    const totals = this.month.totals.get(baseUrl) ?? { requests: 0, prompt: 0, completion: 0, cached: 0, cost: 0 };
     this.month.totals.set(baseUrl, totals);
     return totals;
   }

@@ -1,0 +1,103 @@
+/** Asks a server for a model's real window, and its size. None of this counts as a request to the model. */
+import { t } from "../core/l10n";
+import type { Traits } from "../core/ports";
+import { isRecord } from "../core/util";
+import { asList, asText, type Json } from "./reply-stream";
+import { sizeInName } from "./served-model";
+
+export interface Description extends Omit<Traits, "refused"> {
+  /** The server loads models as they are needed, each time with a window of its own choosing. */
+  isLoadedOnDemand?: boolean;
+  /** The model was not loaded, so the window is worth asking for again once it has answered. */
+  isProvisional?: boolean;
+}
+
+export interface ListedModel extends Pick<Traits, "window" | "parameters"> {
+  id: string;
+}
+
+/** A GET, or with `body` a POST, below the server's root. Undefined unless the answer is a JSON object. */
+export type Probe = (route: string, body?: Json) => Promise<Json | undefined>;
+
+const OLLAMA_LEAST_WINDOW = 4096;
+
+/** Undefined for a body that is no list of models. */
+export function modelsIn(json: unknown): ListedModel[] | undefined {
+  // Ollama has `"data": null` until its first model is pulled.
+  const list = isRecord(json) ? (json.data ?? json.models ?? (json.object === "list" ? [] : undefined)) : json;
+  if (!Array.isArray(list)) return undefined;
+  return asList(list).map((model) => ({
+    id: String(model.id ?? model.name),
+    window: windowIn(model),
+    parameters: (isRecord(model.meta) && Number(model.meta.n_params)) || undefined,
+  }));
+}
+
+export async function describe(model: string, listed: ListedModel[], probe: Probe): Promise<Description> {
+  const named = listed.find(({ id }) => id === model);
+  // llama.cpp serves its one model under whatever name a request gives.
+  const parameters = (named ?? (listed.length === 1 ? listed[0] : undefined))?.parameters;
+  if (named?.window)
+    return { window: named.window, parameters, windowAdvice: parameters ? llamaCppAdvice() : undefined };
+  const found = await Promise.all([fromLlamaCpp(probe), fromOllama(model, probe), fromLmStudio(model, probe)]);
+  const windowAdvice = t("With Ollama, raise OLLAMA_CONTEXT_LENGTH; or set myagent.contextWindow to the real size.");
+  const description = found.find(Boolean) ?? { windowAdvice };
+  return { ...description, parameters: description.parameters ?? parameters };
+}
+
+function llamaCppAdvice(): string {
+  return t("Start llama-server with a larger window, such as -c 32768.");
+}
+
+async function fromLlamaCpp(probe: Probe): Promise<Description | undefined> {
+  const window = windowIn((await probe("/props"))?.default_generation_settings);
+  return window ? { window, windowAdvice: llamaCppAdvice() } : undefined;
+}
+
+/** Ollama drops what does not fit without a word, and tells the window only of a model that is loaded. */
+async function fromOllama(model: string, probe: Probe): Promise<Description | undefined> {
+  const running = await probe("/api/ps");
+  if (!Array.isArray(running?.models) || /[:-]cloud$/.test(model)) return undefined;
+  const names = [model.toLowerCase(), `${model.toLowerCase()}:latest`];
+  const loadedIn = (answer?: Json): Json | undefined =>
+    asList(answer?.models).find((each) => names.includes(asText(each.name).toLowerCase()));
+  // Without a prompt, this only loads the model, as the first request would have to.
+  const loaded = loadedIn(running) ?? ((await probe("/api/generate", { model })) && loadedIn(await probe("/api/ps")));
+  return {
+    window: windowIn(loaded) ?? (loaded ? undefined : OLLAMA_LEAST_WINDOW),
+    parameters: isRecord(loaded?.details) ? sizeInName(asText(loaded.details.parameter_size)) : undefined,
+    windowAdvice: t("Raise the context length in Ollama's settings, or start it with OLLAMA_CONTEXT_LENGTH=32768."),
+    isLoadedOnDemand: true,
+    isProvisional: !loaded,
+  };
+}
+
+async function fromLmStudio(model: string, probe: Probe): Promise<Description | undefined> {
+  const models = asList((await probe("/api/v1/models"))?.models).filter((each) => "loaded_instances" in each);
+  if (!models.length) return undefined;
+  const isNamed = ({ id }: Json): boolean => id === model;
+  const entry = models.find((each) => each.key === model || asList(each.loaded_instances).some(isNamed));
+  const instances = asList(entry?.loaded_instances);
+  const window = windowIn((instances.find(isNamed) ?? instances[0])?.config);
+  return {
+    window,
+    parameters: sizeInName(asText(entry?.params_string)),
+    windowAdvice: t("In LM Studio, load the model again with a larger Context Length, such as 32768."),
+    isLoadedOnDemand: true,
+    isProvisional: !window,
+  };
+}
+
+/** llama.cpp's `n_ctx_train` is left out: it is what the model could hold, not what the server gives it. */
+function windowIn(model: unknown): number | undefined {
+  if (!isRecord(model)) return undefined;
+  const fields = [
+    "n_ctx",
+    "loaded_context_length",
+    "max_model_len",
+    "context_length",
+    "context_window",
+    "max_context_length",
+  ];
+  return fields.map((field) => Number(model[field])).find((size) => size > 0) ?? windowIn(model.meta);
+}
