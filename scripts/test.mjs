@@ -2,6 +2,7 @@
 // This file starts before anything is installed, so what needs a package is imported late.
 import fs from "node:fs";
 import { runScript } from "./lib/exit.mjs";
+import { findPowerShell } from "./lib/powershell.mjs";
 import { prepareMachine } from "./lib/prepare.mjs";
 import { npm, run } from "./lib/programs.mjs";
 
@@ -57,7 +58,10 @@ await runScript(async () => {
     throw new Error("Usage: npm test [-- cli|host|browser [part of a file's or test's name]]");
   // Only the browser suite draws Japanese text.
   const fonts = PLANS[part].includes("browser") ? ["fonts-noto-cjk"] : [];
-  await prepareMachine({ packages: ["bubblewrap", "git", "procps", ...fonts] });
+  // Only the unit tests run commands in other shells.
+  const shells = PLANS[part].includes("unit") ? ["zsh"] : [];
+  await prepareMachine({ packages: ["bubblewrap", "git", "procps", ...fonts, ...shells] });
+  if (PLANS[part].includes("unit")) findPowerShell();
   for (const step of PLANS[part]) {
     console.log(`\n== ${step}`);
     await STEPS[step](words.join(" "));

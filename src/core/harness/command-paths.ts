@@ -2,12 +2,14 @@
 import { minimatch } from "minimatch";
 import type { Place, Workspace } from "../ports";
 import { unique } from "../util";
-import { programOf, type Word } from "./shell-syntax";
+import { bind } from "./powershell/cmdlets";
+import { programOf, type Word } from "./script";
 
 export type Files = Pick<Workspace, "resolve" | "list" | "kindOf">;
 
-const GLOB = /[*?[]/;
+const GLOB = /[*?[`]/;
 const AS_A_SHELL = { nonegate: true, nocomment: true, nobrace: true };
+const AS_WINDOWS = { ...AS_A_SHELL, noext: true, dot: true, nocase: true };
 
 /** With a glob, each file that it matches. Throws OutsideWorkspace if any lies outside, unless `skipOutside`. */
 export async function placesOf({ value, glob }: Word, cwd: Place, files: Files, skipOutside = false): Promise<Place[]> {
@@ -25,7 +27,7 @@ export async function placesOf({ value, glob }: Word, cwd: Place, files: Files, 
   for (const part of parts) {
     if (glob && GLOB.test(part)) {
       const folders = found.flatMap((folder) => resolve(folder || "/"));
-      found = (await Promise.all(folders.map((folder) => matchesIn(folder, part, files)))).flat();
+      found = (await Promise.all(folders.map((folder) => matchesIn(folder, part, glob === "windows", files)))).flat();
     } else {
       // The system follows a link before it climbs, so `link/..` is not the folder that holds the link.
       const folders = part === ".." ? found.flatMap(resolve).map((folder) => folder.path) : found;
@@ -36,14 +38,18 @@ export async function placesOf({ value, glob }: Word, cwd: Place, files: Files, 
 }
 
 /** As widely as any shell would match: zsh's `**` descends, and dash's `.*` takes in `..`. */
-async function matchesIn(folder: Place, part: string, files: Files): Promise<string[]> {
+async function matchesIn(folder: Place, part: string, isWindows: boolean, files: Files): Promise<string[]> {
   const descends = part === "**";
   const { items } = await files.list(folder, descends ? Number.POSITIVE_INFINITY : 1, { ignored: true });
   const git = `${folder.path}/.git`;
-  const paths = [...items.map((item) => item.path), ...(part.startsWith(".") ? [git] : [])].filter(
-    (path) =>
-      minimatch(path.slice(path.lastIndexOf("/") + 1), part, AS_A_SHELL) &&
-      (path !== git || files.kindOf({ path, named: path })),
+  // PowerShell's brackets have no negation, so they are taken for any character. A backtick escapes.
+  const patterns = isWindows
+    ? [part.replace(/\[[^\]]*\]/g, "?"), part].map((each) => each.replaceAll("`", ""))
+    : [part];
+  const matches = (name: string): boolean =>
+    patterns.some((pattern) => minimatch(name, pattern, isWindows ? AS_WINDOWS : AS_A_SHELL));
+  const paths = [...items.map((item) => item.path), git].filter(
+    (path) => matches(path.slice(path.lastIndexOf("/") + 1)) && (path !== git || files.kindOf({ path, named: path })),
   );
   if (descends) paths.push(folder.path);
   if (part.startsWith(".") && minimatch("x.", `x${part.slice(1)}`, AS_A_SHELL)) paths.push(`${folder.path}/..`);
@@ -62,8 +68,11 @@ const TAKES_A_PATTERN = /^([ef]?grep|rg|jq|sed|awk)$/;
 /** The words of a command that may name a file to open. With `feeds`, what it prints may become another's arguments. */
 export function fileWords(words: Word[], feeds: boolean): Word[] {
   const program = programOf(words[0]);
-  const rest = words.slice(1);
-  if (/^(echo|printf)$/.test(program) && !feeds) return [];
+  const cmdlet = words[0]?.cmdlet ?? "";
+  if ((/^(echo|printf)$/.test(program) || /^write-/.test(cmdlet)) && !feeds) return [];
+  const sought = ["pattern", "exclude", "property"].flatMap((name) => bind(words)?.get(name) ?? []);
+  const onlyLists = cmdlet === "get-childitem" && !feeds;
+  const rest = words.slice(1).filter((word) => !sought.includes(word) && !(onlyLists && word.glob));
   const filter = Object.hasOwn(FILTER_FLAGS, program) ? FILTER_FLAGS[program] : undefined;
   const kept = rest.filter(({ value }, index) => {
     const filters = [value.replace(/=.*/s, ""), rest[index - 1]?.value ?? ""].some(

@@ -1,5 +1,5 @@
 /** Commands that no setting allows. A net for a model's blunder: a program can do all of this unseen. */
-import { isUnknownProgram, programOf, type Script, type Word } from "./shell-syntax";
+import { isUnknownProgram, programOf, type Script, type Word } from "./script";
 import { valuesOf } from "./unwrap";
 
 const DISK = /^\/dev\/((s|h|v|xv)d[a-z]|nvme\d|mmcblk\d|r?disk|mapper\/|md\d|dm-\d|loop\d|k?mem$)|physicaldrive\d/i;
@@ -10,7 +10,17 @@ const RECURSIVE = /^-(?!force$|filter$|verbose$|erroraction$|literalpath$|confir
 const RM_FLAGS = /^-[rRfdv]+$|^--(recursive|force|no-preserve-root)$/;
 /** The root and the system's folders, home, the current folder and those above it. */
 const EVERYTHING =
-  /^(\/|\/(bin|boot|dev|etc|home|lib|lib64|opt|root|sbin|srv|usr|var|Users|System|Library|Applications)|\/(home|Users)\/[^/]+|[A-Z]:(\/(Windows|Users))?|~[\w-]*|\.|\.\.(\/\.\.)*)$/i;
+  /^(\/|\/(bin|boot|dev|etc|home|lib|lib64|opt|root|sbin|srv|usr|var|Users|System|Library|Applications)|\/(home|Users)\/[^/]+|[A-Z]:(\/(Windows(\/System32)?|Program Files( \(x86\))?|ProgramData|Users(\/[^/]+)?))?|~[\w-]*|\.|\.\.(\/\.\.)*)$/i;
+const WINDOWS_FOLDERS: Record<string, string> = {
+  home: "~",
+  userprofile: "~",
+  homepath: "~",
+  homedrive: "C:",
+  systemdrive: "C:",
+  systemroot: "C:/Windows",
+  windir: "C:/Windows",
+  programfiles: "C:/Program Files",
+};
 
 /** `script` must be unwrapped. `roots` are the workspace folders' own paths. */
 export function destructionIn(script: Script, roots: readonly string[]): string | undefined {
@@ -60,12 +70,14 @@ function removedBy(words: Word[]): string[] {
 
 function isEverything(target: string, roots: readonly string[]): boolean {
   const spelt = target
-    .replace(/^\$(\{HOME[^}]*\}|HOME\b|env:(USERPROFILE|HOME)\b)|^%USERPROFILE%/i, "~")
-    .replace(/^(\$\{?PWD\}?|\$\(pwd\)|`pwd`)/, ".");
+    .replace(/^(\\\\|\/\/)[?.][\\/]|^(\S+\/)?FileSystem::/i, "")
+    .replace(/^\$\{?env:(\w+)\}?|^%(\w+)%/i, (whole, a, b) => WINDOWS_FOLDERS[(a ?? b).toLowerCase()] ?? whole)
+    .replace(/^\$(\{HOME[^}]*\}|HOME\b)/i, "~")
+    .replace(/^(\$\{?PWD\}?|\$?\((pwd|gl|Get-Location)\)|`pwd`)(\.Path)?/i, ".");
   const path = normalised(spelt.replace(/(^|\/)(\.?\?*\*[*?]*|\*\.\*|\.\[[!^]\.\]\*)(?=\/|$)(?!\/+[^/*])/g, "$1."));
-  return (
-    target !== "" && (EVERYTHING.test(path) || roots.some((root) => `${normalised(root)}/`.startsWith(`${path}/`)))
-  );
+  // Windows and macOS ignore case, and a drive's letter comes in either.
+  const holds = (root: string): boolean => `${normalised(root)}/`.toLowerCase().startsWith(`${path.toLowerCase()}/`);
+  return target !== "" && (EVERYTHING.test(path) || roots.some(holds));
 }
 
 function normalised(path: string): string {

@@ -5,10 +5,13 @@ import type { Level, Settings } from "../settings";
 import { type Action, type CommandAction, placesIn, type Tool } from "../tools/tool";
 import { type Files, fileWords, placesOf } from "./command-paths";
 import { destructionIn } from "./destructive";
+import { isReadingCmdlet } from "./powershell/cmdlets";
 import { deniedPrefix, isAllowed, isCovered, mayHideDenied, prefixesToGrant } from "./prefixes";
 import { type IsProtected, protectedBy } from "./protected-paths";
-import { doubtAbout, isReadingProgram } from "./read-only";
-import { parseScript, programOf, type Script, type Word } from "./shell-syntax";
+import { doubtAbout } from "./read-only";
+import { isReadingProgram } from "./reading-programs";
+import { commandOf, programOf, type Script, type Word } from "./script";
+import { parseScript } from "./shell-syntax";
 import { skipKey } from "./skips";
 import { unwrap } from "./unwrap";
 
@@ -40,6 +43,8 @@ export interface Policy {
 
 const LONGEST_COMMAND = 100_000;
 const MOST_FOLDERS = 16;
+/** The cmdlets that may take what comes down a pipe for paths, as xargs does. */
+const OPENS_ITS_INPUT = /-(child)?item$|^(get-content|select-string|resolve-path|foreach-object)$/;
 
 /** The level that the user has set, if any. */
 function chosenLevel(tool: Tool, permissions: Settings["permissions"]): Level | undefined {
@@ -107,8 +112,7 @@ export class PermissionManager {
   }
 
   private doubtAbout(script: Script, cwd: Place, isExempt?: (words: Word[]) => boolean): Promise<string | undefined> {
-    const { dialect, files } = this.policy;
-    return doubtAbout(script, { cwd, files, dialect, isProtected: this.isProtected, isExempt });
+    return doubtAbout(script, { cwd, files: this.policy.files, isProtected: this.isProtected, isExempt });
   }
 
   private isSkipped(skip: Skip): boolean {
@@ -152,9 +156,12 @@ export class PermissionManager {
     // Inside, a protected path stays closed, so allowing it there would allow nothing.
     if (hasSandbox && (wantsOutside || aboutPath)) return this.askToLeaveSandbox(aboutPath);
     const isFree = level === "auto" || (hasSandbox && !level);
+    // PowerShell has no sandbox behind it, and what was not read may be destructive or name a protected path.
+    const mayHide =
+      (dialect === "powershell" && unwrapped.unparsed) || mayHideDenied(unwrapped, settings.deniedCommands);
     const ruling =
       aboutPath ??
-      (isFree && !mayHideDenied(unwrapped, settings.deniedCommands)
+      (isFree && !mayHide
         ? allow(hasSandbox ? "in the sandbox" : "auto")
         : await this.ruleOnParts(script, cwd, !level));
     if (hasSandbox) return { ...ruling, runs: { ...ruling.runs, confined: true } };
@@ -176,13 +183,18 @@ export class PermissionManager {
     const wouldRun = async (prefixes: string[]): Promise<boolean> =>
       readsAreFree &&
       script.commands.length > 0 &&
-      !(await this.doubtAbout(script, cwd, (words) => isCovered(words, prefixes)));
+      !(await this.doubtAbout(script, cwd, (words) => isCovered(words, prefixes, script.dialect)));
     // The settings that make git safe would change what an allowed program does, so they come only with git.
-    const hasGit = script.commands.some((words) => programOf(words[0]) === "git" && !isCovered(words, allowed));
+    const hasGit = script.commands.some(
+      (words) => programOf(words[0]) === "git" && !isCovered(words, allowed, script.dialect),
+    );
     if (await wouldRun(allowed)) return { ...allow("only reads"), runs: { onlyReads: hasGit } };
 
     // A grant is no wider than it has to be: `npm test | tail` needs none for `tail`.
-    const others = { ...script, commands: script.commands.filter((words) => !isReadingProgram(words)) };
+    const others = {
+      ...script,
+      commands: script.commands.filter((words) => !isReadingProgram(words) && !isReadingCmdlet(words)),
+    };
     const narrow = prefixesToGrant(others, allowed);
     const values =
       narrow.length && (await wouldRun([...allowed, ...narrow])) ? narrow : prefixesToGrant(script, allowed);
@@ -192,19 +204,21 @@ export class PermissionManager {
   private async protectedIn(script: Script, cwd: Place): Promise<string | undefined> {
     if (this.isProtected(cwd)) return cwd.named;
     const { files } = this.policy;
-    const feeds = script.commands.some(
-      (words) => programOf(words[0]) === "xargs" || words.some(({ value, expands }) => expands && /\$\(|`/.test(value)),
-    );
+    const feeds =
+      script.commands.some(
+        (words) =>
+          programOf(words[0]) === "xargs" || words.some(({ value, expands }) => expands && /(^|[$@])\(|`/.test(value)),
+      ) || [...script.piped.keys()].some(([name]) => OPENS_ITS_INPUT.test(commandOf(name)));
     const folders = [cwd];
     const placesFor = async (word: Word): Promise<Place[]> =>
       (await Promise.all(folders.map((folder) => placesOf(word, folder, files, true).catch(() => [])))).flat();
     for (const words of script.commands) {
-      const [, target] = words;
-      if (programOf(words[0]) === "cd" && target && folders.length < MOST_FOLDERS)
+      const target = words.slice(1).find((word) => !word.isParameter);
+      if (/^(cd|pushd|(set|push)-location)$/.test(commandOf(words[0])) && target && folders.length < MOST_FOLDERS)
         folders.push(...(await placesFor(target)).slice(0, MOST_FOLDERS));
     }
     const operands = script.commands.flatMap((words) => fileWords(words, feeds));
-    for (const word of [...operands, ...script.redirects.map(({ target }) => target)]) {
+    for (const word of [...operands, ...script.mentions, ...script.redirects.map(({ target }) => target)]) {
       const places = await placesFor(word);
       const hit = places.find(this.isProtected);
       if (hit) return hit.named;

@@ -1,194 +1,14 @@
-/** The commands that are known only to read. A program or a flag that is not listed here is not known. */
-
-import { minimatch } from "minimatch";
-import type { Place, Shell } from "../ports";
+/** Whether a script is known only to read, and only what it may: inside the workspace, and nothing protected. */
+import type { Place } from "../ports";
 import { messageOf } from "../util";
 import { type Files, placesOf } from "./command-paths";
+import { cmdletReading } from "./powershell/cmdlets";
 import type { IsProtected } from "./protected-paths";
-import type { Script, Word } from "./shell-syntax";
-
-interface ReadOnlyUsage {
-  flags: RegExp;
-  /** The flags that take the next word as a value, which is not a file. */
-  valued?: RegExp;
-  /** Which operands are paths; undefined refuses them. By default, all are. */
-  paths?(operands: Word[], flags: string[]): Word[] | undefined;
-  /** It prints the contents of whole folders. */
-  recurses?(flags: string[]): boolean;
-  /** It leaves this file out when it comes across it in a folder. `path` starts at that folder. */
-  skips?(path: string, flags: string[], values: string[]): boolean;
-}
-
-const GIT_FILES = ".git/config";
-
-const none = (): Word[] => [];
-const noOperands = (operands: Word[]): Word[] | undefined => (operands.length ? undefined : []);
-const afterPattern = (operands: Word[], flags: string[]): Word[] =>
-  operands[0]?.glob || flags.some((flag) => /^-\w*e$|^--files$/.test(flag)) ? operands : operands.slice(1);
-const version: ReadOnlyUsage = {
-  flags: /^(--version|-V)$/,
-  paths: (operands, flags) => (flags.length ? noOperands(operands) : undefined),
-};
-const history: ReadOnlyUsage = {
-  flags:
-    /^-(\d+|[psnwbuUMLrtz]\d*|[SG].*|sb|sne?|uno|uall|-|-(oneline|graph|decorate|all|stat|shortstat|numstat|summary|check|name-only|name-status|cached|staged|short|branch|porcelain|no-color|no-merges|merges|first-parent|reverse|follow|patch|no-patch|word-diff|tags|always|count|others|modified|ignored|exclude-standard|abbrev-ref|abbrev-commit|show-toplevel|is-inside-work-tree|since|until|author|grep|(format|pretty|since|until|author|grep|date|max-count|unified|diff-filter|untracked-files|porcelain|color|stat)=.*))$/,
-  valued: /^-([SG]|-(since|until|author|grep))$/,
-  paths: (operands) => operands.flatMap((word) => [word, { ...word, value: word.value.replace(/^(:\d:|[^:]*:)/, "") }]),
-};
-
-/** Only --exclude-dir and a lone kind of --include or --exclude are relied on: mixed, their order matters. */
-function grepSkips(path: string, flags: string[]): boolean {
-  const globs = (name: string): string[] =>
-    flags.flatMap((flag) => (flag.startsWith(`--${name}=`) ? flag.slice(name.length + 3) : []));
-  const matches = (name: string, part: string): boolean =>
-    globs(name).some((glob) =>
-      minimatch(part, glob, { dot: true, nobrace: true, noext: true, nonegate: true, nocomment: true }),
-    );
-  const folders = path.split("/");
-  const name = folders.pop() ?? "";
-  if (folders.some((folder) => matches("exclude-dir", folder))) return true;
-  if (!globs("include").length) return matches("exclude", name);
-  // Git's own files are not listed, so one name stands for them all. None of those that matter has an extension.
-  if (path === GIT_FILES && !globs("include").every((glob) => /\.\w+$/.test(glob))) return false;
-  return !globs("exclude").length && !matches("include", name);
-}
-
-/** Hidden files and folders are left out, unless a glob or a type may pick them. */
-function rgSkips(path: string, flags: string[], values: string[]): boolean {
-  const globs = [...values, ...flags.flatMap((flag) => (flag.startsWith("--glob=") ? flag.slice(7) : []))].filter(
-    (glob) => !glob.startsWith("!"),
-  );
-  const byType = flags.some((flag) => /^-(\w*t$|-type)/.test(flag));
-  const isPicked = (name: string): boolean =>
-    globs.some(
-      (glob) => minimatch(name, glob.replace(/\/$/, "").replace(/^.*\//, ""), { dot: true }) || /\{.*\//.test(glob),
-    );
-  return path
-    .split("/")
-    .some((name, index, all) => name.startsWith(".") && !isPicked(name) && !(byType && index === all.length - 1));
-}
-
-const listing: ReadOnlyUsage = { flags: /^-([arv]+|-(list|all|show-current))$/, paths: noOperands };
-
-const READ_ONLY_PROGRAMS = new Map<string, ReadOnlyUsage>(
-  Object.entries({
-    ls: { flags: /^-([1aAcCdFghiklmnopqrRsStuUxX]+|-(all|almost-all|human-readable|color(=\w+)?))$/ },
-    cat: { flags: /^-[AbeEnstTv]+$/ },
-    head: { flags: /^-([ncq]?\d*|-(lines|bytes)=\d+)$/ },
-    tail: { flags: /^-([ncq]?\+?\d*|-(lines|bytes)=\+?\d+)$/ },
-    wc: { flags: /^-[clmwL]+$/ },
-    tac: { flags: /^$/ },
-    realpath: { flags: /^$/ },
-    readlink: { flags: /^-f$/ },
-    test: { flags: /^-[defrswxL]$/ },
-    md5sum: { flags: /^$/ },
-    nl: { flags: /^-ba$/ },
-    od: { flags: /^-[bcx]+$/ },
-    stat: { flags: /^-c$/ },
-    file: { flags: /^-[bi]+$/ },
-    du: { flags: /^-([achkms]+|d\d*|-max-depth=\d+)$/ },
-    tree: { flags: /^-([adfFLI]|-(dirsfirst|gitignore))$/, valued: /^-[LI]$/ },
-    sort: { flags: /^-[bdfghnruV]*([kt].*)?$/, valued: /^-[bdfghnruV]*[kt]$/ },
-    cut: { flags: /^-[bcdf].*$/, valued: /^-[bcdf]$/ },
-    cmp: { flags: /^-[ls]$/ },
-    sha256sum: { flags: /^$/ },
-    // A second operand would be written to.
-    uniq: {
-      flags: /^-[cdiu]+$/,
-      paths: (operands) => (operands.length > 1 || operands[0]?.glob ? undefined : operands),
-    },
-    diff: { flags: /^-([bquwyB]+|U\d*)$/, recurses: () => true },
-    grep: {
-      flags:
-        /^-([acEFhHiIlLnoPqrsvwx]*([ABCm]\d*|e)?|-|-(color|line-number|ignore-case|count|recursive)|-(include|exclude|exclude-dir|color)=.*)$/,
-      valued: /^-\w*[ABCme]$/,
-      paths: afterPattern,
-      recurses: (flags) => flags.some((flag) => /^-\w*r|^--recursive$/.test(flag)),
-      skips: grepSkips,
-    },
-    rg: {
-      flags:
-        /^-([cFHiIlnNoqSsvwx]*([ABCm]\d*|[egt])?|-|-(files|files-with-matches|count|ignore-case|fixed-strings|line-number|no-heading|glob|type|color)(=.*)?)$/,
-      valued: /^-(\w*[ABCmegt]|-(glob|type|color))$/,
-      paths: afterPattern,
-      recurses: (flags) => !flags.includes("--files"),
-      skips: rgSkips,
-    },
-    find: {
-      flags:
-        /^-(i?name|i?path|i?regex|type|maxdepth|mindepth|size|empty|mtime|mmin|newer|not|o|or|a|and|prune|print0?|ls)$/,
-      valued: /^-(i?name|i?path|i?regex|type|maxdepth|mindepth|size|mtime|mmin)$/,
-    },
-    sed: {
-      flags: /^-n$/,
-      paths: ([script, ...files]) =>
-        !script?.glob &&
-        /^((\d+|\$|\/[\w ^.*()=:-]+\/)(,(\+?\d+|\$|\/[\w ^.*(){}=:-]+\/))?p(; ?|$))+$/.test(script?.value ?? "")
-          ? files
-          : undefined,
-    },
-    cd: { flags: /^$/, paths: (operands) => (operands.length === 1 && !operands[0]?.glob ? operands : undefined) },
-    echo: { flags: /^/, paths: (operands) => operands.filter((word) => word.glob) },
-    tr: { flags: /^-[cds]+$/, paths: none },
-    basename: { flags: /^$/, paths: none },
-    dirname: { flags: /^$/, paths: none },
-    which: { flags: /^$/, paths: none },
-    pwd: { flags: /^-[LP]$/, paths: noOperands },
-    true: { flags: /^$/, paths: none },
-    false: { flags: /^$/, paths: none },
-    whoami: { flags: /^$/, paths: noOperands },
-    uname: { flags: /^-[amrs]+$/, paths: noOperands },
-    date: { flags: /^-u$/, paths: (operands) => noOperands(operands.filter(({ value }) => !value.startsWith("+"))) },
-    node: { ...version, flags: /^(--version|-v)$/ },
-    npm: { ...version, flags: /^(--version|-v)$/ },
-    python: version,
-    python3: version,
-    "git --version": { flags: /^$/, paths: noOperands },
-    ...Object.fromEntries(
-      [
-        "status",
-        "log",
-        "diff",
-        "show",
-        "shortlog",
-        "describe",
-        "ls-files",
-        "ls-tree",
-        "rev-parse",
-        "rev-list",
-        "merge-base",
-      ].map((name) => [`git ${name}`, history]),
-    ),
-    // Its -L takes lines. That of `git log` takes a file as well, so there it is read as an operand.
-    "git blame": {
-      ...history,
-      flags: new RegExp(`${history.flags.source}|^-(L.+|[CeflM]+|-(line-porcelain|show-email|show-name))$`),
-      valued: /^-(L|-since)$/,
-    },
-    "git branch": listing,
-    "git remote": listing,
-    "git tag": { flags: /^(-l|--list)$/, paths: noOperands },
-  } satisfies Record<string, ReadOnlyUsage>),
-);
-
-/** Cmdlets, in lower case. In PowerShell the POSIX names are aliases of these, and their flags mean other things. */
-const children: ReadOnlyUsage = { flags: /^-(path|name|recurse|file|directory|force|depth|filter)$/i };
-const content: ReadOnlyUsage = { flags: /^-(path|totalcount|head|tail|raw)$/i };
-const CMDLETS = new Map<string, ReadOnlyUsage>([
-  ...["get-childitem", "gci", "dir", "ls"].map((name): [string, ReadOnlyUsage] => [name, children]),
-  ...["get-content", "gc", "type", "cat"].map((name): [string, ReadOnlyUsage] => [name, content]),
-  [
-    "select-string",
-    { flags: /^-(path|pattern|simplematch|casesensitive)$/i, valued: /^-pattern$/i, recurses: () => true },
-  ],
-  ["select-object", { flags: /^-(first|last|skip)$/i, paths: none }],
-  ["test-path", { flags: /^-path$/i }],
-  ["get-location", { flags: /^$/, paths: noOperands }],
-]);
+import { GIT_FILES, programReading, type Reading } from "./reading-programs";
+import type { Script, Word } from "./script";
 
 interface Scope {
   cwd: Place;
-  dialect: Shell["dialect"];
   files: Files;
   isProtected: IsProtected;
   /** Parts that may run whatever they do. */
@@ -196,79 +16,33 @@ interface Scope {
 }
 
 /** They change what the parts after them mean, so those cannot be judged without them. */
-const CHANGES_SHELL = /^(cd|pushd|popd|export|source|\.|alias|set|shopt|eval|sl|set-location|push-location)$/;
-
-function namedPart(all: Word[]): { name: string; words: Word[]; nameLength: number } {
-  const words = all.filter((word, index) => !(index === 1 && all[0]?.value === "git" && word.value === "--no-pager"));
-  const nameLength = words[0]?.value === "git" ? 2 : 1;
-  const name = words
-    .slice(0, nameLength)
-    .map((word) => word.value)
-    .join(" ");
-  return { name, words, nameLength };
-}
-
-/** Whether some use of the program runs unasked, on the strength of its name. */
-export function isTrustedProgram(name: string): boolean {
-  return [...READ_ONLY_PROGRAMS.keys()].some((each) => each.split(" ")[0] === name.toLowerCase());
-}
-
-/** Whether the program only reads, whatever it is told to read. */
-export function isReadingProgram(words: Word[]): boolean {
-  const usage = READ_ONLY_PROGRAMS.get(namedPart(words).name);
-  return usage !== undefined && usage.paths !== version.paths && usage !== listing;
-}
+const CHANGES_SHELL =
+  /^(cd|pushd|popd|export|source|\.|alias|set|shopt|eval|cd[./~]+|[a-z]:|(set|push|pop)-location|(set|new)-(alias|variable|psdrive)|import-module|invoke-expression)$/;
 
 /** Why the script is not known only to read inside the workspace. Undefined when it is. */
 export async function doubtAbout(script: Script, scope: Scope): Promise<string | undefined> {
   if (script.opaque) return `it has ${script.opaque}`;
   // Whether a `cd` takes effect depends on what runs, so paths are checked from every folder that it might be in.
   let folders = [scope.cwd];
-  for (const all of script.commands) {
-    const { name, words, nameLength } = namedPart(all);
-    if (scope.isExempt?.(all) && !CHANGES_SHELL.test(name.toLowerCase())) continue;
-    const isPowerShell = scope.dialect === "powershell";
-    const usage = (isPowerShell && CMDLETS.get(name.toLowerCase())) || READ_ONLY_PROGRAMS.get(name);
-    if (!usage) return `${name} is not known only to read`;
+  for (const words of script.commands) {
+    const name = words[0]?.cmdlet ?? words[0]?.value.toLowerCase() ?? "";
+    if (scope.isExempt?.(words) && !CHANGES_SHELL.test(name)) continue;
+    const reading = readingOf(words, script);
+    if (typeof reading === "string") return reading;
     if (words.some((word) => word.expands)) return "it has a variable or ~";
 
-    if (isPowerShell && nameLength === 1 && words.some(({ value }) => /^\w{2,}:/.test(value)))
-      return "it names a PowerShell drive";
-
-    // PowerShell expands wildcards in quotes too.
-    const rest = words
-      .slice(nameLength)
-      .map((word) => (isPowerShell && /[*?[]/.test(word.value) ? { ...word, glob: true } : word));
-    const { flags, values, operands } = split(rest, usage);
-    const unknown = flags.find((flag) => !usage.flags.test(flag));
-    if (unknown !== undefined) return `${name} ${unknown} is not known only to read`;
-    const paths = usage.paths ? usage.paths(operands, flags) : operands;
-    if (!paths || (name === "cd" && paths[0]?.value === "-"))
-      return `${name} with these arguments is not known only to read`;
-
     try {
-      const places = (
-        await Promise.all(folders.flatMap((cwd) => paths.map((word) => placesOf(word, cwd, scope.files))))
-      ).flat();
-      const recurses = Boolean(usage.recurses?.(flags));
-      // With no path a search takes the current folder, and a glob in the pattern's place may leave it with none.
-      const searchesHere = recurses && usage.paths === afterPattern && (!paths.length || operands[0]?.glob);
-      const read = searchesHere ? [...places, ...folders] : places;
-      const doubt = doubtAboutPlaces(read, scope);
+      const placesFor = async (paths: Word[]): Promise<Place[]> =>
+        (await Promise.all(folders.flatMap((cwd) => paths.map((word) => placesOf(word, cwd, scope.files))))).flat();
+      const places = await placesFor(reading.paths);
+      // A wildcard that lists a protected name shows no more than a listing of its folder would.
+      const opened = reading.onlyLists ? await placesFor(reading.paths.filter(({ glob }) => !glob)) : places;
+      const doubt = await doubtAboutPlaces(reading.searchesHere ? [...opened, ...folders] : opened, reading, scope);
       if (doubt) return doubt;
-      for (const place of recurses ? read : []) {
-        const inside = await doubtAboutFolder(
-          place,
-          (path) => Boolean(usage.skips?.(path, flags, values)),
-          name === "diff",
-          scope,
-        );
-        if (inside) return inside;
-      }
-      if (name === "cd") {
+      if (reading.changesFolder) {
         if (places.some(({ path, named }) => path !== named)) return "it changes folder through a link";
         const isSure =
-          all === script.commands[0] &&
+          words === script.commands[0] &&
           script.startsPlainly &&
           places.every((place) => scope.files.kindOf(place) === "folder");
         folders = isSure ? places : [...folders, ...places];
@@ -281,35 +55,44 @@ export async function doubtAbout(script: Script, scope: Scope): Promise<string |
   return undefined;
 }
 
-/** A flag's value that is a glob is an operand too, as it may grow into operands. */
-function split(words: Word[], { valued }: ReadOnlyUsage): { flags: string[]; values: string[]; operands: Word[] } {
-  const [flags, values, operands]: [string[], string[], Word[]] = [[], [], []];
-  let isValue = false;
-  for (const word of words) {
-    const isFlag: boolean = !isValue && !flags.includes("--") && /^-./s.test(word.value);
-    if (isFlag) flags.push(word.value);
-    else if (!isValue || word.glob) operands.push(word);
-    if (isValue) values.push(word.value);
-    isValue = isFlag && Boolean(valued?.test(word.value));
-  }
-  return { flags, values, operands };
+function readingOf(words: Word[], script: Script): Reading | string {
+  if (script.dialect === "posix") return programReading(words);
+  if (words[0]?.cmdlet) return cmdletReading(words, script);
+  // The quotes are gone when a program gets the line, and it may expand wildcards itself.
+  const reading = programReading(
+    words.map((word, index): Word => {
+      if (index === 0) return { ...word, value: word.value.toLowerCase().replace(/^git\.exe$/, "git") };
+      return /[*?[]/.test(word.value) ? { ...word, glob: "windows" } : word;
+    }),
+  );
+  // C:name is relative to a folder that is not known here.
+  const isOnDrive = typeof reading !== "string" && reading.paths.some(({ value }) => /^[a-z]:(?!\/)/i.test(value));
+  return isOnDrive ? "it names a drive without a folder" : reading;
 }
 
-function doubtAboutPlaces(places: Place[], { isProtected }: Scope): string | undefined {
+async function doubtAboutPlaces(places: Place[], { inFolders }: Reading, scope: Scope): Promise<string | undefined> {
   for (const place of places) {
-    if (isProtected(place)) return `${place.named} is protected`;
+    if (scope.isProtected(place)) return `${place.named} is protected`;
     if (/(^|\/)-[^/]+$/.test(place.named)) return `${place.named} could be taken for a flag`;
+  }
+  if (!inFolders) return undefined;
+  const { files } = scope;
+  const folders = places.flatMap((place) => {
+    if (files.kindOf(place) === "folder") return place;
+    return inFolders.fromParent ? files.resolve(`${place.named}/..`) : [];
+  });
+  for (const folder of new Map(folders.map((place) => [place.path, place])).values()) {
+    const doubt = await doubtAboutFolder(folder, inFolders, scope);
+    if (doubt) return doubt;
   }
   return undefined;
 }
 
 async function doubtAboutFolder(
   place: Place,
-  skips: (path: string) => boolean,
-  followsLinks: boolean,
+  { skips, followsLinks }: NonNullable<Reading["inFolders"]>,
   { files, isProtected }: Scope,
 ): Promise<string | undefined> {
-  if (files.kindOf(place) !== "folder") return undefined;
   const { items, complete } = await files.list(place, Number.POSITIVE_INFINITY, { ignored: true });
   if (!complete) return `${place.named} is too large to check; use search_files`;
   if (followsLinks && items.some(({ kind }) => kind === "link")) return `${place.named} holds links`;

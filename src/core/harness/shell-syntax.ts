@@ -1,32 +1,8 @@
 /** Reads a command line into the simple commands that it would run. Nothing here decides anything. */
 import { forEachChild, parse, type Redirect, type SyntaxNode, type Word as WordNode } from "unbash";
 import type { Shell } from "../ports";
-
-export interface Word {
-  /** Quotes and escapes removed. Expansions stay as they were written. */
-  value: string;
-  /** The shell will replace part of it: a variable, a substitution, braces or `~`. */
-  expands: boolean;
-  glob: boolean;
-}
-
-export interface Script {
-  /** Every simple command, also those inside substitutions, loops and functions. */
-  commands: Word[][];
-  /** The files that redirects name. */
-  redirects: { target: Word; writes: boolean }[];
-  /** Here-documents and here-strings: input that a shell would take as code. */
-  inputs: string[];
-  /** A function that calls itself in a pipeline or in the background. */
-  forksItself: boolean;
-  variables: Map<string, string>;
-  /** Its first command is sure to run, in the shell itself and before the others. */
-  startsPlainly?: boolean;
-  /** Part of it could not be read, and may hold any command. */
-  unparsed: boolean;
-  /** Why the commands' words do not tell the whole story, if they do not. */
-  opaque?: string;
-}
+import { readPowerShell } from "./powershell/syntax";
+import { emptyScript, type Script, type Word } from "./script";
 
 /** Syntax that only arranges commands or spells words. Anything else, known or not, makes a script opaque. */
 const PLAIN = new Set<SyntaxNode["type"]>([
@@ -56,25 +32,15 @@ const REASONS: Partial<Record<SyntaxNode["type"], string>> = {
   ProcessSubstitution: "a substitution",
 };
 
-/** PowerShell agrees with the POSIX grammar on these characters only. */
-const PORTABLE = /^[\p{L}\p{N} _./:=+*|;&'"-]*$/u;
-
 export function parseScript(source: string, dialect: Shell["dialect"] = "posix"): Script {
-  const script: Script = {
-    commands: [],
-    redirects: [],
-    inputs: [],
-    forksItself: false,
-    variables: new Map(),
-    unparsed: false,
-  };
-  const portable = dialect === "posix" ? source : source.replaceAll("\\", "/");
-  if (dialect === "powershell" && !PORTABLE.test(portable.replace(/ 2>&1(?= |$)/g, "")))
-    script.opaque = "PowerShell syntax";
+  const script = emptyScript(dialect);
   try {
-    const tree = parse(portable);
-    visit(tree, script);
-    script.startsPlainly = startsPlainly(tree);
+    if (dialect === "powershell") readPowerShell(source, script);
+    else {
+      const tree = parse(source);
+      visit(tree, script);
+      script.startsPlainly = startsPlainly(tree);
+    }
   } catch {
     script.unparsed = true;
   }
@@ -143,21 +109,4 @@ function forks(node: SyntaxNode, name: string, inParallel: boolean): boolean {
     found ||= forks(child, name, parallel);
   });
   return found;
-}
-
-/** `/usr/bin/RM.exe` is `rm`. */
-export function programOf(word: Word | undefined): string {
-  return (word?.value ?? "")
-    .replace(/^.*[\\/]/, "")
-    .replace(/\.(exe|cmd|bat)$/i, "")
-    .toLowerCase();
-}
-
-/** Which program the word names is only known when it runs. `~/bin/tool` and `$VENV/bin/pip` are known. */
-export function isUnknownProgram(word: Word | undefined): boolean {
-  return Boolean(word && (word.expands || word.glob) && !/^\[$|\/[\w.+-]+$/.test(word.value));
-}
-
-export function quote(value: string): string {
-  return /^[\w@%+=:,./-]+$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`;
 }

@@ -1,6 +1,9 @@
 /** Finds the commands behind sudo, env, sh -c and their kind. For refusing only: a wrapper is never allowed by what it wraps. */
 import { braceExpand } from "minimatch";
-import { parseScript, programOf, type Script, type Word } from "./shell-syntax";
+import { pipedRemovals, scriptsStartedBy } from "./powershell/launchers";
+import { cmdletNamed } from "./powershell/names";
+import { programOf, type Script, type Word } from "./script";
+import { parseScript } from "./shell-syntax";
 
 /** Each wrapper, and its options that take a value. */
 const WRAPPERS: Record<string, RegExp> = {
@@ -13,6 +16,7 @@ const WRAPPERS: Record<string, RegExp> = {
   stdbuf: /^-[ioe]$/,
   time: /^-[fo]$/,
   pkexec: /^--user$/,
+  wsl: /^-[du]$|^--(distribution|user|cd)$/,
   strace: /^-[eops]$/,
   ...Object.fromEntries(
     [
@@ -31,12 +35,12 @@ const WRAPPERS: Record<string, RegExp> = {
     ].map((name) => [name, /^$/]),
   ),
 };
-const SHELLS = /^((ba|z|da|k|c|tc|fi|a)?sh|su|pwsh|powershell|cmd)$/;
+const SHELLS = /^((ba|z|da|k|c|tc|fi|a)?sh|su)$/;
 const DEEPEST = 8;
 
 /** `script` with every wrapped and nested command added, and variables that it sets itself filled in. */
 export function unwrap(script: Script, depth = 0): Script {
-  const commands = script.commands.flatMap((words) => peel(words.flatMap((word) => spell(word, script.variables))));
+  const commands = spelt(script).flatMap(peel);
   const sources = commands.flatMap(codeIn);
   // A shell that is given a script reads what was printed only if this same command line may have written the script.
   const readsCode = commands.some(
@@ -58,7 +62,11 @@ export function unwrap(script: Script, depth = 0): Script {
     commands.push(...commands.map((words) => [...words, ...piped]));
   }
 
-  const nested = depth < DEEPEST ? sources.map((source) => unwrap(parseScript(source), depth + 1)) : [];
+  const inner = [...sources.map((source) => parseScript(source)), ...commands.flatMap(scriptsStartedBy)];
+  // PowerShell that is given no code reads it from the pipe.
+  if (inner.some(({ unparsed, dialect }) => unparsed && dialect === "powershell"))
+    inner.push(...[...script.inputs, ...printed].map((source) => parseScript(source, "powershell")));
+  const nested = depth < DEEPEST ? inner.map((each) => unwrap(each, depth + 1)) : [];
   const redirects = script.redirects.flatMap((each) =>
     spell(each.target, script.variables).map((target) => ({ ...each, target })),
   );
@@ -66,8 +74,10 @@ export function unwrap(script: Script, depth = 0): Script {
     ...script,
     commands: [...commands, ...nested.flatMap((each) => each.commands)],
     redirects: [...redirects, ...nested.flatMap((each) => each.redirects)],
+    mentions: [...script.mentions, ...nested.flatMap((each) => each.mentions)],
+    piped: new Map([script, ...nested].flatMap((each) => [...each.piped])),
     forksItself: script.forksItself || nested.some((each) => each.forksItself),
-    unparsed: script.unparsed || nested.some((each) => each.unparsed) || (depth >= DEEPEST && sources.length > 0),
+    unparsed: script.unparsed || nested.some((each) => each.unparsed) || (depth >= DEEPEST && inner.length > 0),
   };
 }
 
@@ -78,6 +88,18 @@ export function lacksCommand(words: Word[]): boolean {
 
 export function valuesOf(words: Word[]): string[] {
   return words.slice(1).map((word) => word.value);
+}
+
+function spelt(script: Script): Word[][] {
+  const { dialect, commands, variables } = script;
+  if (dialect === "posix") return commands.map((words) => words.flatMap((word) => spell(word, variables)));
+  const fill = (word: Word): Word => {
+    const value = word.value.replace(/\$(\w+)/g, (whole, name: string) => variables.get(name.toLowerCase()) ?? whole);
+    return word.expands && value !== word.value ? { ...word, value, cmdlet: cmdletNamed(value) } : word;
+  };
+  // The words as written stay too, since a variable may have been set in other ways as well.
+  const all = [...commands, ...pipedRemovals(script)];
+  return [...all, ...all.flatMap((words) => (words.some((word) => fill(word) !== word) ? [words.map(fill)] : []))];
 }
 
 function spell(word: Word, variables: Script["variables"]): Word[] {
@@ -111,7 +133,7 @@ function peel(words: Word[]): Word[][] {
 /** The shell code that a command takes as arguments. */
 function codeIn(words: Word[]): string[] {
   const [program, values] = [programOf(words[0]), valuesOf(words)];
-  if (/^(eval|trap|iex|invoke-expression)$/.test(program)) return [values.join(" ")];
+  if (/^(eval|trap)$/.test(program)) return [values.join(" ")];
   if (program === "env") {
     const joined = values.findIndex((value) => /^(-S|--split-string=)./.test(value));
     if (joined >= 0)
@@ -123,7 +145,7 @@ function codeIn(words: Word[]): string[] {
       ];
   }
   if (program === "watch") return values.filter((value) => value.includes(" "));
-  const flag = SHELLS.test(program) ? /^(-[a-z]*c[a-z]*|--?command|\/c)$/i : program === "env" ? /^-S$/ : undefined;
+  const flag = SHELLS.test(program) ? /^(-[a-z]*c[a-z]*|--?command)$/i : program === "env" ? /^-S$/ : undefined;
   const at = flag ? values.findIndex((value) => flag.test(value)) : -1;
   return at < 0 ? [] : [...values.slice(at + 1), values.slice(at + 1).join(" ")];
 }

@@ -28,7 +28,18 @@ export class Folders {
     const absolute = this.absolute(named);
     const real = /^~([\\/]|$)/.test(named) ? undefined : this.relative(realPath(absolute), "real");
     if (real === undefined) throw new OutsideWorkspace(named);
-    return { path: real, named: this.relative(absolute) ?? real };
+    const spelt = this.relative(absolute) ?? real;
+    // Callers take a difference for a link. Where the disk ignores case, `SRC/a.js` is only another spelling.
+    const isRespelt = spelt !== real && folded(spelt) === folded(real) && !this.hasLink(spelt);
+    return { path: real, named: isRespelt ? real : spelt };
+  }
+
+  private hasLink(relative: string): boolean {
+    const roots = this.roots.map((root) => root.path);
+    return relative
+      .split("/")
+      .map((_, index, parts) => this.absolute(parts.slice(0, index + 1).join("/")))
+      .some((file) => !roots.includes(file) && ifPresent(() => fs.lstatSync(file))?.isSymbolicLink());
   }
 
   /** Undefined for a path that leaves the workspace, or cannot be followed. */
@@ -50,7 +61,9 @@ export class Folders {
   /** Undefined outside the workspace. Of nested folders, the innermost owns a file. */
   relative(absolute: string, from: "path" | "real" = "path"): string | undefined {
     for (const root of this.roots.toSorted((a, b) => b[from].length - a[from].length)) {
-      const parts = path.relative(root[from], absolute).split(path.sep);
+      const parts = path
+        .relative(root[from], from === "path" ? speltAs(root.path, absolute) : absolute)
+        .split(path.sep);
       if (parts[0] === ".." || path.isAbsolute(parts.join(path.sep))) continue;
       return [root.prefix, ...parts].filter(Boolean).join("/") || ".";
     }
@@ -65,6 +78,18 @@ export class Folders {
       return { root, real, prefix, inner: place.path.slice(prefix ? prefix.length + 1 : 0) };
     });
   }
+}
+
+const folded = (name: string): string => name.normalize().toLowerCase();
+
+/**
+ * On macOS the editor and a language server may spell a folder differently. Windows' `path.relative` allows for that
+ * itself. Real paths need none of this, so it cannot let a file in on a volume that does tell case apart.
+ */
+function speltAs(folder: string, file: string): string {
+  if (process.platform !== "darwin") return file;
+  const [parts, depth] = [file.split("/"), folder.split("/").length];
+  return folded(parts.slice(0, depth).join("/")) === folded(folder) ? path.join(folder, ...parts.slice(depth)) : file;
 }
 
 /** Resolves links in a path that need not exist. A dangling link counts as its target, which writing would create. */

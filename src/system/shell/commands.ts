@@ -49,9 +49,10 @@ const PAUSE_MS = 700;
 const OVERDUE_WAIT_MS = 60_000;
 
 export class Commands {
-  readonly shell = userShell();
   readonly groups = new ProcessGroups();
   private readonly background = new Map<string | undefined, Job>();
+
+  constructor(readonly shell = userShell()) {}
 
   /** The Shell port for one task. Background commands outlive it. */
   portFor(

@@ -35,7 +35,7 @@ export async function runHookCommand(
     cwd: folders.resolve(root),
   });
   const launch = {
-    argv: [shell.program, ...(shell.dialect === "posix" ? ["-c", hook.command] : shell.argsFor(hook.command))],
+    argv: [shell.program, ...shell.argsForHook(hook.command)],
     cwd,
     env: { ...inherited, CLAUDE_PROJECT_DIR: root, ...hook.env },
     input: redact(`${JSON.stringify({ ...event, cwd: root })}\n`),

@@ -1,4 +1,14 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import type { Shell } from "../../core/ports";
+
+export interface UserShell {
+  name: string;
+  program: string;
+  dialect: Shell["dialect"];
+  argsFor(command: string): string[];
+  /** A hook reads stdin, and its stdout and stderr mean different things. */
+  argsForHook(command: string): string[];
+}
 
 export interface Launch {
   argv: string[];

@@ -1,46 +1,31 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Shell } from "../../core/ports";
+import type { UserShell } from "./launch";
+import { powerShell } from "./powershell";
 
-export interface UserShell {
-  name: string;
-  program: string;
-  dialect: Shell["dialect"];
-  argsFor(command: string): string[];
-}
+/**
+ * Models write for bash, and the rules read it. zsh would abort at `--include=*.js`, `a[b` or `echo ===`, and a
+ * .zshenv could make a glob drop out, or match what the rules did not expect.
+ */
+const ZSH_AS_BASH = "unsetopt nomatch bad_pattern equals null_glob csh_null_glob glob_dots extended_glob; ";
 
 /**
  * From the environment, never from a terminal profile, which a workspace could set.
  * The command rules read POSIX syntax, so for fish and the like it is bash.
  */
-export function userShell(env = process.env): UserShell {
-  if (process.platform === "win32") return powerShell(env);
+export function userShell(env = process.env, platform = process.platform): UserShell {
+  if (platform === "win32") return powerShell(env);
   const posix = [env.SHELL, "/bin/bash"].find((file) => file && /\/(ba|z|da|k)?sh$/.test(file) && fs.existsSync(file));
   const program = posix ?? "/bin/sh";
-  // One pipe for both streams keeps their lines in order.
+  const name = path.basename(program);
+  const options = name === "zsh" ? ZSH_AS_BASH : "";
   return {
-    name: path.basename(program),
+    name,
     program,
     dialect: "posix",
-    argsFor: (command) => ["-c", `exec 2>&1; ${command}`],
-  };
-}
-
-function powerShell(env: NodeJS.ProcessEnv): UserShell {
-  const modern = (env.PATH ?? "")
-    .split(";")
-    .map((folder) => path.join(folder, "pwsh.exe"))
-    .find((file) => path.isAbsolute(file) && fs.existsSync(file));
-  return {
-    name: modern ? "PowerShell 7" : "Windows PowerShell 5 (no &&)",
-    program: modern ?? path.join(env.SystemRoot ?? "C:\\Windows", "System32/WindowsPowerShell/v1.0/powershell.exe"),
-    dialect: "powershell",
-    argsFor(command) {
-      const prologue = "[Console]::OutputEncoding = [Text.Encoding]::UTF8; $ProgressPreference = 'SilentlyContinue'";
-      const epilogue = "if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }";
-      const encoded = Buffer.from(`${prologue}\n${command}\n${epilogue}`, "utf16le").toString("base64");
-      return ["-NoProfile", "-NonInteractive", "-OutputFormat", "Text", "-EncodedCommand", encoded];
-    },
+    // One pipe for both streams keeps their lines in order.
+    argsFor: (command) => ["-c", `exec 2>&1; ${options}${command}`],
+    argsForHook: (command) => ["-c", options + command],
   };
 }
 
@@ -48,7 +33,7 @@ function powerShell(env: NodeJS.ProcessEnv): UserShell {
 export function childEnvironment(redact: (text: string) => string): Record<string, string> {
   const kept = Object.entries(process.env).filter(
     ([name, value = ""]) =>
-      !/^(MYAGENT_API_KEY|OPENAI_API_KEY|ELECTRON_RUN_AS_NODE|VSCODE_.*)$/.test(name) && redact(value) === value,
+      !/^(MYAGENT_API_KEY|OPENAI_API_KEY|ELECTRON_RUN_AS_NODE|VSCODE_.*)$/i.test(name) && redact(value) === value,
   );
   const unattended = {
     PAGER: "cat",

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { isTrustedProgram } from "../../core/harness/read-only";
+import { isTrustedProgram } from "../../core/harness/reading-programs";
 import { parseScript } from "../../core/harness/shell-syntax";
 import type { CommandRequest } from "../../core/ports";
 import { VIRTUALENV_NAMES } from "../../core/text/dependencies";
@@ -15,7 +15,8 @@ export type Interpreters = (root: string) => string[];
 
 type Request = Pick<CommandRequest, "command" | "cwd" | "isTrusted">;
 
-const PROGRAMS = process.platform === "win32" ? "Scripts" : "bin";
+const isWindows = process.platform === "win32";
+const PROGRAMS = isWindows ? "Scripts" : "bin";
 
 const isConda = (folder: string): boolean => fs.existsSync(path.join(folder, "conda-meta"));
 const isVirtualenv = (folder: string): boolean => fs.existsSync(path.join(folder, "pyvenv.cfg"));
@@ -49,7 +50,7 @@ export class Virtualenvs {
     const { PYTHONHOME: _, ...kept } = env;
     const name = Object.keys(env).find((each) => each.toUpperCase() === "PATH") ?? "PATH";
     // On Windows, conda keeps python.exe at the top.
-    const top = isConda(folder) && process.platform === "win32" ? folder : "";
+    const top = isConda(folder) && isWindows ? folder : "";
     return {
       ...kept,
       [name]: [top, path.join(folder, PROGRAMS), env[name]].filter(Boolean).join(path.delimiter),
@@ -60,9 +61,11 @@ export class Virtualenvs {
   /** Models write `cd api && pytest` more often than they pass a folder. */
   private folderOf({ command, cwd }: Request): string {
     const start = this.folders.absolute(cwd.path);
-    const [program, target] = /^[\s(]*cd\s/.test(command) ? (parseScript(command).commands[0] ?? []) : [];
-    const moved = program && target && !target.expands && path.resolve(start, target.value);
-    return moved && this.folders.relative(moved) ? moved : start;
+    const moves = /^[\s(]*(cd|set-location)\s/i.test(command);
+    const [, target] = moves ? (parseScript(command, isWindows ? "powershell" : "posix").commands[0] ?? []) : [];
+    const moved = target && !target.expands && this.folders.relative(path.resolve(start, target.value));
+    // Spelt as its workspace folder is, whichever case the command gave the drive.
+    return moved ? this.folders.absolute(moved) : start;
   }
 
   /** `ls` runs unasked because it is the system's `ls`. A file in the workspace must not take its place. */

@@ -69,7 +69,7 @@ export function isOldFailure(now: string, before: string): boolean {
 /** Shells give 126 and 127 for a program that they cannot start. PowerShell and Python's `-m` say so in words. */
 export function couldNotStart(exitCode: number | undefined, output: string): boolean {
   const saysSo =
-    /python[\d.]*(\.exe)?: No module named|CommandNotFoundException|is not recognized as (the|a) name of a cmdlet/;
+    /python[\d.]*(\.exe)?: No module named|CommandNotFoundException|PSSecurityException|running scripts is disabled|is not recognized as (the|a) name of a cmdlet/;
   return exitCode === 126 || exitCode === 127 || (exitCode !== 0 && saysSo.test(output.slice(0, 600)));
 }
 

@@ -92,8 +92,11 @@ const TEST_COMMAND =
 /** A pipe or `|| true` would hide the tests' exit code, so only a plain command counts, perhaps after `cd`. */
 export function isTestCommand(command: string): boolean {
   if (/[|;\n]|--(help|version|collect-only|watch)\b/.test(command)) return false;
-  const { commands, unparsed } = parseScript(command);
+  // As Windows spells it, too: `.venv\Scripts\python.exe -m pytest`.
+  const { commands, unparsed } = parseScript(command.replace(/\\(?=[\w.])/g, "/"));
   const [program = "", ...rest] = commands.at(-1)?.map(({ value }) => value) ?? [];
   const isAlone = commands.slice(0, -1).every(([first]) => first?.value === "cd");
-  return !unparsed && isAlone && TEST_COMMAND.test([program.replace(/^.*\//, ""), ...rest].join(" "));
+  return (
+    !unparsed && isAlone && TEST_COMMAND.test([program.replace(/^.*\/|\.(exe|cmd|bat|ps1)$/gi, ""), ...rest].join(" "))
+  );
 }
