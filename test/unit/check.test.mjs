@@ -29,6 +29,8 @@ test.each([
 
 test("a test command is one whose exit code is the tests'", () => {
   const yes = [
+    String.raw`.venv\Scripts\python.exe -m pytest`,
+    "npm.cmd test",
     "npm test",
     "cd api && pytest -q",
     ".venv/bin/python -m pytest",

@@ -1,77 +1,6 @@
 // Every command here is only parsed and ruled on. Nothing in this file may run one.
-import fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import manifest from "../../package.json";
-import { PermissionManager } from "../../src/core/harness/permission-manager";
-import { walk } from "../../src/system/files/tree";
-import { scratch } from "./scratch.mjs";
-
-const properties = Object.assign({}, ...[manifest.contributes.configuration].flat().map((each) => each.properties));
-const protectedPaths = [...properties["myagent.protectedPaths"].default, "config/prod.json"];
-const FILES = [
-  "a.txt",
-  "src/a.js",
-  "src/deep/b.js",
-  "api/.env",
-  "api/main.py",
-  ".env",
-  ".git/config",
-  "config/prod.json",
-  "linked/c.txt",
-];
-
-function rules({ level = "auto", mode = "agent", dialect = "posix", ...settings } = {}) {
-  const disk = scratch(
-    { ...Object.fromEntries(FILES.map((path) => [`w/${path}`, ""])), "outside/inner/secret": "" },
-    {
-      "w/out": "../outside/inner",
-      "w/plain": ".env",
-      "w/meta": ".git",
-      "w/deep": "src/deep",
-      "w/dangling": ".env.local",
-      "w/x.pem": "a.txt",
-      "w/linked/out": "../../outside",
-    },
-  );
-  const folders = disk.open("w");
-  const files = {
-    resolve: (path) => folders.resolve(path),
-    list: (place, depth) => walk(folders, place, depth, true),
-    kindOf({ path }) {
-      const stat = fs.statSync(folders.absolute(path), { throwIfNoEntry: false });
-      return stat && (stat.isDirectory() ? "folder" : "file");
-    },
-  };
-  const manager = new PermissionManager({
-    settings: { permissions: { tool: level }, allowedCommands: [], deniedCommands: [], protectedPaths, ...settings },
-    grants: { read: () => ({ commands: [], tools: [], skipped: [] }) },
-    roots: ["/projects/demo"],
-    mode,
-    dialect,
-    files,
-  });
-  const rule = (action) => manager.rule({ spec: { name: "tool" } }, action);
-  return {
-    command: (command) => rule({ kind: "command", command, cwd: files.resolve(".") }),
-    file: (kind, path) => rule({ kind, places: [files.resolve(path)], files: [{ place: files.resolve(path) }] }),
-  };
-}
-
-/** Commands are set apart by " ¦ " or a line's end, and ⏎ is a newline inside one. */
-const list = ({ raw: [text] }) =>
-  text
-    .trim()
-    .split(/ ¦ |\n\s*/)
-    .map((each) => each.replaceAll("⏎", "\n").replaceAll("\\`", "`").replaceAll("$\\{", "${"));
-
-function table(name, policy, expected) {
-  const rows = Object.entries(expected).flatMap(([verdict, all]) => all.map((command) => [verdict, command]));
-  describe(name, () =>
-    test.each(rows)("%s: %j", async (verdict, command) =>
-      expect(await rules(policy).command(command)).toMatchObject({ verdict }),
-    ),
-  );
-}
+import { list, properties, rules, table } from "./rules-rig.mjs";
 
 const ALLOWED = {
   level: "ask",
@@ -141,26 +70,6 @@ table(
   },
 );
 
-table(
-  "PowerShell",
-  { ...ALLOWED, dialect: "powershell" },
-  {
-    allow: list`git status; git log ¦ npm test 2>&1 ¦ echo src\a.js`,
-    ask: list`echo (ni x) ¦ echo "a\"; ni x; echo "\" ¦ echo $(ni x) ¦ echo a > x ¦ echo @{a=1} ¦ git status⏎ni x ¦ Remove-Item -Recurse build
-    Remove-Item -Force *`,
-    deny: list`Remove-Item -Recurse -Force C:\ ¦ rm -r $env:USERPROFILE ¦ cmd /c rd /s /q C:\ ¦ Format-Volume -DriveLetter D ¦ iex 'rm -r ~'`,
-  },
-);
-
-table(
-  "PowerShell, read-only",
-  { mode: "readOnly", dialect: "powershell" },
-  {
-    allow: list`Get-ChildItem -Recurse src ¦ Get-Content src\a.js | Select-String -Pattern x ¦ git status`,
-    deny: list`ls env: ¦ cat HKCU:\x ¦ Get-Content ..\x ¦ Get-Content '.e*' ¦ Set-Content a.txt x`,
-  },
-);
-
 describe("Always Allow", () => {
   const offers = list`npm test -- -t x → npm test ¦ npm run build --watch → npm run build ¦ git commit -m x → git commit ¦ ls -la → ls
     pytest -q → pytest ¦ python -m pytest -q → python -m pytest ¦ node a.js 1 → node a.js ¦ npx tsc -b → npx tsc ¦ make → make
@@ -202,7 +111,7 @@ test("an allowed command joined to an unallowed one is never allowed", async () 
 test("protected paths ask in a dialog on auto, by name or through a link", async () => {
   const { file } = rules();
   for (const kind of ["read", "edit"]) {
-    for (const path of list`.env ¦ API/.ENV ¦ .env.local ¦ src/../.env ¦ plain ¦ meta/hooks/new ¦ dangling ¦ x.pem ¦ .vscode/tasks.json`)
+    for (const path of list`.env ¦ API/.ENV ¦ .env.local ¦ src/../.env ¦ plain ¦ meta/hooks/new ¦ dangling ¦ x.pem ¦ .vscode/tasks.json ¦ .env. ¦ .git./config ¦ a.key::$DATA`)
       expect(await file(kind, path), path).toMatchObject({ verdict: "ask", needsDialog: true });
     for (const path of list`a.txt ¦ .env.example ¦ .gitignore ¦ .github/ci.yml ¦ src/env.js ¦ deep/b.js`)
       expect((await file(kind, path)).verdict, path).toBe("allow");

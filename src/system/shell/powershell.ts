@@ -10,25 +10,37 @@ import type { UserShell } from "./launch";
  */
 const OPTIONS = ["-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-OutputFormat", "Text", "-Command"];
 
-/** Constrained Language Mode refuses what is in each `try` here, and commands then run without it. */
+/**
+ * Programs that follow the console's code page write UTF-8 after this. On a pipe Python ignores the console, so it is
+ * told separately. Constrained Language Mode refuses what is in each `try` here, and commands then run without it.
+ */
 const SETTINGS = `$ProgressPreference = 'SilentlyContinue'
 if (-not $env:PYTHONIOENCODING) { $env:PYTHONIOENCODING = 'utf-8' }
-try { $OutputEncoding = [Console]::OutputEncoding = [Console]::InputEncoding = [Text.UTF8Encoding]::new($false) } catch {}`;
+try { [Console]::InputEncoding = [Console]::OutputEncoding = $OutputEncoding = [Text.UTF8Encoding]::new($false) } catch {}`;
 
 /** Under `2>&1`, version 5 turns each line of a program's stderr into an error with this id. */
 const STDERR_LINE = "'NativeCommandError*'";
 
 /**
  * PowerShell holds a table's first rows back to size its columns, drops them on `exit`, and cuts them to the console's
- * width. So the formatter is ours, and is flushed however the command ends: by an event, since a `finally` would make
- * the first error end the command. Only under the name Out-Default do programs still write straight to our pipe.
+ * width. After `Select-Object` it prints later objects in the same columns, as blank rows. So the formatter is ours: it
+ * starts anew when the columns change, and is flushed however the command ends. That takes an event, since a `finally`
+ * would make the first error end the command. Only under the name Out-Default do programs still write straight to our pipe.
+ * It starts in a module's scope because errors come out blank once the scope that it started in has ended.
  */
 const FORMATTER = `function myagentFlush {}
 try {
-  $myagentTable = { Out-String -Stream -Width 1000 }.GetSteppablePipeline()
-  $myagentTable.Begin($true)
+  $myagentScope = New-Module {}
+  function myagentStart { . $myagentScope {
+    $global:myagentTable = { Out-String -Stream -Width 1000 }.GetSteppablePipeline()
+    $myagentTable.Begin($true)
+  } }
+  myagentStart
+  $myagentColumns = ''
   function Out-Default { process {
     if ($_ -is [Management.Automation.ErrorRecord] -and $_.FullyQualifiedErrorId -like ${STDERR_LINE}) { $_ = $_.Exception.Message }
+    $columns = if ($_ -is [Management.Automation.PSCustomObject]) { $_.psobject.Properties.ForEach('Name') -join ',' } else { '' }
+    if ($columns -ne $myagentColumns) { myagentFlush; myagentStart; $global:myagentColumns = $columns }
     foreach ($line in $myagentTable.Process($_)) { [Console]::WriteLine($line.TrimEnd()) }
   } }
   function myagentFlush {
@@ -36,8 +48,7 @@ try {
     $global:myagentTable = $null
   }
   $null = Register-EngineEvent PowerShell.Exiting -Action { myagentFlush }
-} catch {}
-$Error.Clear()`;
+} catch {}`;
 
 /** Follows the command. The blank line ends a comment or a continued line. */
 const NOTE_FAILURE = "\n\n;$myagentFailed = -not $?";

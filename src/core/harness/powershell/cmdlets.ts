@@ -59,7 +59,8 @@ export function isReadingCmdlet(words: Word[]): boolean {
 
 /** The parameter that `given`, without its dash, spells or begins. */
 export function parameterOf({ switches, values, positional }: Cmdlet, given: string): string | undefined {
-  const names = [switches, values, positional, "erroraction"].flatMap((list) => namesIn(list));
+  if (/^(ea|errora(ction)?)$/i.test(given)) return "erroraction";
+  const names = [switches, values, positional].flatMap((list) => namesIn(list));
   const begun = names.filter((name) => name.startsWith(given.toLowerCase()));
   return begun.find((name) => name.length === given.length) ?? (begun.length === 1 ? begun[0] : undefined);
 }
@@ -126,11 +127,12 @@ export function cmdletReading(words: Word[], { piped }: Script): Reading | strin
   return cmdlet === "get-childitem" ? childrenOpened(paths, filters, bound) : { paths };
 }
 
-/** The commands before this one in its pipeline, as far as objects travel: a program puts out only text. */
+/** The commands before this one in its pipeline, as far as objects travel: programs and Out-String put out only text. */
 function sourcesOf(words: Word[], piped: Script["piped"]): Word[][] {
   const source = piped.get(words);
   if (!source) return [];
-  return source[0]?.cmdlet ? [source, ...sourcesOf(source, piped)] : [source];
+  const cmdlet = source[0]?.cmdlet;
+  return cmdlet && cmdlet !== "out-string" ? [source, ...sourcesOf(source, piped)] : [source];
 }
 
 /** Down a pipe, Get-ChildItem hands on the files themselves. */

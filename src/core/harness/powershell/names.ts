@@ -1,7 +1,7 @@
 /** Which cmdlet a command's name stands for. */
 
 /** Windows' own aliases for what the rules care about. `curl`, `wget` and `sc` are aliases in version 5 only. */
-const ALIASES: Record<string, string> = {
+export const ALIASES: Record<string, string> = {
   "add-content": "ac",
   "clear-content": "clc",
   "clear-item": "cli",

@@ -6,10 +6,14 @@ import { type Script, UNKNOWN_PROGRAM, type Word } from "../script";
 import { cmdletNamed } from "./names";
 import { asPassedToProgram } from "./programs";
 
-const BLANK = /[ \t]+|`(\r\n?|\n)|#[^\r\n]*|<#.*?#>/sy;
+const BLANK = /[ \t]+|`(\r\n?|[\n \t])|#[^\r\n]*|<#.*?#>/sy;
+/** Straight after an operator or a number, `#` may as well be part of a command's name. */
+const DOUBTFUL_COMMENT = /(?<=[^\s&(),;{|}'"])<?#/y;
 /** Spaces, dashes and controls to which PowerShell gives a meaning, and which only a string may hold here. */
 const EXOTIC = /[^\S \t\r\n]|[\0\u0085–—―]/;
 const WORD_END = /[ \t\r\n&(),;{|}<>]|$/y;
+/** At the start of a word these are tokens of their own, and another word begins after them. */
+const SPLITS_OFF = /\]|\.[$'‘’‚‛"“”„]/y;
 const QUOTE = /['‘’‚‛"“”„]|@['‘’‚‛"“”„][ \t]*(\r\n?|\n)/y;
 const SINGLE = /['‘’‚‛]/;
 const GROUP = /[$@]?\(|@?\{/y;
@@ -25,9 +29,9 @@ const UNREAD = /(class|enum|data|using|workflow|configuration|dynamicparam|funct
 const NUMBER = /(0x[\da-f]+|\d*\.?\d+(e[+-]?\d+)?)[dl]?([kmgtp]b)?(?![\w\\]|\.[a-z])/iy;
 const TYPE = /\[[\w.]+((\[[\w., [\]]*\])?\]|(?=\())/y;
 const MEMBER = /(\??\.|::)[ \t]*[\p{L}_][\p{L}\p{N}_]*/uy;
-const UNARY = /-[a-z]+|[-+!,=[]/iy;
-const BINARY = /\.\.|::|[*/%?:\].]/y;
-const HASH_KEY = /[\p{L}_][\p{L}\p{N}_]*(?=[ \t]*=)/uy;
+const UNARY = /-[a-z]+|[-+!,[]/iy;
+const BINARY = /(\?\?|[-+*/%])?=|\.\.|::|\?\?|[*/%?:\].]/y;
+const HASH_KEY = /[\p{L}_][\p{L}\p{N}_]*[ \t]*=/uy;
 /** Ends just before the parenthesis of a method that runs code, or whose name is worked out. */
 const RUNS_CODE =
   /(\.|::)[ \t]*(invoke\w*|start|create|newscriptblock|expandstring|addscript|addcommand|run|exec|shellexecute|\$\w+|['"].*['"]|\(.*\))?$/i;
@@ -64,7 +68,7 @@ class PowerShellReader {
         followsValue = false;
       } else if (!input && this.keywordOrOperator(followsValue, isHashTable)) {
         this.opaque("complex PowerShell syntax");
-        followsValue = /[\]]/.test(this.source[this.at - 1] ?? "");
+        followsValue = this.source[this.at - 1] === "]";
       } else {
         const value = input ? undefined : this.value();
         previous = value ? [{ ...wordOf("echo"), cmdlet: "write-output" }, value] : this.command();
@@ -78,8 +82,12 @@ class PowerShellReader {
   private keywordOrOperator(followsValue: boolean, isHashTable: boolean): boolean {
     if ((isHashTable && this.take(HASH_KEY)) || this.take(KEYWORD)) return true;
     if (followsValue && (this.redirect() || (!this.sees(/\.\s/y) && this.take(BINARY)))) return true;
-    if (this.sees(UNREAD)) this.script.unparsed = true;
-    return !this.sees(TYPE) && Boolean(this.take(UNARY));
+    // After a value, `&` starts a job. After a block, it calls what follows.
+    if (this.sees(UNREAD) || (followsValue && this.sees(/&/y))) this.script.unparsed = true;
+    if (this.sees(TYPE) || !this.take(UNARY)) return false;
+    // Then it was the start of a command's name.
+    if (this.sees(/`\S|&/y)) this.script.unparsed = true;
+    return true;
   }
 
   /** One operand of an expression, with its members. */
@@ -98,7 +106,7 @@ class PowerShellReader {
   }
 
   private command(): Word[] {
-    const operator = this.take(/&|\.(?=[\s$({'‘’‚‛"“”„])/y);
+    const operator = this.take(/&|\.(?=[\s$({])/y);
     if (operator === ".") this.opaque("complex PowerShell syntax");
     this.skipBlanks();
     const isBlock = this.sees(/\{/y);
@@ -119,7 +127,6 @@ class PowerShellReader {
     const words: Word[] = [];
     let continuesList = false;
     for (this.skipBlanks(); !this.sees(/[\r\n;|&)}]|$/y); this.skipBlanks()) {
-      if (this.sees(/--%/y)) this.script.unparsed = true;
       if (this.redirect()) continue;
       if (this.take(/,/y)) {
         continuesList = true;
@@ -132,6 +139,8 @@ class PowerShellReader {
       else words.push(...this.parameter(parameter, isCmdlet));
       continuesList = false;
     }
+    // It stops the parsing of a program's arguments even when it is quoted.
+    if (words.some(({ value }) => value.startsWith("--%"))) this.script.unparsed = true;
     return words;
   }
 
@@ -184,6 +193,7 @@ class PowerShellReader {
     const startsAsVariable = Boolean(this.sees(/[$@]/y));
     let [text, expands, glob] = ["", startsAsVariable, false];
     if (startsAsVariable) this.opaque("a variable");
+    if (this.sees(SPLITS_OFF)) this.script.unparsed = true;
     while (!this.sees(WORD_END)) {
       // After `$name` or a number, PowerShell may or may not have begun another token.
       if (this.sees(/[#'‘’‚‛"“”„]/y) && (startsAsVariable || /^[-+]?[\d.]+$/.test(text))) this.script.unparsed = true;
@@ -268,6 +278,7 @@ class PowerShellReader {
   }
 
   private skipBlanks(): void {
+    if (this.sees(DOUBTFUL_COMMENT)) this.script.unparsed = true;
     for (let blank = this.take(BLANK); blank; blank = this.take(BLANK))
       if (/^#requires/i.test(blank)) this.opaque("#requires");
   }
