@@ -33,7 +33,9 @@ table(
     allow: list`Remove-Item -Recurse -Force build,dist ¦ rm -r C:\Projects\Demo\build ¦ gci -r -Filter *.pyc | rm ¦ echo 'rm -r C:\'
     if (Test-Path dist) { Remove-Item dist -Recurse } ¦ $env:CI = '1'; npm test ¦ foreach ($f in gci src) { $f.Name } ¦ gci -Force
     gci src | ? { $_.Length -gt 1kb } | % { "$($_.Name): $($_.Length)" } ¦ Set-Content a.txt @'⏎it's } {⏎'@ ¦ sls item.key src\a.js
-    (gc a.txt) -replace 'a','b' | Set-Content a.txt ¦ Add-Content .gitignore dist ¦ [Math]::Round(1.5) ¦ python -c "print('a')"`,
+    (gc a.txt) -replace 'a','b' | Set-Content a.txt ¦ Add-Content .gitignore dist ¦ [Math]::Round(1.5) ¦ python -c "print('a')"
+    for ($i = 0; $i -lt 3; $i++) { $sum += $i } ¦ $h = @{ a = 1; 'b' = 2 }; $h['a'] -= 1 ¦ .\.venv\Scripts\Activate.ps1; pytest -q # all
+    npm test; if ($LASTEXITCODE -ne 0) { exit 1 } ¦ function Add($a, [int]$b = 1) { return $a + $b } ¦ . .\setup.ps1 ¦ . "$PWD\setup.ps1"`,
     ask: list`gc .env ¦ gc a.txt,.env ¦ type API\.ENV ¦ gc -Path:.env ¦ gc '.e*' ¦ gc *env ¦ gc .env. ¦ gc '.env::$DATA' ¦ echo x > .env ¦ gc plain
     [IO.File]::ReadAllText('.env') ¦ $f = '.env'; gc $f ¦ '.env' | gi | gc ¦ echo .env | % { gc $_ } ¦ sl config; gc prod.json ¦ cmd /c type .env
     echo 'open ¦ if ($a) { ¦ class A {} ¦ pwsh -EncodedCommand ZQBjAGgAbwA= ¦ iex $code ¦ gc a.txt | iex ¦ echo a –b ¦ cmd --% /c x`,
@@ -49,10 +51,10 @@ table(
     & git push ¦ & 'git' push ¦ GIT.EXE push ¦ & "C:\Program Files\Git\cmd\git.exe" push ¦ g\`it push ¦ git 'push' ¦ git -C src push ¦ . git push
     iex 'git push' ¦ pwsh -c git push ¦ cmd /c "echo a & git push" ¦ saps git -ArgumentList 'push origin' ¦ bash -c 'git push' ¦ wsl git push
     $g = 'git'; & $g push ¦ foreach ($a in git push) {} ¦ switch (1) { 1 { git push } } 
-    $a ??= git push ¦ \` git push ¦ iwr x ¦ curl x ¦ ri build -r ¦ del -Rec build`,
+    $a ??= git push ¦ \` git push ¦ ."a"#; git push ¦ iwr x ¦ curl x ¦ ri build -r ¦ del -Rec build`,
     ask: list`& (gcm git) push ¦ & $tool push ¦ git $verb ¦ git @rest ¦ git ('pu' + 'sh') ¦ sal g git; g push ¦ [Diagnostics.Process]::Start('git', 'push')
     [scriptblock]::Create('git push').Invoke() ¦ iex ('git ' + 'push') ¦ $\{function:g} = 'git push'; g ¦ git ,$a ¦ -a#; git push ¦ 1& . git push
-    -a&$a = . git push ¦ -a\`;git push ¦ ."a"#; git push`,
+    -a&$a = . git push ¦ -a\`;git push`,
     allow: list`git pull ¦ echo 'git push' ¦ git log --grep push ¦ try { git status } catch { echo push } ¦ # git push⏎git status ¦ rm a.txt`,
   },
 );

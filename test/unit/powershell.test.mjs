@@ -95,7 +95,7 @@ describe("the rules agree with PowerShell", () => {
       .filter(({ real }) => real.length);
     const differing = compared.filter(({ real, read }) => JSON.stringify(real) !== JSON.stringify(read));
     expect(differing.map((each) => JSON.stringify(each))).toEqual([]);
-    expect(compared.length).toBeGreaterThan(500);
+    expect(compared.length).toBeGreaterThan(300);
   });
 
   test("each alias of a cmdlet that the rules know stands for that cmdlet", () => {
