@@ -14,6 +14,7 @@ import { type ConfigFile, NotOurConfig, readConfigFile } from "../system/store/c
 import { MOST_CONFIG_BYTES } from "../system/store/json-file";
 import { limitFound } from "./found-config";
 import type { Options } from "./options";
+import { pathInside } from "./paths";
 
 export const CONFIG_NAME = "config.json";
 
@@ -46,8 +47,8 @@ export async function loadConfig(options: Options, around: Surroundings): Promis
     config = overlaid(config, contents);
     for (const warning of contents.warnings) around.warn(`${file}: ${warning}`);
     // The file holds a key and the rules, so the model may not read or change it unasked.
-    const inside = path.relative(cwd, file).replaceAll(path.sep, "/");
-    if (!inside.startsWith("../") && !path.isAbsolute(inside)) protect.push(inside);
+    const inside = pathInside(cwd, file);
+    if (inside) protect.push(inside);
   };
 
   const own = path.join(home, CONFIG_NAME);

@@ -4,6 +4,7 @@ import type { ChatEvent } from "../core/events";
 import { t } from "../core/l10n";
 import { messageOf } from "../core/util";
 import { logLineOf } from "../core/views/log-line";
+import { pathInside } from "./paths";
 
 /** One run's log, in a file named after the local date and time. */
 export class LogFile {
@@ -15,7 +16,7 @@ export class LogFile {
   constructor(folder: string, workspace: string) {
     const stamp = localTime(Date.now()).replace(/[-:]/g, "").replace(" ", "_");
     this.file = path.resolve(folder, `myagent_${stamp}.log`);
-    this.isInWorkspace = this.file.startsWith(path.join(workspace, path.sep));
+    this.isInWorkspace = pathInside(workspace, this.file) !== undefined;
     try {
       fs.mkdirSync(folder, { recursive: true });
       fs.appendFileSync(this.file, "", { mode: 0o600 });

@@ -4,7 +4,7 @@ import http from "node:http";
 import path from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { test } from "../rig/browser.mjs";
-import { httpError } from "../rig/scripted-model.mjs";
+import { call, httpError, startScriptedModel } from "../rig/scripted-model.mjs";
 import { TEST_API_KEY } from "../rig/stage.mjs";
 
 const TYPED_KEY = "sk-typed-not-a-real-key-51c2";
@@ -50,6 +50,45 @@ test("Set Up Model lists the models, keeps the key secret and tests", async ({ e
   expect([await settingOf(editor, "baseUrl"), await settingOf(editor, "model")]).toEqual([model.url, "large"]);
   expect(model.requests.map(({ headers }) => headers.authorization)).toEqual([`Bearer ${TYPED_KEY}`]);
   expect(fs.readFileSync(path.join(editor.userData, "User/settings.json"), "utf8")).not.toContain(TYPED_KEY);
+});
+
+test("Add Profile finds a running server, and tells of its small window and of dry run", async ({
+  editor,
+  page,
+  configure,
+  model,
+}) => {
+  const local = await startScriptedModel();
+  const lookAt = (url) =>
+    editor.inHost((_, value) => void Object.assign(process.env, { MYAGENT_LOCAL_SERVERS: value }), url);
+  onTestFinished(() => Promise.all([local.close(), lookAt("")]));
+  local.routes["GET /api/ps"] = () => ({ models: [{ name: "scripted", context_length: 4096 }] });
+  local.queue(call("report_status", { status: "ready" }));
+  await lookAt(local.url);
+  await configure({ "myagent.dryRun": true, "myagent.profiles": undefined, "myagent.profile": undefined });
+
+  const finished = editor.command("myagent.addProfile");
+  await answer(page, "profile's name", "手元");
+  await page.getByRole("option", { name: /Running now/ }).click();
+  await page.getByRole("option", { name: "scripted" }).click();
+  await finished;
+  for (const words of [/called the test's tool/, /4,096 tokens is enough only.*OLLAMA_CONTEXT_LENGTH/, /Dry run is on/])
+    await expect.poll(() => notifications({ editor, page })).toMatch(words);
+  const stored = await Promise.all(["profile", "profiles", "baseUrl"].map((name) => settingOf(editor, name)));
+  expect(stored).toEqual(["手元", { 手元: { baseUrl: local.url, model: "scripted" } }, model.url]);
+});
+
+test("Set Up Model corrects a URL that lacks /v1", async ({ editor, page, model }) => {
+  const finished = editor.command("myagent.setUpModel");
+  await page.getByRole("option", { name: /Another server/ }).click();
+  await answer(page, "base URL", model.url.replace("/v1", ""));
+  await answer(page, "API key for", TYPED_KEY);
+  await page.getByRole("option", { name: "scripted" }).click();
+  await finished;
+  expect([await settingOf(editor, "baseUrl"), model.requests[0].headers.authorization]).toEqual([
+    model.url,
+    `Bearer ${TYPED_KEY}`,
+  ]);
 });
 
 test("cancelling Set Up Model leaves the working key alone", async ({ editor, page, model, runTask }) => {

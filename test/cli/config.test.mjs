@@ -108,3 +108,20 @@ test("--init writes a config and a prompt that work, and overwrites only with --
   await run(["--init", "-f"]);
   expect(files.read("config.json")).not.toBe(mine);
 });
+
+test("--profile takes its own server and key, and a found file cannot choose one", async () => {
+  const { files, model, run } = await project({});
+  const profiles = {
+    own: { baseUrl: `${model.url}/`, model: "large", keyVariable: "OWN_KEY" },
+    keyless: { baseUrl: `${model.url}/`, model: "other" },
+  };
+  files.write({ "config.json": JSON.stringify({ llm: {}, settings: { profiles, profile: "own" } }) });
+  const env = { MYAGENT_API_KEY: KEY, OWN_KEY: "sk-own-not-a-real-key" };
+  for (const flags of [[], ["--config", "config.json"], ["--config", "config.json", "--profile", "keyless"]])
+    await run([...flags, "Why?"], { env });
+  expect(model.requests.map(({ body, headers }) => [body.model, headers.authorization])).toEqual([
+    ["scripted", `Bearer ${KEY}`],
+    ["large", `Bearer ${env.OWN_KEY}`],
+    ["other", undefined],
+  ]);
+});

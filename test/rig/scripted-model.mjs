@@ -21,8 +21,12 @@ export async function startScriptedModel({ models = [{ id: "scripted" }], fallba
     /** What GET /v1/models lists. */
     models,
     fallback,
-    /** Each chat request: { headers, body, messages, results, receivedAt, endedAt, aborted }. Times are epoch ms. */
+    /** Each chat request: { url, headers, body, messages, results, receivedAt, endedAt, aborted }. Times are epoch ms. */
     requests: [],
+    /** Other routes, such as "GET /api/ps": each a function from the request's body to a JSON answer. */
+    routes: {},
+    /** The routes at which replies are given. */
+    apis: ["/v1/chat/completions"],
     /** What reply functions threw. The client gets HTTP 400 for it, which it does not retry. */
     errors: [],
     queue: (...more) => void replies.push(...more),
@@ -36,8 +40,10 @@ export async function startScriptedModel({ models = [{ id: "scripted" }], fallba
 
   async function answer(incoming, response) {
     const route = `${incoming.method} ${incoming.url}`;
+    if (model.routes[route])
+      return sendJson(response, 200, model.routes[route](incoming.method === "POST" && (await json(incoming))));
     if (route === "GET /v1/models") return sendJson(response, 200, { object: "list", data: model.models });
-    if (route !== "POST /v1/chat/completions") return httpError(404, `No route for ${route}`).send(response);
+    if (!model.apis.includes(incoming.url)) return httpError(404, `No route for ${route}`).send(response);
 
     const request = record(incoming, await json(incoming), response);
     model.requests.push(request);
@@ -60,10 +66,10 @@ export async function startScriptedModel({ models = [{ id: "scripted" }], fallba
   return Object.assign(model, { url: `http://127.0.0.1:${server.address().port}/v1` });
 }
 
-function record({ headers }, body, response) {
+function record({ headers, url }, body, response) {
   const { messages = [] } = body;
   const results = messages.filter(({ role }) => role === "tool").map(({ content }) => content);
-  const request = { headers, body, messages, results, receivedAt: now() };
+  const request = { url, headers, body, messages, results, receivedAt: now() };
   response.on("close", () => Object.assign(request, { endedAt: now(), aborted: !response.writableEnded }));
   return request;
 }

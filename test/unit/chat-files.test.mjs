@@ -3,7 +3,9 @@ import fs from "node:fs";
 import { afterEach, expect, test, vi } from "vitest";
 import { messagesOf } from "../../src/core/context/messages";
 import { markdownOf } from "../../src/core/views/export";
+import { inspect } from "../../src/core/views/inspector";
 import { itemsOf, slim } from "../../src/core/views/transcript";
+import { encode } from "../../src/model/encode";
 import { ChatFile } from "../../src/system/store/chat-file";
 import { listChats } from "../../src/system/store/chat-list";
 import { Lock } from "../../src/system/store/lock";
@@ -36,6 +38,41 @@ function storage(content) {
 }
 
 afterEach(() => vi.restoreAllMocks());
+
+test("a request from before there was a choice of API is shown as it was sent", () => {
+  const calls = [{ id: "c1", name: "list_files", arguments: "{}" }];
+  const echo = { reasoning_details: [{ type: "reasoning.text", signature: "SIG" }] };
+  const setup = { type: "setup", system: "S", tools: [{ name: "list_files" }] };
+  const events = [
+    setup,
+    { ...task("Look"), images: ["data:image/png;base64,AAAA"] },
+    { type: "reply", text: "", calls, echo, origin: "o" },
+    { type: "result", callId: "c1", text: "a.js" },
+    setup,
+    { type: "request", model: "claude", origin: "o", omit: ["image_url", "stream_options"] },
+  ];
+  const chat = storage(HEADER + events.map((event) => `${JSON.stringify(event)}\n`).join("")).load();
+  const sent = {
+    model: "claude",
+    messages: [
+      { role: "system", content: "S" },
+      {
+        role: "user",
+        content: "Look\n[An image was attached here. It is left out of this request, so you cannot see it.]",
+      },
+      {
+        role: "assistant",
+        content: "",
+        tool_calls: [{ id: "c1", type: "function", function: { name: "list_files", arguments: "{}" } }],
+        ...echo,
+      },
+      { role: "tool", tool_call_id: "c1", content: "a.js" },
+    ],
+    tools: [{ type: "function", function: { name: "list_files" } }],
+    stream: true,
+  };
+  expect(inspect(chat.events, 5, "request", { encode })).toBe(JSON.stringify(sent, null, 2));
+});
 
 test("a chat saved by version 0.1 can be shown, listed, exported and continued", async () => {
   const { load, root, read } = storage(SAVED);

@@ -93,3 +93,15 @@ test("a reply that never ends and never repeats meets the limit, which the user 
   const end = await world({ script: [reply] }).run();
   expect([end.status, end.answer]).toEqual(["stalled", expect.stringMatching(/limit of 4.000.000 characters/)]);
 });
+
+test("where the server cannot hold a model to one call, the calls before the first copy run", async () => {
+  const cycle = () =>
+    streaming(
+      1000,
+      writing((index) => `file-${index % 2}`),
+    );
+  const second = cycle();
+  const w = world({ script: [cycle(), second] });
+  expect((await w.run()).status).toBe("done");
+  expect([Object.keys(w.files), second.sent]).toEqual([["file-0", "file-1"], 4]);
+});

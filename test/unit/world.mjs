@@ -133,9 +133,10 @@ function taskOf(w, mode, signal) {
     }),
     // Through JSON, as in a chat's file.
     chat: { events: w.events, add: (event) => w.events.push(JSON.parse(JSON.stringify({ ...event, at: 0 }))) },
-    model: modelOf(w),
-    budget: {
+    model: w.model ?? modelOf(w),
+    budget: w.budget ?? {
       take: () => (w.requests.length < (settings.monthlyRequestLimit || Infinity) ? w.requests.length + 1 : undefined),
+      giveBack() {},
       record() {},
     },
     workspace: workspaceOf(w),
