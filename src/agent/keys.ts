@@ -25,9 +25,10 @@ export class Redactor {
     [...this.known].reduce((rest, key) => rest.replaceAll(key, HIDDEN_KEY), text);
 }
 
-export function keyFromEnvironment(baseUrl: string, env: NodeJS.ProcessEnv): string | undefined {
+/** MYAGENT_API_KEY is for the plain settings' server. `isElsewhere` is set for a profile on another. */
+export function keyFromEnvironment(baseUrl: string, env: NodeJS.ProcessEnv, isElsewhere = false): string | undefined {
   const isOpenAi = URL.canParse(baseUrl) && new URL(baseUrl).origin === "https://api.openai.com";
-  return (env.MYAGENT_API_KEY || (isOpenAi ? env.OPENAI_API_KEY : undefined))?.trim() || undefined;
+  return ((!isElsewhere && env.MYAGENT_API_KEY) || (isOpenAi ? env.OPENAI_API_KEY : undefined))?.trim() || undefined;
 }
 
 /** Stored API keys, each bound to its endpoint, so that changing the base URL never sends one to another server. */
@@ -40,13 +41,20 @@ export class Keys {
   /** A profile without a key of its own shares that of its endpoint. */
   async get(baseUrl: string, profile?: Omit<Profile, "values">): Promise<string | undefined> {
     const candidates = [
-      profile && (await this.secrets.get(secretName(baseUrl, profile.name))),
+      await this.ownedBy(profile?.name ?? "", baseUrl),
       profile?.keyVariable && process.env[profile.keyVariable],
       await this.secrets.get(secretName(baseUrl)),
     ];
-    const key = candidates.map((each) => each?.trim()).find(Boolean) ?? keyFromEnvironment(baseUrl, process.env);
+    const key =
+      candidates.map((each) => each?.trim()).find(Boolean) ??
+      keyFromEnvironment(baseUrl, process.env, profile?.isElsewhere);
     this.redactor.add(key);
     return key;
+  }
+
+  /** The key that is stored for this profile alone. */
+  async ownedBy(profile: string, baseUrl: string): Promise<string | undefined> {
+    return profile ? this.secrets.get(secretName(baseUrl, profile)) : undefined;
   }
 
   /** An empty key removes the stored one. */

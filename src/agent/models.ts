@@ -1,6 +1,6 @@
 import { t } from "../core/l10n";
 import type { Budget, Model } from "../core/ports";
-import { chosenProfile } from "../core/profiles";
+import type { Profile } from "../core/profiles";
 import type { Settings } from "../core/settings";
 import type { MonthlyUsage } from "../core/views/usage";
 import { normaliseBaseUrl } from "../model/base-url";
@@ -29,8 +29,8 @@ export class Models {
     };
   }
 
-  async connect(settings: Settings): Promise<Model> {
-    return servedModel(await this.serverOf(settings), settings, this.memory);
+  async connect(settings: Settings, profile?: Profile): Promise<Model> {
+    return servedModel(await this.serverOf(settings, profile), settings, this.memory);
   }
 
   budget(settings: Settings): Budget {
@@ -47,22 +47,22 @@ export class Models {
   }
 
   /** Forgets what was learnt, and tries the model out, even in a dry run. */
-  async test(settings: Settings, signal: AbortSignal): Promise<TestOutcome> {
+  async test(settings: Settings, signal: AbortSignal, profile?: Profile): Promise<TestOutcome> {
     const { testConnection } = await import("./connection-test");
     this.memory.described.clear();
     this.memory.setRefused(`${addressOf(settings)} ${settings.model}`, []);
-    const model = await this.connect({ ...settings, dryRun: false });
+    const model = await this.connect({ ...settings, dryRun: false }, profile);
     return testConnection({ model, settings, budget: this.budget(settings) }, signal);
   }
 
-  private async serverOf(settings: Settings): Promise<Server> {
+  private async serverOf(settings: Settings, profile?: Profile): Promise<Server> {
     if (settings.api === "vscode") {
       if (!this.host.editorModels) throw new Error(t("VS Code's language models can be used only inside VS Code."));
       return this.host.editorModels(settings.timeout);
     }
     const baseUrl = addressOf(settings);
     const { Endpoint } = await import("../model/endpoint");
-    const apiKey = await this.host.apiKey(baseUrl, chosenProfile(settings));
+    const apiKey = await this.host.apiKey(baseUrl, profile);
     return new Endpoint({ baseUrl, apiKey, headers: settings.requestHeaders, timeout: settings.timeout });
   }
 }

@@ -4,7 +4,7 @@ import { PermissionManager } from "../core/harness/permission-manager";
 import { t } from "../core/l10n";
 import { withContext } from "../core/loop/begin";
 import type { Checkpoint, Navigator, Problems } from "../core/ports";
-import { withProfile } from "../core/profiles";
+import { chosenProfile, withProfile } from "../core/profiles";
 import { hasModel, parseSettings } from "../core/settings";
 import type { Ending, Task } from "../core/task";
 import { BUILT_IN_TOOLS } from "../core/tools";
@@ -58,7 +58,8 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
     const answer = t("No folder is open. Open a folder for MyAgent to work in.");
     return { status: "error", answer, remedy: "openFolder" };
   }
-  const settings = withProfile(parseSettings(host.settings()));
+  const plain = parseSettings(host.settings());
+  const settings = withProfile(plain);
   if (!settings.dryRun && !hasModel(settings))
     return { status: "error", answer: t("No model is set up. Run MyAgent: Set Up Model."), remedy: "setUp" };
 
@@ -95,7 +96,7 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
       { install: host.paths.install, custom: settings.promptsDirectory, folders, shell: commands.shell.name },
       warn,
     ),
-    models.connect(settings),
+    models.connect(settings, chosenProfile(plain)),
     host.language?.(workspace, permissions.isProtected),
     unlessAborted(
       services.mcp.forTask(serverConfigs, { roots: folders.roots, seconds: settings.timeout }, warn),

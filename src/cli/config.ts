@@ -7,7 +7,7 @@ import { t } from "../core/l10n";
 import { chosenProfile, withProfile } from "../core/profiles";
 import { parseSettings, type Settings } from "../core/settings";
 import { BUILT_IN_TOOLS } from "../core/tools";
-import { messageOf } from "../core/util";
+import { isRecord, messageOf } from "../core/util";
 import { isSameServer } from "../model/base-url";
 import { ifPresent } from "../system/files/disk";
 import { type ConfigFile, NotOurConfig, readConfigFile } from "../system/store/config-file";
@@ -51,6 +51,8 @@ export async function loadConfig(options: Options, around: Surroundings): Promis
     if (inside) protect.push(inside);
   };
 
+  const chosen = (): Settings => ({ ...config.settings, profile: options.profile ?? config.settings.profile });
+
   const own = path.join(home, CONFIG_NAME);
   if (fs.existsSync(own)) apply(own, await read(own, env));
   const file = path.resolve(cwd, options.config ?? CONFIG_NAME);
@@ -59,25 +61,26 @@ export async function loadConfig(options: Options, around: Surroundings): Promis
   else if (file !== own && !options.revert) {
     const found = await readIfOurs(file, env);
     if (found) {
-      const { allowed, requests } = limitFound(found, config, env);
+      const { allowed, requests } = limitFound(found, { ...config, settings: withProfile(chosen()) }, env);
       const isTrusted = !requests.length || (await around.consents(file, requests));
       mayUseEnvKey =
         isTrusted || !allowed.settings.baseUrl || isSameServer(allowed.settings.baseUrl, config.settings.baseUrl);
-      if (!config.settings.baseUrl && allowed.settings.baseUrl)
+      if (!withProfile(chosen()).baseUrl && allowed.settings.baseUrl)
         around.warn(t("Using the server that {0} names: {1}", CONFIG_NAME, allowed.settings.baseUrl));
       apply(file, isTrusted ? found : allowed);
       config.fromRepository = Object.keys(found.settings);
     }
   }
 
-  const plain = { ...config.settings, profile: options.profile ?? config.settings.profile };
+  const plain = chosen();
   const settings = withProfile(plain);
-  const profileKey = env[chosenProfile(plain)?.keyVariable ?? ""]?.trim();
-  const plainKey = config.apiKey ?? (mayUseEnvKey ? keyFromEnvironment(plain.baseUrl, env) : undefined);
+  const { keyVariable = "", isElsewhere } = chosenProfile(plain) ?? {};
+  const profileKey = env[keyVariable]?.trim();
+  const envKey = mayUseEnvKey ? keyFromEnvironment(settings.baseUrl, env, isElsewhere) : undefined;
   return {
     ...config,
     secrets: profileKey ? [...config.secrets, profileKey] : config.secrets,
-    apiKey: profileKey || (settings.baseUrl === plain.baseUrl ? plainKey : undefined),
+    apiKey: profileKey || ((isElsewhere ? undefined : config.apiKey) ?? envKey),
     settings: { ...withFlags(settings, options, cwd), protectedPaths: [...settings.protectedPaths, ...protect] },
   };
 }
@@ -91,8 +94,14 @@ function overlaid(config: Config, { settings, apiKey }: ConfigFile): Config {
     ...config,
     secrets: apiKey ? [...config.secrets, apiKey] : config.secrets,
     apiKey: apiKey ?? (keepsServer ? config.apiKey : undefined),
-    settings: { ...base, ...(keepsServer ? {} : { requestHeaders: {} }), ...settings, permissions, deniedCommands },
+    settings: { ...base, ...(keepsServer ? {} : leaving(base)), ...settings, permissions, deniedCommands },
   };
+}
+
+/** What was set for the old server stays with it, and no chosen profile hides the new one. */
+function leaving({ baseUrl, profiles }: Settings): Partial<Settings> {
+  const bound = Object.entries(profiles).map(([name, own]) => [name, isRecord(own) ? { baseUrl, ...own } : own]);
+  return { requestHeaders: {}, profile: "", profiles: Object.fromEntries(bound) };
 }
 
 function withFlags(settings: Settings, { maxTurns, prompts, yes }: Options, cwd: string): Settings {

@@ -34,7 +34,7 @@ export function editorModels(timeout: number): Server {
         onDelta(delta);
       };
       try {
-        // A provider need not heed its cancellation, and Stop must not wait for one that does not.
+        // VS Code does not always pass a cancellation on once a reply has begun, and Stop must not wait for its end.
         const answer = await unlessAborted(
           ask(prompt, onProgress, cancellation.token),
           AbortSignal.any([signal, silence.signal]),
@@ -105,7 +105,10 @@ function failureOf(error: unknown, prompt: Prompt): Failure {
       return stop("setUp", t("Sign in to the extension that provides it, or choose another model."));
     case "Blocked":
       return stop("setUp", t("The account is out of quota or credit. Add some, or choose another endpoint."));
-    default:
-      return classify({ kind: "reported", body: message }, prompt);
+    default: {
+      // Copilot passes its server's answer on in this form.
+      const [, status, body = message] = /Request Failed: (\d{3}) (.+)/s.exec(message) ?? [];
+      return classify({ kind: "reported", status: Number(status) || undefined, body }, prompt);
+    }
   }
 }

@@ -28,5 +28,9 @@ export function neighboursOf(baseUrl: string): string[] {
 }
 
 export function isSameServer(a: string, b: string): boolean {
-  return URL.canParse(a) && URL.canParse(b) && normaliseBaseUrl(a) === normaliseBaseUrl(b);
+  try {
+    return normaliseBaseUrl(a) === normaliseBaseUrl(b);
+  } catch {
+    return false;
+  }
 }

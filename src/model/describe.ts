@@ -6,6 +6,8 @@ import { asList, asText, type Json } from "./reply-stream";
 import { sizeInName } from "./served-model";
 
 export interface Description extends Omit<Traits, "refused"> {
+  /** The user is likely to restart the server with another window, so each task asks again. */
+  mayChange?: boolean;
   /** The server loads models as they are needed, each time with a window of its own choosing. */
   isLoadedOnDemand?: boolean;
   /** The model was not loaded, so the window is worth asking for again once it has answered. */
@@ -37,21 +39,20 @@ export async function describe(model: string, listed: ListedModel[], probe: Prob
   const named = listed.find(({ id }) => id === model);
   // llama.cpp serves its one model under whatever name a request gives.
   const parameters = (named ?? (listed.length === 1 ? listed[0] : undefined))?.parameters;
-  if (named?.window)
-    return { window: named.window, parameters, windowAdvice: parameters ? llamaCppAdvice() : undefined };
+  if (named?.window) return { window: named.window, parameters, ...(parameters ? llamaCpp() : {}) };
   const found = await Promise.all([fromLlamaCpp(probe), fromOllama(model, probe), fromLmStudio(model, probe)]);
   const windowAdvice = t("With Ollama, raise OLLAMA_CONTEXT_LENGTH; or set myagent.contextWindow to the real size.");
   const description = found.find(Boolean) ?? { windowAdvice };
   return { ...description, parameters: description.parameters ?? parameters };
 }
 
-function llamaCppAdvice(): string {
-  return t("Start llama-server with a larger window, such as -c 32768.");
+function llamaCpp(): Description {
+  return { windowAdvice: t("Start llama-server with a larger window, such as -c 32768."), mayChange: true };
 }
 
 async function fromLlamaCpp(probe: Probe): Promise<Description | undefined> {
   const window = windowIn((await probe("/props"))?.default_generation_settings);
-  return window ? { window, windowAdvice: llamaCppAdvice() } : undefined;
+  return window ? { window, ...llamaCpp() } : undefined;
 }
 
 /** Ollama drops what does not fit without a word, and tells the window only of a model that is loaded. */

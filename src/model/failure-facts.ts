@@ -35,6 +35,7 @@ const WINDOW_SIZES = [
   /"n_ctx\\?": ?(\d+)/,
   /(?:maximum (?:context|prompt) length is|context length (?:of|is) only|model token limit:|max_new_tokens` must be <=|maximum model length (?:is|of)|n_ctx[:=]? ?|maximum number of tokens allowed \(|context size \()\s*(\d+)/i,
   /> (\d+) maximum|(\d+) maximum context length|\blimit:? (\d+),? requested/i,
+  /token count of \d+ exceeds the limit of (\d+)/,
 ];
 
 export function factsOf(failure: RawFailure): Facts {

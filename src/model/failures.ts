@@ -11,6 +11,8 @@ interface Case extends Facts {
   lesson?: Lesson;
   /** The field of `myagent.requestBody` that the server complains of. */
   userField?: string;
+  /** The most tokens that the user lets a reply have, or 0. */
+  replyLimit: number;
 }
 
 interface Row {
@@ -25,7 +27,7 @@ interface Row {
 const LONGEST_WAIT_MS = 120_000;
 
 const OVERFLOW =
-  /maximum (context|prompt) length|context length (of|is) only|model token limit|max_new_tokens` must be|context[ _](length|size|window)[^.]{0,40}exceed|exceed[^.]{0,80}(context|maximum number of tokens|max_model_len|maximum model length)|\bn_ctx\b|request too large|(prompt|input) is too long|too many (input )?tokens|longer than the maximum model length|reduce the length/i;
+  /maximum (context|prompt) length|context length (of|is) only|model token limit|max_new_tokens` must be|context[ _](length|size|window)[^.]{0,40}exceed|exceed[^.]{0,80}(context|maximum number of tokens|max_model_len|maximum model length)|\bn_ctx\b|request too large|(prompt|input) is too long|too many (input )?tokens|longer than the maximum model length|reduce the length|exceeds token limit|token count of \d+ exceeds/i;
 const OUT_OF_CREDIT = /quota|credit|billing|insufficient[ _](balance|funds)|per[ -](day|month)|monthly/i;
 const NO_TOOLS =
   /not support(ed)? (for )?(tool|function)|(tools?|tool use|function calling)\b[^.]{0,30}(not|n't) (supported|enabled)|support tool use|enable-auto-tool-choice|requires --jinja/i;
@@ -104,6 +106,12 @@ const TABLE: Row[] = [
     "setUp",
     () => t("The account is out of quota or credit. Add some, or choose another endpoint."),
   ),
+  // A smaller prompt cannot help where the reply is to have most of the window.
+  stop(
+    (f) => f.window !== undefined && f.replyLimit > f.window / 2 && /max_(completion_|output_)?tokens/.test(f.body),
+    "openSettings",
+    () => t("Check {0} in myagent.requestBody.", "max_tokens"),
+  ),
   {
     // In a 429, "too many tokens" is about the minute, not about this request.
     when: (f) =>
@@ -176,10 +184,12 @@ const OTHERWISE = stop(
 
 /** `prompt` is that of the request that failed. */
 export function classify(failure: RawFailure, prompt?: Prompt): Failure {
-  const facts: Case = factsOf(failure);
+  const fields = (prompt && wireOf(prompt)?.fields) ?? {};
+  const replyLimit = Number(fields.max_tokens ?? fields.max_completion_tokens ?? fields.max_output_tokens) || 0;
+  const facts: Case = { ...factsOf(failure), replyLimit };
   if (prompt && (facts.kind === "reported" || facts.kind === "notAnApi")) {
     facts.lesson = lessonOf(facts, prompt);
-    facts.userField = blamedField(facts, Object.keys(wireOf(prompt)?.fields ?? {}));
+    facts.userField = blamedField(facts, Object.keys(fields));
   }
   const { cure, retries, remedy, advice } = TABLE.find((row) => row.when(facts)) ?? OTHERWISE;
   return {

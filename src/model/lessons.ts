@@ -31,21 +31,29 @@ const BAD_SIGNATURE =
 const ABOUT_IMAGES = /(?<![a-z])(images?|vision|multi-?modal|mmproj)(?![a-z])/i;
 const NO_VISION =
   /(not|n't) (support|accept)|no endpoints|(not |un)supported|only supported|not an? (multi-?modal|vision)|mmproj|unknown variant/i;
+const WANTS_PLAIN_TEXT = /content\b.{0,20}must be a string/;
 const ABOUT_ONE_IMAGE =
   /format|mime|media.type|size|dimension|pixel|animated|large|decod|unsupported image\b(?! input)|at most/i;
-const REFUSES = /unsupported|not supported|unknown|unrecogni[sz]ed|not permitted|not allowed/i;
+const REFUSES =
+  /unsupported|not supported|unknown|unrecogni[sz]ed|not permitted|not allowed|schema conversion failed|failed to (load|decode|process) image/i;
 
 /** LM Studio answers a route that it does not have with a 200. */
 export function lacksRoute({ kind, status, body }: Facts): boolean {
   return kind === "notAnApi" || [404, 405, 501].includes(status) || /unexpected endpoint/i.test(body);
 }
 
-export function lessonOf(facts: Facts, prompt: Prompt): Lesson | undefined {
+export function lessonOf(given: Facts, prompt: Prompt): Lesson | undefined {
+  // A model's name may hold any word, such as "vision".
+  const unnamed = (text: string): string => (prompt.model.length > 5 ? text.replaceAll(prompt.model, "") : text);
+  const facts = { ...given, body: unnamed(given.body), message: unnamed(given.message) };
+  // After a passing failure any change would seem to help, so such a server must say plainly that it refuses.
+  const mayPass = (facts.status === 0 || facts.status >= 500) && !lacksRoute(facts);
+  if (mayPass && !REFUSES.test(facts.body)) return undefined;
   const lessons = [aboutApi, aboutImages, aboutReasoning, aboutSchemas, aboutFields].map((read) => read(facts, prompt));
   return lessons.find((each) => each && !prompt.omit.includes(each.parameter ?? ""));
 }
 
-/** The first of `fields` that the error blames. A failing server may mention anything, so it must say that it refuses. */
+/** The first of `fields` that the error blames. */
 export function blamedField({ status, param, body }: Facts, fields: string[]): string | undefined {
   if (status !== 400 && status !== 422 && !REFUSES.test(body)) return undefined;
   const isNamed = (field: string): boolean =>
@@ -75,7 +83,7 @@ function aboutApi(facts: Facts, prompt: Prompt): Lesson | undefined {
 function aboutImages({ status, body, message }: Facts, { messages }: Prompt): Lesson | undefined {
   if (!messages.some(imagesIn)) return undefined;
   const isAboutImages = ABOUT_IMAGES.test(body) && status <= 500;
-  if (isAboutImages && NO_VISION.test(message) && !ABOUT_ONE_IMAGE.test(message))
+  if (WANTS_PLAIN_TEXT.test(message) || (isAboutImages && NO_VISION.test(message) && !ABOUT_ONE_IMAGE.test(message)))
     return omit(REFUSED.images, t("This model cannot see images, so they are left out from now on."));
   return isAboutImages || status === 413 ? { cure: "dropImages" } : undefined;
 }
@@ -87,14 +95,16 @@ function aboutReasoning({ body }: Facts, { messages }: Prompt): Lesson | undefin
 }
 
 /** Servers name the tool, or give its position, or neither. */
-function aboutSchemas({ body }: Facts, { tools }: Prompt): Lesson | undefined {
+function aboutSchemas({ body }: Facts, { tools, omit: refused }: Prompt): Lesson | undefined {
   const external = tools.map(({ name }) => name).filter(isExternal);
   if (!external.length || !/schema|grammar|function_declarations|invalid_function_parameters/i.test(body))
     return undefined;
   const position = (/function_declarations\[(\d+)/.exec(body) ?? /tools[.[](\d+)/.exec(body))?.[1];
   const words = body.split(/[^\w-]+/);
-  const name =
+  const blamed =
     external.find((each) => words.includes(each)) ?? external.find((each) => each === tools[Number(position)]?.name);
+  // Each costs a request, and one server's tools often share a fault.
+  const name = external.filter((each) => refused.includes(REFUSABLE.schemaOf(each))).length < 2 ? blamed : undefined;
   const text = t("The server refuses the schema of {0}, so the model gets it as text.", name ?? t("an MCP tool"));
   return omit(name ? REFUSABLE.schemaOf(name) : REFUSABLE.externalSchemas, text);
 }

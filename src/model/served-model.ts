@@ -27,7 +27,8 @@ export function servedModel(server: Server, choice: Choice, memory: Memory): Mod
   // When the user changes the setting, the server is asked again.
   const key = `${origin} ${contextWindow}`;
   const { described } = memory;
-  if (described.get(key)?.isLoadedOnDemand) described.delete(key);
+  const earlier = described.get(key);
+  if (earlier?.isLoadedOnDemand || earlier?.mayChange) described.delete(key);
   let refused = memory.refused(origin);
   let hasAnswered = false;
   const wire: Wire = { api, fields: Object.keys(requestBody).length ? requestBody : undefined };
@@ -61,7 +62,8 @@ export function servedModel(server: Server, choice: Choice, memory: Memory): Mod
       return { window, windowAdvice, parameters: parameters ?? sizeInName(model), refused: all };
     },
     learn(traits) {
-      if (traits.window) described.set(key, { ...described.get(key), window: traits.window });
+      // Without a description, the server is about to be asked again.
+      if (traits.window && described.has(key)) described.set(key, { ...described.get(key), window: traits.window });
       if (!traits.refused) return;
       refused = unique([...refused, ...traits.refused]);
       memory.setRefused(origin, refused);

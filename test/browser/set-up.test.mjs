@@ -91,6 +91,21 @@ test("Set Up Model corrects a URL that lacks /v1", async ({ editor, page, model 
   ]);
 });
 
+test("Set Up Model replaces a bad URL, and the old server's headers stay behind", async ({
+  editor,
+  page,
+  model,
+  configure,
+  answerDialog,
+}) => {
+  await configure({ "myagent.baseUrl": "localhost:1/v1", "myagent.requestHeaders": { authorization: "Bearer old" } });
+  await setUp({ editor, page, model }, async () => {
+    await page.getByRole("option", { name: "scripted" }).click();
+    expect(await answerDialog("Remove")).toContain("authorization would otherwise be sent");
+  });
+  expect(model.requests[0].headers.authorization).toBe(`Bearer ${TYPED_KEY}`);
+});
+
 test("cancelling Set Up Model leaves the working key alone", async ({ editor, page, model, runTask }) => {
   await setUp({ editor, page, model }, async () => {
     await page.getByRole("option", { name: "scripted" }).waitFor();

@@ -125,3 +125,14 @@ test("--profile takes its own server and key, and a found file cannot choose one
     ["other", undefined],
   ]);
 });
+
+test("a named config's server wins over the user's usual profile, and gets none of its key", async () => {
+  const { files, model, run } = await project({});
+  const settings = { profiles: { usual: { model: "usual", keyVariable: "OWN_KEY" } }, profile: "usual" };
+  files.write({
+    "home/config.json": JSON.stringify({ llm: { base_url: `${model.url}/old` }, settings }),
+    "other.json": configOf(model),
+  });
+  await run(["--config", "other.json", "Why?"], { env: { OWN_KEY: KEY, MYAGENT_HOME: files.path("home") } });
+  expect([model.requests[0].body.model, keySentTo(model)]).toEqual(["theirs", undefined]);
+});

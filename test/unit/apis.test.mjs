@@ -161,6 +161,16 @@ describe("the window", () => {
     expect(windows(w)).toEqual([before, 8192]);
   });
 
+  test("a llama-server that was restarted with a larger one is believed", async () => {
+    const { server, chat } = await served();
+    const w = chat();
+    for (const n_ctx of [8192, 32_768]) {
+      server.routes["GET /props"] = () => ({ default_generation_settings: { n_ctx } });
+      await w.run("Why?");
+    }
+    expect(windows(w)).toEqual([8192, 32_768]);
+  });
+
   test("a task too large for it is told how to raise it", async () => {
     const { server, chat } = await served();
     server.routes["GET /api/ps"] = () => ({ models: [{ name: "scripted", context_length: 4096 }] });

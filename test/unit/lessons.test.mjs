@@ -31,6 +31,7 @@ describe("images", () => {
 
   test.each([
     [500, "image input is not supported - hint: if this is unexpected, you may need to provide the mmproj"],
+    [400, "'messages.1.content' : value must be a string"],
     [404, "No endpoints found that support image input"],
     [400, "Invalid content type. image_url is only supported by certain models."],
   ])("a model that has no vision (%i) is sent none again", async (status, message) => {
@@ -93,12 +94,29 @@ test.each([
     "wait",
   ],
   ["a failure that only mentions a field", 500, { message: "worker died at stream_options" }, "wait"],
+  ["Copilot's overflow", undefined, { message: "Message exceeds token limit." }, "shrink"],
   ["an overflow in a code alone", 400, { code: "context_length_exceeded", message: "No." }, "shrink"],
   ["a field in `param` alone", 400, { param: "stream_options", message: "No." }, "omit"],
   ["words quoted from the request", 422, { message: "Bad role", input: "prompt is too long" }, "stop"],
 ])("classifies %s", (_, status, error, cure) => {
   const prompt = { model: "m", omit: [], tools: [], messages: [] };
   expect(classify({ kind: "reported", status, body: JSON.stringify({ error }) }, prompt).cure).toBe(cure);
+});
+
+test.each([
+  "Unexpected empty grammar stack after accepting piece",
+  "Traceback: starlette/responses.py, line 1",
+  "The worker of big-vision-model died",
+])("a passing failure teaches nothing: %s", (body) => {
+  const messages = [{ role: "user", content: [{ type: "image", url: "x" }] }];
+  const prompt = { model: "big-vision-model", omit: [], wire: { api: "auto" }, tools: [{ name: "s__a" }], messages };
+  expect(classify({ kind: "reported", status: 500, body }, prompt).cure).toBe("wait");
+});
+
+test("a reply limit that fills the window is blamed, and not the prompt", async () => {
+  const { server, chat } = await served({ requestBody: { max_tokens: 32_000 } });
+  server.queue(httpError(400, "'max_tokens' is too large: 32000. This model's maximum context length is 32768 tokens"));
+  expect((await chat().run("Why?")).answer).toMatch(/too large: 32000.*\nCheck max_tokens/);
 });
 
 test("a 403 from moderation does not blame the key", () => {
@@ -210,6 +228,15 @@ describe("an MCP tool's schema", () => {
   });
 
   const isOdd = (tool) => tool.function.parameters.properties.odd;
+
+  test("that many tools share costs three requests, and no task", async () => {
+    const { server, chat } = await served();
+    const inputSchema = { properties: { odd: {} } };
+    const tools = [..."abcdefgh"].map((name) => externalTool("s", { name, description: "", inputSchema }, () => {}));
+    server.fallback = ({ body }) =>
+      body.tools.some(isOdd) ? httpError(400, `Invalid schema for ${body.tools.find(isOdd).function.name}`) : "Fine.";
+    expect(await chat({ tools }).run("Why?")).toMatchObject({ status: "done", requests: 4 });
+  });
 
   test.each([
     ["by name", () => "Invalid schema for function 's__odd': no", ["s__odd"]],

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { Keys } from "../../src/agent/keys";
 import { withProfile } from "../../src/core/profiles";
 import { parseSettings } from "../../src/core/settings";
@@ -39,11 +39,13 @@ test.each([
 });
 
 test("a profile has its own key for its own server, or else shares that server's", async () => {
+  vi.stubEnv("MYAGENT_API_KEY", "plain");
+  onTestFinished(() => vi.unstubAllEnvs());
   const stored = new Map();
   const keys = new Keys({ get: async (name) => stored.get(name), store: async (name, key) => stored.set(name, key) });
   await keys.set("a", "shared");
   await keys.set("a", "own", "work");
   const asked = [["a"], ["a", { name: "work" }], ["a", { name: "other" }]];
   expect(await Promise.all(asked.map((args) => keys.get(...args)))).toEqual(["shared", "own", "shared"]);
-  expect(await keys.get("b", { name: "work" })).not.toBe("own");
+  expect([await keys.get("b"), await keys.get("b", { name: "work", isElsewhere: true })]).toEqual(["plain", undefined]);
 });

@@ -4,7 +4,7 @@ import { PROVIDER_URLS } from "../../agent/presets";
 import { t } from "../../core/l10n";
 import type { Settings } from "../../core/settings";
 import { messageOf } from "../../core/util";
-import { normaliseBaseUrl } from "../../model/base-url";
+import { isSameServer, normaliseBaseUrl } from "../../model/base-url";
 import { readConfigFile } from "../../system/store/config-file";
 import { confirm, notify } from "../dialogs";
 import { setting, writeSettings } from "../settings";
@@ -25,6 +25,9 @@ export async function importConfig(keys: Keys, given?: vscode.Uri): Promise<void
   if (settings.permissions) settings.permissions = { ...setting("permissions"), ...settings.permissions };
   // The file's model would otherwise be hidden by the chosen profile.
   if (setting("profile") && (settings.baseUrl || settings.model)) settings.profile ??= "";
+  if (settings.baseUrl && setting("api") === "vscode") settings.api ??= "auto";
+  // Headers were meant for the old server. The list of changes shows that they go.
+  if (settings.baseUrl && !isSameServer(settings.baseUrl, setting("baseUrl"))) settings.requestHeaders ??= {};
   const target = settings.baseUrl ?? setting("baseUrl");
   const keyOwner = apiKey && normaliseBaseUrl(target);
 

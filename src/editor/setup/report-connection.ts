@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Models } from "../../agent/models";
 import { t } from "../../core/l10n";
-import { withProfile } from "../../core/profiles";
+import { chosenProfile, withProfile } from "../../core/profiles";
 import { parseSettings } from "../../core/settings";
 import { unlessAborted } from "../../core/util";
 import { notify } from "../dialogs";
@@ -12,7 +12,8 @@ const WORKING_WINDOW = 16_000;
 
 /** Tests the settings in force, and tells the user all that would get in a task's way. */
 export async function reportConnection(models: Models): Promise<void> {
-  const settings = withProfile(parseSettings(settingValues()));
+  const plain = parseSettings(settingValues());
+  const settings = withProfile(plain);
   const stop = new AbortController();
   const options = {
     location: vscode.ProgressLocation.Notification,
@@ -21,7 +22,7 @@ export async function reportConnection(models: Models): Promise<void> {
   };
   const outcome = await vscode.window.withProgress(options, (_, token) => {
     token.onCancellationRequested(() => stop.abort());
-    return unlessAborted(models.test(settings, stop.signal), stop.signal);
+    return unlessAborted(models.test(settings, stop.signal, chosenProfile(plain)), stop.signal);
   });
   if (!outcome) return;
   if ("problem" in outcome) return notify("error", outcome.problem);

@@ -4,11 +4,12 @@ import type { Keys } from "../../agent/keys";
 import type { Models } from "../../agent/models";
 import { t } from "../../core/l10n";
 import { chosenProfile } from "../../core/profiles";
-import type { ModelSettings } from "../../core/settings";
+import type { ModelSettings, Settings } from "../../core/settings";
+import { isRecord } from "../../core/util";
 import { isSameServer, normaliseBaseUrl } from "../../model/base-url";
 import { Endpoint } from "../../model/endpoint";
-import { notify } from "../dialogs";
-import { setting, settingsInForce, writeModelSettings, writeSettings } from "../settings";
+import { confirm, notify } from "../dialogs";
+import { setting, settingsInForce, settingValues, writeModelSettings, writeSettings } from "../settings";
 import { askForKey, askForProfileName, limitFor, listEditorModels, pickModel, pickServer } from "./pickers";
 import { reportConnection } from "./report-connection";
 
@@ -26,11 +27,12 @@ export class SetUp {
     if (!where) return;
     const choice = where.baseUrl ? await this.chooseAt(where.baseUrl, profile, where.needsKey) : await chooseInEditor();
     const limit = choice?.model && (await limitFor(choice.baseUrl));
-    if (!choice || !limit) return;
+    const left = limit && (await leaveServer(choice.baseUrl, profile));
+    if (!choice || !limit || !left) return;
     // Only now, so that cancelling any step leaves the working key alone.
     const { key, ...values } = choice;
     if (key && values.baseUrl) await this.keys.set(values.baseUrl, key, profile);
-    await writeModelSettings({ ...values, ...limit }, profile);
+    await writeModelSettings({ ...values, ...limit, ...left }, profile);
     if (profile !== setting("profile")) await writeSettings({ profile });
     await reportConnection(this.models);
   }
@@ -57,12 +59,15 @@ export class SetUp {
 
   private async chooseAt(given: string, profile: string, needsKey = false): Promise<Choice | undefined> {
     const hint = t("Leave it empty to keep the current key, or if the server needs none.");
-    const key = needsKey ? (await askForKey(given, hint))?.trim() : "";
-    if (key === undefined) return undefined;
+    const typed = needsKey ? (await askForKey(given, hint))?.trim() : "";
+    if (typed === undefined) return undefined;
     const current = settingsInForce();
+    const key = typed || (await this.keys.ownedBy(current.profile, given));
     const isCurrent = profile === current.profile && isSameServer(given, current.baseUrl);
     const connect = async (baseUrl: string): Promise<Endpoint> => {
-      const owner = isCurrent ? chosenProfile(current) : { name: profile };
+      const owner = isCurrent
+        ? chosenProfile(settingValues() as Settings)
+        : { name: profile, isElsewhere: profile !== "" && baseUrl !== setting("baseUrl") };
       const apiKey = key || (await this.keys.get(baseUrl, owner));
       return new Endpoint({
         baseUrl,
@@ -84,6 +89,23 @@ export class SetUp {
     const api = current.api === "auto" || (isCurrent && current.api !== "vscode") ? {} : { api: "auto" as const };
     return { baseUrl, model: await pickModel(models), key, ...api };
   }
+}
+
+/** Headers and a key's variable were meant for the old server. Returns what removes them, if the user agrees. */
+async function leaveServer(baseUrl: string | undefined, profile: string): Promise<object | undefined> {
+  const current = settingsInForce();
+  if (!baseUrl || profile !== current.profile || isSameServer(baseUrl, current.baseUrl)) return {};
+  const own = current.profiles[profile];
+  const names = [...Object.keys(current.requestHeaders), ...(isRecord(own) && own.keyVariable ? ["keyVariable"] : [])];
+  if (!names.length) return {};
+  const question = t("Remove what was set for the old server?");
+  const detail = t(
+    "{0} would otherwise be sent to {1}. To keep both servers, cancel and use Add Profile.",
+    names.join(", "),
+    baseUrl,
+  );
+  const removal = { requestHeaders: {}, ...(profile ? { keyVariable: undefined } : {}) };
+  return (await confirm(question, detail, t("Remove"))) ? removal : undefined;
 }
 
 async function chooseInEditor(): Promise<Choice | undefined> {
