@@ -1,14 +1,16 @@
 // One agent's one try at one task.
 import fs from "node:fs";
 import path from "node:path";
+import { openAider } from "./agents/aider.mjs";
 import { openCli } from "./agents/cli.mjs";
 import { openMyAgent } from "./agents/myagent.mjs";
 import { openPi } from "./agents/pi.mjs";
 import { judge } from "./judge.mjs";
+import { PEERS } from "./options.mjs";
 import { startProxy } from "./proxy.mjs";
 import { changedPaths, fingerprint, readFiles, writeFiles } from "./workspace.mjs";
 
-const AGENTS = { myagent: openMyAgent, cli: openCli, pi: openPi };
+const AGENTS = { myagent: openMyAgent, cli: openCli, pi: openPi, aider: openAider };
 
 /** `scratch` is the same for a whole run: prompts name the workspace, and a new path would empty the server's cache. */
 export async function attempt(task, { endpoint, options, scratch, onRequest }) {
@@ -25,7 +27,7 @@ export async function attempt(task, { endpoint, options, scratch, onRequest }) {
   }
   function admit(count) {
     // MyAgent counts its own turns.
-    if (options.agent === "pi" && count > options.maxTurns) stopAt("max_turns");
+    if (PEERS.includes(options.agent) && count > options.maxTurns) stopAt("max_turns");
     else onRequest(count);
     return !limit;
   }
@@ -34,7 +36,8 @@ export async function attempt(task, { endpoint, options, scratch, onRequest }) {
   let timer;
   let ending;
   try {
-    agent = await AGENTS[options.agent]({ task, folder, home, url: proxy.url, model: endpoint.model, options });
+    const lastReply = () => proxy.exchanges().at(-1)?.reply ?? "";
+    agent = await AGENTS[options.agent]({ task, folder, home, url: proxy.url, model: endpoint.model, options, lastReply });
     const start = performance.now();
     timer = setTimeout(stopAt, options.timeLimit * 1000, "timed_out");
     ending = { ...(await agent.run()), seconds: Math.round((performance.now() - start) / 100) / 10 };

@@ -9,8 +9,11 @@ export const USAGE = `Usage: npm run eval [-- OPTIONS]
   --actions MODE           how MyAgent acts: auto (the default), tools, text or code
   --agent cli              run MyAgent's command line, which needs no editor
   --agent pi --pi PROGRAM  run pi instead of MyAgent
+  --agent aider --aider PROGRAM
+                           run Aider instead of MyAgent
   --polyglot DIR           take the tasks from a checkout of Aider's polyglot benchmark
   --bugs                   run eight harder bugs instead of the main tasks
+  --large                  run eight tasks in a project of over a hundred files instead
   --experiment             run the three arms of the observation experiment
   --max-turns N            for each task (20; 50 in the experiment)
   --time-limit SECONDS     for each task (600)
@@ -23,9 +26,12 @@ export const USAGE = `Usage: npm run eval [-- OPTIONS]
 
 The model is chosen as for npm start: MYAGENT_BASE_URL, MYAGENT_MODEL and MYAGENT_API_KEY come first.`;
 
-const FLAGS = ["help", "list", "bugs", "experiment", "fresh"];
+/** Other agents. Each has an option of its own name, for its program. */
+export const PEERS = ["pi", "aider"];
+
+const FLAGS = ["help", "list", "bugs", "large", "experiment", "fresh"];
 const TEXTS = ["tasks", "actions", "agent", "name"];
-const PATHS = ["pi", "polyglot", "model-file", "vsix"];
+const PATHS = [...PEERS, "polyglot", "model-file", "vsix"];
 const COUNTS = ["max-turns", "time-limit", "max-reply", "context-window"];
 
 export function readOptions(args) {
@@ -38,12 +44,14 @@ export function readOptions(args) {
   const defaults = values.experiment ? { actions: "code", maxTurns: 50 } : { actions: "auto", maxTurns: 20 };
   const options = { agent: "myagent", timeLimit: 600, ...defaults, ...Object.fromEntries(given) };
 
-  const { agent, actions, pi, experiment, polyglot, name } = options;
-  if (!["myagent", "cli", "pi"].includes(agent)) throw new Error("--agent is myagent, cli or pi.");
+  const { agent, actions, experiment, polyglot, name } = options;
+  if (!["myagent", "cli", ...PEERS].includes(agent)) throw new Error("--agent is myagent, cli, pi or aider.");
   if (!["auto", "tools", "text", "code"].includes(actions)) throw new Error("--actions is auto, tools, text or code.");
-  if ((agent === "pi") !== Boolean(pi)) throw new Error("--agent pi and --pi PROGRAM go together.");
+  const unpaired = PEERS.find((peer) => (agent === peer) !== Boolean(options[peer]));
+  if (unpaired) throw new Error(`--agent ${unpaired} and --${unpaired} PROGRAM go together.`);
+  if (options.bugs && options.large) throw new Error("--bugs and --large are two sets of tasks. Run one at a time.");
   if (agent === "cli" && options.vsix) throw new Error("--agent cli measures this checkout, and takes no --vsix.");
-  if (pi && ["text", "code"].includes(actions)) throw new Error(`pi has no ${actions} actions.`);
+  if (PEERS.includes(agent) && ["text", "code"].includes(actions)) throw new Error(`${agent} has no ${actions} actions.`);
   if (experiment && (polyglot || actions !== "code")) throw new Error("--experiment has its own task and actions.");
   if (name !== undefined && !/^\w[\w.-]*$/.test(name))
     throw new Error("--name takes letters, digits, dots and hyphens.");

@@ -10,16 +10,17 @@ import { prepareMachine } from "../scripts/lib/prepare.mjs";
 import { npm, run } from "../scripts/lib/programs.mjs";
 import { scratchFolder } from "../scripts/lib/scratch.mjs";
 import { arms } from "./experiment.mjs";
-import { readOptions, selectTasks, USAGE } from "./options.mjs";
+import { PEERS, readOptions, selectTasks, USAGE } from "./options.mjs";
 import { loadPolyglot } from "./polyglot.mjs";
 import { reportOf } from "./report.mjs";
 import { openResults } from "./results.mjs";
-import { bugTasks, tasks as builtIn } from "./tasks/index.mjs";
+import { bugTasks, largeTasks, tasks as builtIn } from "./tasks/index.mjs";
 import { fingerprint } from "./workspace.mjs";
 
 /** Builds the package if none was given, and names what is measured. */
-function prepareBuild({ agent, pi, vsix }) {
-  if (pi) return `pi ${run(pi, ["--version"], { quiet: true }).trim()}`;
+function prepareBuild({ agent, vsix, ...programs }) {
+  if (PEERS.includes(agent))
+    return `${agent} ${run(programs[agent], ["--version"], { quiet: true }).replace(agent, "").trim()}`;
   if (vsix) return `package ${fingerprint({ vsix: fs.readFileSync(vsix) }).slice(0, 12)}`;
   console.log("Building MyAgent");
   npm(["run", agent === "cli" ? "prepare" : "package"], { quiet: true });
@@ -27,12 +28,13 @@ function prepareBuild({ agent, pi, vsix }) {
   return stdout?.trim() || "unknown";
 }
 
-function folderOf({ name, bugs, experiment, polyglot, agent, actions }, model) {
+function folderOf({ name, bugs, large, experiment, polyglot, agent, actions }, model) {
   const parts = [
     polyglot && "polyglot",
     bugs && "bugs",
+    large && "large",
     agent === "cli" && "cli",
-    experiment ? "experiment" : agent === "pi" ? "pi" : actions,
+    experiment ? "experiment" : PEERS.includes(agent) ? agent : actions,
     model,
   ];
   const usual = parts.filter(Boolean).join("-");
@@ -42,7 +44,7 @@ function folderOf({ name, bugs, experiment, polyglot, agent, actions }, model) {
 await runScript(async () => {
   const options = readOptions(process.argv.slice(2));
   if (options.help) return console.log(USAGE);
-  const own = options.bugs ? bugTasks : builtIn;
+  const own = options.bugs ? bugTasks : options.large ? largeTasks : builtIn;
   const all = options.experiment ? arms : options.polyglot ? loadPolyglot(options.polyglot) : own;
   const tasks = selectTasks(all, options.tasks);
   if (options.list) return console.log(tasks.map(({ id, heldOut }) => (heldOut ? `${id} (held out)` : id)).join("\n"));

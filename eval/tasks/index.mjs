@@ -1,6 +1,7 @@
 import { bugs } from "./bugs.mjs";
 import { changes } from "./changes.mjs";
 import { fixes } from "./fixes.mjs";
+import { large } from "./large.mjs";
 import { locales } from "./locales.mjs";
 import { questions } from "./questions.mjs";
 
@@ -21,4 +22,5 @@ function withReference({ solve, answer = "", ...task }) {
 }
 
 export const tasks = [...questions, ...fixes, ...changes, ...locales].map(withReference);
+export const largeTasks = large.map(withReference);
 export const bugTasks = bugs.map(withReference);

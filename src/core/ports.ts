@@ -175,6 +175,8 @@ export interface Checkpoint {
 }
 
 export interface Problems {
+  /** These files may be edited soon. Their language server can start while the model thinks. */
+  warmUp?(paths: string[]): void;
   beforeEdit(place: Place): Promise<void>;
   /** The errors that the edits since the last call have caused, one a line. */
   collect(): Promise<string[]>;

@@ -5,7 +5,7 @@ import { readOptions, selectTasks } from "../../eval/options.mjs";
 import { loadPolyglot } from "../../eval/polyglot.mjs";
 import { startProxy } from "../../eval/proxy.mjs";
 import { openResults } from "../../eval/results.mjs";
-import { bugTasks, tasks } from "../../eval/tasks/index.mjs";
+import { bugTasks, largeTasks, tasks } from "../../eval/tasks/index.mjs";
 import { writeFiles } from "../../eval/workspace.mjs";
 import { startScriptedModel } from "../rig/scripted-model.mjs";
 import { scratch } from "./scratch.mjs";
@@ -19,7 +19,7 @@ function expectOnlyReferenceToPass(task) {
   expect(judge(task, root, task.reference.answer)).toEqual({ solved: true });
 }
 
-test.each([...tasks, ...bugTasks])(
+test.each([...tasks, ...bugTasks, ...largeTasks])(
   "$id fails untouched, and passes on its reference",
   { timeout: 30_000 },
   expectOnlyReferenceToPass,
@@ -28,6 +28,11 @@ test.each([...tasks, ...bugTasks])(
 test("there are at least 20 tasks, and a third is held out", () => {
   expect(new Set(tasks.map(({ id }) => id)).size).toBeGreaterThanOrEqual(20);
   expect(selectTasks(tasks, "held-out")).toHaveLength(tasks.length / 3);
+});
+
+test.each(largeTasks)("$id has a hundred files, and names none", ({ files, prompt }) => {
+  expect(Object.keys(files).length).toBeGreaterThanOrEqual(100);
+  expect(Object.keys(files).filter((file) => prompt.includes(file.split("/").at(-1)))).toEqual([]);
 });
 
 test("code that exits early does not pass", () => {

@@ -3,11 +3,13 @@ import { actionsOf } from "../actions/index";
 import { ask } from "../ask/ask";
 import { LONGEST_REPLY } from "../ask/repetition";
 import { brief } from "../context/briefing/brief";
-import type { EndEvent } from "../events";
+import { intentOf } from "../context/intent";
+import { currentTask, type EndEvent } from "../events";
 import { holdsAnswer, screenMessage } from "../hooks/messages";
 import { haltIn } from "../hooks/run";
 import { t } from "../l10n";
 import { type Ending, stopped, type Task } from "../task";
+import { seenIn } from "../tools/files";
 import { messageOf } from "../util";
 import { act } from "./act";
 import { Attempt } from "./attempt";
@@ -29,6 +31,11 @@ export async function runTask(task: Task, work: (task: Task) => Promise<Ending> 
   return endTask(task.chat, ending, await task.checkpoint.survey().catch(() => undefined));
 }
 
+function warmUp({ chat, mode, problems }: Task): void {
+  if (mode === "readOnly" || intentOf(chat.events).kind === "question") return;
+  problems.warmUp?.(currentTask(chat.events).flatMap((event) => seenIn(event).map(({ path }) => path)));
+}
+
 async function takeTurns(task: Task): Promise<Ending> {
   const halted = haltOf(task);
   if (halted) return halted;
@@ -42,6 +49,7 @@ async function takeTurns(task: Task): Promise<Ending> {
     await rules.add();
     await task.refreshTools();
     setUp(task, actionsOf(task.chat.events).kind);
+    warmUp(task);
     const reply = haltOf(task) ?? (await ask(task));
     if ("status" in reply) return reply;
     if (reply.cutOff === "repetition")

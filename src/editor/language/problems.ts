@@ -17,6 +17,8 @@ import {
 /** Other open files that are checked for what an edit broke in them. */
 const NEIGHBOURS = 5;
 const MOST_REPORTED = 10;
+/** Starting the server keeps this process busy for a moment, which must not hold back the request. */
+const WARM_UP_AFTER_MS = 200;
 
 /** Compares the language servers' errors before and after a run of edits. */
 export class NewProblems implements Problems {
@@ -24,11 +26,24 @@ export class NewProblems implements Problems {
   private readonly published: { wait(): Promise<void> }[] = [];
   private readonly ownTabs: vscode.Uri[] = [];
   private readonly unwatched = new Set<string>();
+  private isWarm = false;
 
   constructor(
     private readonly workspace: DiskWorkspace,
     private readonly isProtected: (path: string) => boolean,
   ) {}
+
+  /** Only TypeScript's server is waited for while it starts. */
+  warmUp(paths: string[]): void {
+    const file = paths.find((each) => /\.[cm]?[jt]sx?$/.test(each));
+    if (this.isWarm || !file) return;
+    this.isWarm = true;
+    const start = async (): Promise<unknown> => {
+      const document = await this.open(uriOf(this.workspace, file));
+      return document && isTypeScript(document) && typeScriptErrors(document);
+    };
+    setTimeout(() => start().catch(() => {}), WARM_UP_AFTER_MS);
+  }
 
   async beforeEdit(place: Place): Promise<void> {
     const uri = uriOf(this.workspace, place.path);

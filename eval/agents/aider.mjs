@@ -1,0 +1,51 @@
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { writeFiles } from "../workspace.mjs";
+import { openPeer } from "./peer.mjs";
+
+/** Nothing may leave this machine. A commit would cost Aider a request for its message, which the others do not make. */
+const SWITCHED_OFF = [
+  "analytics",
+  "check-update",
+  "show-release-notes",
+  "show-model-warnings",
+  "detect-urls",
+  "auto-commits",
+  "gitignore",
+  "pretty",
+];
+
+/** Aider with its defaults and the task's test command. It maps a project only if that is a git repository. */
+export function openAider({ task, folder, home, url, model, options, lastReply }) {
+  const name = `openai/${model}`;
+  const metadata = { max_input_tokens: options.contextWindow, litellm_provider: "openai", mode: "chat" };
+  writeFiles(home, {
+    ".aider.model.metadata.json": JSON.stringify({ [name]: metadata }),
+    ".gitconfig": "[user]\nname = eval\nemail = eval@example.invalid\n",
+  });
+  const env = {
+    PATH: process.env.PATH,
+    HOME: home,
+    OPENAI_API_BASE: url,
+    OPENAI_API_KEY: "unused",
+    LITELLM_LOCAL_MODEL_COST_MAP: "True",
+  };
+  for (const args of [["init"], ["add", "."], ["commit", "--message", "Start"]])
+    execFileSync("git", args, { cwd: folder, env, stdio: "ignore" });
+
+  const args = ["--model", name, "--yes-always", ...SWITCHED_OFF.map((each) => `--no-${each}`)];
+  if (task.verify) args.push("--test-cmd", task.verify, "--auto-test");
+  const peer = openPeer(options.aider, [...args, "--message", task.prompt], { cwd: folder, env });
+  return {
+    stop: peer.stop,
+    // What it prints also names the files that it opens, which could pass for an answer.
+    run: () => peer.run().then((ending) => (ending.status === "done" ? { ...ending, answer: lastReply() } : ending)),
+    close() {
+      peer.close();
+      // Its own records are no change to the project.
+      for (const entry of fs.readdirSync(folder).filter((each) => /^\.(git$|aider\.)/.test(each)))
+        fs.rmSync(path.join(folder, entry), { recursive: true, maxRetries: 5 });
+    },
+  };
+}
