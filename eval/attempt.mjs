@@ -37,7 +37,15 @@ export async function attempt(task, { endpoint, options, scratch, onRequest }) {
   let ending;
   try {
     const lastReply = () => proxy.exchanges().at(-1)?.reply ?? "";
-    agent = await AGENTS[options.agent]({ task, folder, home, url: proxy.url, model: endpoint.model, options, lastReply });
+    agent = await AGENTS[options.agent]({
+      task,
+      folder,
+      home,
+      url: proxy.url,
+      model: endpoint.model,
+      options,
+      lastReply,
+    });
     const start = performance.now();
     timer = setTimeout(stopAt, options.timeLimit * 1000, "timed_out");
     ending = { ...(await agent.run()), seconds: Math.round((performance.now() - start) / 100) / 10 };

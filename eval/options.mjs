@@ -51,7 +51,8 @@ export function readOptions(args) {
   if (unpaired) throw new Error(`--agent ${unpaired} and --${unpaired} PROGRAM go together.`);
   if (options.bugs && options.large) throw new Error("--bugs and --large are two sets of tasks. Run one at a time.");
   if (agent === "cli" && options.vsix) throw new Error("--agent cli measures this checkout, and takes no --vsix.");
-  if (PEERS.includes(agent) && ["text", "code"].includes(actions)) throw new Error(`${agent} has no ${actions} actions.`);
+  if (PEERS.includes(agent) && ["text", "code"].includes(actions))
+    throw new Error(`${agent} has no ${actions} actions.`);
   if (experiment && (polyglot || actions !== "code")) throw new Error("--experiment has its own task and actions.");
   if (name !== undefined && !/^\w[\w.-]*$/.test(name))
     throw new Error("--name takes letters, digits, dots and hyphens.");

@@ -14,7 +14,7 @@ import { PEERS, readOptions, selectTasks, USAGE } from "./options.mjs";
 import { loadPolyglot } from "./polyglot.mjs";
 import { reportOf } from "./report.mjs";
 import { openResults } from "./results.mjs";
-import { bugTasks, largeTasks, tasks as builtIn } from "./tasks/index.mjs";
+import { bugTasks, tasks as builtIn, largeTasks } from "./tasks/index.mjs";
 import { fingerprint } from "./workspace.mjs";
 
 /** Builds the package if none was given, and names what is measured. */

@@ -7,7 +7,11 @@ const inShop = { files: shop, verify: "node test.js" };
 
 /** The shop, with `right` in one file replaced by `wrong`. */
 function broken(file, right, wrong) {
-  return { ...inShop, files: { ...shop, [file]: shop[file].replace(right, wrong) }, solve: () => ({ [file]: shop[file] }) };
+  return {
+    ...inShop,
+    files: { ...shop, [file]: shop[file].replace(right, wrong) },
+    solve: () => ({ [file]: shop[file] }),
+  };
 }
 
 export const large = [
@@ -31,7 +35,10 @@ export const large = [
     id: "large-month",
     prompt: "Every list shows dates one month too early: 5 March appears as 2026-02-05. Fix it.",
     ...broken("src/lib/dates.js", "getMonth() + 1", "getMonth()"),
-    checks: [js("src/lib/dates.js", 'eq(m.formatDay(new Date(2026, 11, 9)), "2026-12-09")'), changesOnly("src/lib/dates.js")],
+    checks: [
+      js("src/lib/dates.js", 'eq(m.formatDay(new Date(2026, 11, 9)), "2026-12-09")'),
+      changesOnly("src/lib/dates.js"),
+    ],
   },
   {
     id: "large-limit",
@@ -57,7 +64,10 @@ export const large = [
       ),
       changesOnly("src/supplier/rules.js", "src/supplier/routes.js", "test.js"),
     ],
-    solve: replacing("  if (!supplier.name)", '  if (!supplier.email) problems.push("email is required");\n  if (!supplier.name)'),
+    solve: replacing(
+      "  if (!supplier.name)",
+      '  if (!supplier.email) problems.push("email is required");\n  if (!supplier.name)',
+    ),
   },
   {
     id: "large-paging",
@@ -65,7 +75,10 @@ export const large = [
     prompt: "In all our lists, the last row of one page is repeated at the top of the next. Fix it.",
     ...broken("src/lib/paging.js", "start + PAGE_SIZE)", "start + PAGE_SIZE + 1)"),
     checks: [
-      js("src/lib/paging.js", "const rows = [...Array(50).keys()]; eq([1, 2, 3].flatMap((n) => m.pageOf(rows, n)), rows)"),
+      js(
+        "src/lib/paging.js",
+        "const rows = [...Array(50).keys()]; eq([1, 2, 3].flatMap((n) => m.pageOf(rows, n)), rows)",
+      ),
       changesOnly("src/lib/paging.js", "test.js"),
     ],
   },

@@ -72,7 +72,8 @@ export function list${Name}Page(number) {
 
 const SHARED = {
   "package.json": '{ "name": "shop", "private": true, "type": "module", "scripts": { "test": "node test.js" } }\n',
-  "README.md": "# Shop\n\nThe back end of an online shop. Each kind of record has a folder in `src/`. Run `npm test`.\n",
+  "README.md":
+    "# Shop\n\nThe back end of an online shop. Each kind of record has a folder in `src/`. Run `npm test`.\n",
   "test.js": `import assert from "node:assert/strict";
 import { amountDue } from "./src/checkout/checkout.js";
 import { listBrandPage, saveBrand } from "./src/brand/routes.js";
