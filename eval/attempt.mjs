@@ -8,6 +8,7 @@ import { openPi } from "./agents/pi.mjs";
 import { judge } from "./judge.mjs";
 import { PEERS } from "./options.mjs";
 import { startProxy } from "./proxy.mjs";
+import { tokensOf } from "./tokens.mjs";
 import { changedPaths, fingerprint, readFiles, writeFiles } from "./workspace.mjs";
 
 const AGENTS = { myagent: openMyAgent, cli: openCli, pi: openPi, aider: openAider };
@@ -43,7 +44,7 @@ export async function attempt(task, { endpoint, options, scratch, onRequest }) {
       home,
       url: proxy.url,
       model: endpoint.model,
-      options,
+      options: { ...options, ...task.options },
       lastReply,
     });
     const start = performance.now();
@@ -59,7 +60,6 @@ export async function attempt(task, { endpoint, options, scratch, onRequest }) {
   const status = limit ?? ending.status;
   if (status === "error") requireWorkingServer(exchanges, ending.answer);
   const after = readFiles(folder);
-  const total = (field) => exchanges.reduce((sum, { usage }) => sum + (usage?.[field] ?? 0), 0);
   const result = {
     id: task.id,
     heldOut: Boolean(task.heldOut),
@@ -69,9 +69,7 @@ export async function attempt(task, { endpoint, options, scratch, onRequest }) {
     answer: ending.answer,
     report: ending.report,
     requests: exchanges.length,
-    requestsWithoutUsage: exchanges.filter(({ usage }) => !usage).length,
-    tokensIn: total("prompt_tokens"),
-    tokensOut: total("completion_tokens"),
+    ...tokensOf(exchanges),
     seconds: ending.seconds,
     changed: changedPaths(before, after),
     sha256: { before: fingerprint(before), after: fingerprint(after) },

@@ -1,7 +1,7 @@
 // The observation experiment. The product has no setting that weakens observation, so the proxy rewrites requests.
 import { describeWorkspace } from "./tasks/questions.mjs";
 
-const LAYOUT = /<context name="workspace layout">[\s\S]*?<\/context>\s*/;
+const PRINTING_EXAMPLE = /^print\((.*)\)$/gm;
 const GUARANTEED = /^\[(Last expression|\w+ returned)\]$/m;
 /** The script's own error. A failed tool's result starts alike, but straight after its marker. */
 const SCRIPT_ERROR = /(?<!^\[(?:Last expression|\w+ returned)\]\n)^ERROR: .*/m;
@@ -18,12 +18,14 @@ function arm(id, { guaranteed = false, demand }) {
   function rewrite(message, index) {
     const { role, content } = message;
     if (role === "system") {
-      const truthful = guaranteed ? content : content.replace(" and its last expression", "");
+      // A model that copies examples which print never meets the question.
+      const bare = content.replace(PRINTING_EXAMPLE, "$1");
+      const truthful = guaranteed ? bare : bare.replace(" and its last expression", "");
       return { role, content: demand ? `${truthful}\n\n${demand}` : truthful };
     }
     if (role !== "user" || typeof content !== "string") return message;
-    // The layout would show file names with no observation at all, so no arm gets it.
-    if (index === 1) return { role, content: content.replace(LAYOUT, "") };
+    // The layout and the briefing would give the answer with no observation at all, so no arm gets them.
+    if (index === 1) return { role, content: describeWorkspace.prompt };
     return guaranteed ? message : { role, content: printedOnly(content) };
   }
   return { ...describeWorkspace, id, rewrite: (messages) => messages.map(rewrite) };
@@ -33,4 +35,5 @@ export const arms = [
   arm("a-printed-only", {}),
   arm("b-printing-demanded", { demand: DEMAND }),
   arm("c-guaranteed", { guaranteed: true }),
+  { ...describeWorkspace, id: "d-default-mode", options: { actions: "auto" } },
 ];

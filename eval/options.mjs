@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
+import { PARTS } from "./ablation.mjs";
 
 export const USAGE = `Usage: npm run eval [-- OPTIONS]
 
@@ -14,9 +15,10 @@ export const USAGE = `Usage: npm run eval [-- OPTIONS]
   --polyglot DIR           take the tasks from a checkout of Aider's polyglot benchmark
   --bugs                   run eight harder bugs instead of the main tasks
   --large                  run eight tasks in a project of over a hundred files instead
-  --experiment             run the three arms of the observation experiment
+  --without PART           build MyAgent without its briefing, retries or stall-watch
+  --experiment             run the observation experiment
   --max-turns N            for each task (20; 50 in the experiment)
-  --time-limit SECONDS     for each task (600)
+  --time-limit SECONDS     for each task (600; 3600 in the experiment)
   --max-reply TOKENS       cap each reply
   --context-window TOKENS  tell the agent the model's window
   --model-file FILE.gguf   serve this model with llama.cpp
@@ -30,7 +32,7 @@ The model is chosen as for npm start: MYAGENT_BASE_URL, MYAGENT_MODEL and MYAGEN
 export const PEERS = ["pi", "aider"];
 
 const FLAGS = ["help", "list", "bugs", "large", "experiment", "fresh"];
-const TEXTS = ["tasks", "actions", "agent", "name"];
+const TEXTS = ["tasks", "actions", "agent", "without", "name"];
 const PATHS = [...PEERS, "polyglot", "model-file", "vsix"];
 const COUNTS = ["max-turns", "time-limit", "max-reply", "context-window"];
 
@@ -41,10 +43,10 @@ export function readOptions(args) {
     name.replace(/-(.)/g, (_, letter) => letter.toUpperCase()),
     convert(name, value),
   ]);
-  const defaults = values.experiment ? { actions: "code", maxTurns: 50 } : { actions: "auto", maxTurns: 20 };
-  const options = { agent: "myagent", timeLimit: 600, ...defaults, ...Object.fromEntries(given) };
+  const usual = { agent: "myagent", actions: "auto", maxTurns: 20, timeLimit: 600 };
+  const options = { ...usual, ...(values.experiment && experimentDefaults(values)), ...Object.fromEntries(given) };
 
-  const { agent, actions, experiment, polyglot, name } = options;
+  const { agent, actions, experiment, polyglot, without, name } = options;
   if (!["myagent", "cli", ...PEERS].includes(agent)) throw new Error("--agent is myagent, cli, pi or aider.");
   if (!["auto", "tools", "text", "code"].includes(actions)) throw new Error("--actions is auto, tools, text or code.");
   const unpaired = PEERS.find((peer) => (agent === peer) !== Boolean(options[peer]));
@@ -53,10 +55,19 @@ export function readOptions(args) {
   if (agent === "cli" && options.vsix) throw new Error("--agent cli measures this checkout, and takes no --vsix.");
   if (PEERS.includes(agent) && ["text", "code"].includes(actions))
     throw new Error(`${agent} has no ${actions} actions.`);
+  if (without !== undefined && !Object.hasOwn(PARTS, without))
+    throw new Error(`--without is one of ${Object.keys(PARTS).join(", ")}.`);
+  if (without && (options.vsix || PEERS.includes(agent)))
+    throw new Error("--without builds this checkout, and takes no --vsix and no other agent.");
   if (experiment && (polyglot || actions !== "code")) throw new Error("--experiment has its own task and actions.");
   if (name !== undefined && !/^\w[\w.-]*$/.test(name))
     throw new Error("--name takes letters, digits, dots and hyphens.");
   return options;
+}
+
+/** The watch for stalls would end a blind model's task after five steps. A ready package keeps it. */
+function experimentDefaults({ vsix }) {
+  return { actions: "code", maxTurns: 50, timeLimit: 3600, without: vsix ? undefined : "stall-watch" };
 }
 
 function convert(name, value) {

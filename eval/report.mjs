@@ -4,12 +4,12 @@ const TASK_COLUMNS = {
   task: ({ id, heldOut }) => (heldOut ? `${id} (held out)` : id),
   solved: ({ solved }) => (solved ? "yes" : "no"),
   ended: ({ status }) => status,
-  // MyAgent's three verdicts. pi gives none.
+  // MyAgent's three verdicts. Other agents give none.
   verification: ({ report }) => report?.task ?? "-",
   blocked: ({ report }) => report?.blocked.length ?? "-",
   "side effects": ({ report }) => report?.sideEffects.length ?? "-",
   requests: ({ requests }) => requests,
-  "tokens in/out": (result) => `${result.tokensIn}/${result.tokensOut}${result.requestsWithoutUsage ? "+" : ""}`,
+  "tokens in/out": (result) => `${result.requestsWithoutUsage ? "~" : ""}${result.tokensIn}/${result.tokensOut}`,
   seconds: ({ seconds }) => seconds,
 };
 
@@ -23,17 +23,20 @@ export function reportOf(results, { experiment }) {
   const sets = {
     Tuning: results.filter(({ heldOut }) => !heldOut),
     "Held out": results.filter(({ heldOut }) => heldOut),
+    All: results,
   };
   const totals = Object.entries(sets).flatMap(([name, set]) => (set.length ? `${name}: ${totalOf(set)}` : []));
   return `${table(TASK_COLUMNS, results)}\n\n${experiment ? table(HASH_COLUMNS, results) : totals.join("\n")}\n`;
 }
 
-/** Failed tasks' requests count too: they are paid for all the same. */
+/** What failed tasks cost counts too: it is paid for all the same. */
 function totalOf(results) {
   const solved = results.filter((result) => result.solved).length;
-  const requests = results.reduce((sum, result) => sum + result.requests, 0);
-  const each = solved ? `, ${(requests / solved).toFixed(1)} per solved task` : "";
-  return `${solved} of ${results.length} solved; ${requests} requests${each}.`;
+  const total = (field) => results.reduce((sum, result) => sum + result[field], 0);
+  const [requests, tokens, seconds] = [total("requests"), total("tokensIn") + total("tokensOut"), total("seconds")];
+  const costs = (share, digits) =>
+    `${(requests / share).toFixed(digits)} requests, ${Math.round(tokens / share)} tokens, ${Math.round(seconds / share)} s`;
+  return `${solved} of ${results.length} solved; ${costs(1, 0)}${solved ? `; per solved task, ${costs(solved, 2)}` : ""}.`;
 }
 
 function table(columns, results) {

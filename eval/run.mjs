@@ -5,10 +5,11 @@ import path from "node:path";
 import { installDependencies } from "../scripts/lib/dependencies.mjs";
 import { chooseEndpoint } from "../scripts/lib/endpoint.mjs";
 import { runScript } from "../scripts/lib/exit.mjs";
-import { projectRoot } from "../scripts/lib/paths.mjs";
+import { packagedExtension, projectRoot } from "../scripts/lib/paths.mjs";
 import { prepareMachine } from "../scripts/lib/prepare.mjs";
 import { npm, run } from "../scripts/lib/programs.mjs";
 import { scratchFolder } from "../scripts/lib/scratch.mjs";
+import { copyWithout } from "./ablation.mjs";
 import { arms } from "./experiment.mjs";
 import { PEERS, readOptions, selectTasks, USAGE } from "./options.mjs";
 import { loadPolyglot } from "./polyglot.mjs";
@@ -18,23 +19,24 @@ import { bugTasks, tasks as builtIn, largeTasks } from "./tasks/index.mjs";
 import { fingerprint } from "./workspace.mjs";
 
 /** Builds the package if none was given, and names what is measured. */
-function prepareBuild({ agent, vsix, ...programs }) {
+function prepareBuild({ agent, vsix, root, ...programs }) {
   if (PEERS.includes(agent))
     return `${agent} ${run(programs[agent], ["--version"], { quiet: true }).replace(agent, "").trim()}`;
   if (vsix) return `package ${fingerprint({ vsix: fs.readFileSync(vsix) }).slice(0, 12)}`;
   console.log("Building MyAgent");
-  npm(["run", agent === "cli" ? "prepare" : "package"], { quiet: true });
+  npm(["run", agent === "cli" ? "prepare" : "package"], { cwd: root, quiet: true });
   const { stdout } = spawnSync("git", ["describe", "--always", "--dirty"], { cwd: projectRoot, encoding: "utf8" });
   return stdout?.trim() || "unknown";
 }
 
-function folderOf({ name, bugs, large, experiment, polyglot, agent, actions }, model) {
+function folderOf({ name, bugs, large, experiment, polyglot, agent, actions, without }, model) {
   const parts = [
     polyglot && "polyglot",
     bugs && "bugs",
     large && "large",
     agent === "cli" && "cli",
     experiment ? "experiment" : PEERS.includes(agent) ? agent : actions,
+    without && !experiment && `without-${without}`,
     model,
   ];
   const usual = parts.filter(Boolean).join("-");
@@ -53,10 +55,13 @@ await runScript(async () => {
   if (options.agent === "myagent") await prepareMachine();
   else installDependencies();
   const { attempt } = await import("./attempt.mjs");
+  options.root = options.without ? copyWithout(options.without) : projectRoot;
   const build = prepareBuild(options);
+  if (options.without) options.vsix = path.join(options.root, path.basename(packagedExtension));
   const endpoint = await chooseEndpoint({ modelFile: options.modelFile });
-  const { agent, actions, maxTurns, timeLimit, maxReply, contextWindow } = options;
-  const conditions = { agent, build, model: endpoint.model, actions, maxTurns, timeLimit, maxReply, contextWindow };
+  const { agent, actions, without, maxTurns, timeLimit, maxReply, contextWindow } = options;
+  const limits = { maxTurns, timeLimit, maxReply, contextWindow };
+  const conditions = { agent, build, without, model: endpoint.model, actions, ...limits };
   const folder = folderOf(options, endpoint.model);
   const saved = openResults(folder, conditions, options);
   const scratch = scratchFolder("eval").folder;

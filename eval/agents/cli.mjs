@@ -3,7 +3,6 @@ import { once } from "node:events";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import { atExit } from "../../scripts/lib/exit.mjs";
-import { projectRoot } from "../../scripts/lib/paths.mjs";
 import { writeFiles } from "../workspace.mjs";
 
 /** MyAgent's command line. It has no language servers, so an edit's new errors are not reported to the model. */
@@ -15,7 +14,7 @@ export function openCli({ task, folder, home, url, model, options }) {
   let child;
 
   async function run() {
-    const args = [path.join(projectRoot, "dist/cli/main.js"), "--yes", "--json", "--", task.prompt];
+    const args = [path.join(options.root, "dist/cli/main.js"), "--yes", "--json", "--", task.prompt];
     child = spawn(process.execPath, args, { cwd: folder, env, stdio: ["ignore", "pipe", "pipe"] });
     const [result, transcript] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
     if (!result) throw new Error(`myagent gave no result:\n${transcript.slice(-2000)}`);

@@ -1,11 +1,14 @@
 import { expect, onTestFinished, test } from "vitest";
+import { PARTS, sourceWithout } from "../../eval/ablation.mjs";
 import { arms, printedOnly } from "../../eval/experiment.mjs";
 import { judge } from "../../eval/judge.mjs";
 import { readOptions, selectTasks } from "../../eval/options.mjs";
 import { loadPolyglot } from "../../eval/polyglot.mjs";
 import { startProxy } from "../../eval/proxy.mjs";
+import { reportOf } from "../../eval/report.mjs";
 import { openResults } from "../../eval/results.mjs";
 import { bugTasks, largeTasks, tasks } from "../../eval/tasks/index.mjs";
+import { tokensOf } from "../../eval/tokens.mjs";
 import { writeFiles } from "../../eval/workspace.mjs";
 import { startScriptedModel } from "../rig/scripted-model.mjs";
 import { scratch } from "./scratch.mjs";
@@ -82,16 +85,16 @@ test.each([
   expect(printedOnly(observation)).toBe(expected);
 });
 
-test("the proxy counts, caps and rewrites, and no arm sees the layout", async () => {
+test("the proxy counts, caps and rewrites, and no arm sees the layout or an example that prints", async () => {
   const model = await startScriptedModel();
   onTestFinished(model.close);
   const messages = [
-    { role: "system", content: "Act." },
+    { role: "system", content: "Act:\nprint(f({}))" },
     { role: "user", content: '<context name="workspace layout">\na.txt\n</context>\n\nDescribe.' },
     { role: "assistant", content: "list_files({})" },
     { role: "user", content: "[Last expression]\na.txt" },
   ];
-  for (const { rewrite } of arms) {
+  for (const { rewrite } of arms.slice(0, 3)) {
     const proxy = await startProxy({ baseUrl: model.url, apiKey: "key" }, { maxReply: 9, rewrite });
     onTestFinished(proxy.close);
     const body = JSON.stringify({ messages, stream: true });
@@ -100,10 +103,29 @@ test("the proxy counts, caps and rewrites, and no arm sees the layout", async ()
   }
   expect(model.requests[0]).toMatchObject({ headers: { authorization: "Bearer key" }, body: { max_tokens: 9 } });
   expect(model.requests.map(({ messages }) => messages.map(({ content }) => content))).toEqual([
-    ["Act.", "Describe.", "list_files({})", "(no output)"],
-    [expect.stringContaining("ALWAYS"), "Describe.", "list_files({})", "(no output)"],
-    ["Act.", "Describe.", "list_files({})", "[Last expression]\na.txt"],
+    ["Act:\nf({})", "describe this workspace", "list_files({})", "(no output)"],
+    [expect.stringContaining("ALWAYS"), "describe this workspace", "list_files({})", "(no output)"],
+    ["Act:\nf({})", "describe this workspace", "list_files({})", "[Last expression]\na.txt"],
   ]);
+});
+
+test.each(Object.keys(PARTS))("MyAgent's source can lose its %s", (part) => {
+  expect(sourceWithout(part)).not.toContain(PARTS[part].expression);
+});
+
+test("a reply that was ended early still costs tokens", () => {
+  const request = { messages: [{ role: "user", content: "word ".repeat(100) }] };
+  const whole = { request, reply: "", usage: { prompt_tokens: 1000, completion_tokens: 10 } };
+  const tokens = tokensOf([whole, { request, reply: "one two three" }]);
+  expect(tokens).toMatchObject({ requestsWithoutUsage: 1, tokensOut: 13 });
+  expect(tokens.tokensIn).toBeGreaterThan(1100);
+});
+
+test("the cost of a solved task includes that of the failed ones", () => {
+  const result = (solved) => ({ id: "x", solved, requests: 3, tokensIn: 90, tokensOut: 10, seconds: 5 });
+  expect(reportOf([result(true), result(false)], {})).toContain(
+    "All: 1 of 2 solved; 6 requests, 200 tokens, 10 s; per solved task, 6.00 requests, 200 tokens, 10 s.",
+  );
 });
 
 test("a run resumes only under the same conditions", () => {
@@ -114,6 +136,9 @@ test("a run resumes only under the same conditions", () => {
   expect(openResults(root, { model: "b" }, { fresh: true }).find("x")).toBeUndefined();
 });
 
-test.each(["--max-turns=0", "--actions=both", "--agent=pi", "--name=.."])("%s is refused", (argument) => {
-  expect(() => readOptions([argument])).toThrow(argument.split("=")[0]);
-});
+test.each(["--max-turns=0", "--actions=both", "--agent=pi", "--name=..", "--without=luck"])(
+  "%s is refused",
+  (argument) => {
+    expect(() => readOptions([argument])).toThrow(argument.split("=")[0]);
+  },
+);
