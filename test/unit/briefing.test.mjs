@@ -58,6 +58,32 @@ test.each([
 });
 
 describe("the briefing", { timeout: 20_000 }, () => {
+  test.each(["assert.equal(price(), 2);", "const got = price();\nassert.equal(got, 2);"])(
+    "follows the imports behind the failing line, and only names the others: %j",
+    async (failing) => {
+      const through = (name) => `import { n } from "./${name}-data.js";\nexport function ${name}() { return n; }\n`;
+      const imports = ["stock", "price"].map((name) => `import { ${name} } from "./${name}s.js";\n`).join("");
+      const files = {
+        "package.json": '{ "type": "module", "scripts": { "test": "node test.js" } }',
+        "test.js": `import assert from "node:assert";\n${imports}assert.equal(stock(), 1);\n${failing}\n`,
+        "stocks.js": through("stock"),
+        "prices.js": through("price"),
+        "stock-data.js": "export const n = 1;\n",
+        "price-data.js": "export const n = 1;\n",
+      };
+      const w = await briefed(files, "The tests fail. Fix the code.");
+      expect(w.attached()).toEqual(["test.js", "prices.js", "price-data.js", "stocks.js", "npm test"]);
+    },
+  );
+
+  test("brings a small folder that the task names", async () => {
+    const files = {
+      "src/parcel/limits.js": "export const most = 3;\n",
+      "src/letter/limits.js": "export const most = 1;\n",
+    };
+    expect((await briefed(files, "Allow heavier parcels.")).attached()).toEqual(["src/parcel/limits.js"]);
+  });
+
   test.each(["The tests fail. Fix the code.", "テストが通るようにしてください", "Почини падающий тест"])(
     "%s brings the failure and the code behind it",
     async (task) => {

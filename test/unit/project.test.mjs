@@ -80,6 +80,11 @@ describe("the layout", () => {
     ]);
   });
 
+  test("names a folder's folders before the files in them", async () => {
+    const lines = await layout(many(100, (n) => `src/part${n % 20}/file${n}.js`));
+    expect(new Set(lines.flatMap((line) => line.match(/part\d+/) ?? [])).size).toBe(20);
+  });
+
   test("of a larger one goes to the source, however deep", async () => {
     const lines = await layout({
       "pom.xml": "",

@@ -201,6 +201,19 @@ describe("text actions", { timeout: 30_000 }, () => {
     expect(w.requests[1]).toEqual({ ...w.requests[0], temperature: 0.9 });
   });
 
+  test("so is a reply that changes nothing, since the model would only go on from its own mistake", async () => {
+    const w = byText({ files: AREA, traits: SMALL, script: ["The cause is the rounding.", times("a * b")] });
+    expect((await w.run("The tests fail. Fix the code.")).report.task).toBe("verified");
+    expect(w.requests[1]).toEqual({ ...w.requests[0], temperature: 0.9 });
+  });
+
+  test("a block that was never closed ends at the next file's path", async () => {
+    const files = { "a.js": "export const a = 1;\n", "b.js": "export const b = 1;\n" };
+    const reply = "a.js\n```js\nexport const a = 2;\n\nb.js\n```js\nexport const b = 3;\n```";
+    const end = await byText({ files, script: [reply] }).run("Change a.js and b.js.");
+    expect(end.files).toMatchObject(["a.js", "b.js"].map((path) => ({ path, added: 1, removed: 1 })));
+  });
+
   test.each([
     ["a large model", { traits: { refused: [] } }],
     [

@@ -54,9 +54,15 @@ function stepsIn(folder: Step, entries: Entry[]): Step[] {
   };
   // A folder that only leads on, as in src/main/java/com, takes no room.
   const depth = entries.length === 1 && entries[0]?.kind === "folder" ? 0 : 1;
+  let crowding = 0;
   return entries
     .map((entry) => ({ ...entry, cost: rank(entry) }))
     .sort((a, b) => a.cost - b.cost || (a.path < b.path ? -1 : 1))
     .slice(0, MOST_LINES + 1)
-    .map((step, index) => ({ ...step, cost: folder.cost + depth + step.cost + index * (isTop ? 0.05 : 0.2) }));
+    .map((step) => {
+      const cost = folder.cost + depth + step.cost + crowding;
+      // A folder's name says more of a project than one more file in its neighbour does.
+      crowding += isTop || step.kind === "folder" ? 0.05 : 0.2;
+      return { ...step, cost };
+    });
 }

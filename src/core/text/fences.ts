@@ -20,6 +20,14 @@ export function fenced(text: string, language = ""): string {
 
 /** The blocks of a reply, whose line ends are LF. A fence in a list is indented, and its body with it. */
 export function fencesIn(text: string): Fence[] {
+  const fences = readFences(text, false);
+  return fences.at(-1)?.isClosed === false ? readFences(text, true) : fences;
+}
+
+const HOLDS_BLOCKS = /^(|md|mdx|markdown|text|txt)$/i;
+
+/** With `endsAtPath`, a block of code that lacks its closing fence ends where the next file's path and fence begin. */
+function readFences(text: string, endsAtPath: boolean): Fence[] {
   const fences: Fence[] = [];
   let open: { fence: Fence; indent: string; marks: string; nested: number } | undefined;
   for (const { 0: line, index } of text.matchAll(/[^\n]*\n|[^\n]+/g)) {
@@ -39,6 +47,15 @@ export function fencesIn(text: string): Fence[] {
     // A fence that holds only a path when the next one opens was a false start.
     if (couldClose && info.trim() && /^(\/\/ |# )?\S+\.\w+\n$/.test(open.fence.body)) {
       Object.assign(open.fence, { info: info.trim(), body: "", start: index });
+      continue;
+    }
+    const mayEnd = endsAtPath && couldClose && info.trim() && !HOLDS_BLOCKS.test(open.fence.info);
+    const [, gap = "", path = ""] = (mayEnd && /\n(\n*)(\S+\.\w+\n)$/.exec(open.fence.body.slice(-300))) || [];
+    if (path) {
+      const after = gap.length + path.length;
+      Object.assign(open.fence, { body: open.fence.body.slice(0, -after), end: index - after - 1, isClosed: true });
+      open.fence = { info: info.trim(), body: "", start: index, end: text.length, isClosed: false };
+      fences.push(open.fence);
       continue;
     }
     // Models put a Markdown file that holds blocks into a fence of the same length. Those blocks name their language.

@@ -1,18 +1,14 @@
 /** Works out which files a task points at, and how strongly. It takes one listing and at most two searches. */
 
 import type { SearchHit } from "../../ports";
-import { escapeRegExp, sum } from "../../util";
+import { escapeRegExp } from "../../util";
 import type { Intent } from "../intent";
+import { anyRoot, byWords } from "./by-words";
+import { byFile, type Candidate, linesOf } from "./candidates";
+import { importsUsedOn } from "./failing-lines";
 import type { ProjectFiles } from "./project-files";
-import { baseName, isTestFile, type Reference, referencesIn, stemOf } from "./references";
-import { definitionPattern, rootOf, type Terms } from "./terms";
-
-export interface Candidate {
-  path: string;
-  score: number;
-  /** The lines that made it one, from 1. */
-  lines: number[];
-}
+import { isTestFile, type Reference, referencesIn } from "./references";
+import { definitionPattern, type Terms } from "./terms";
 
 export interface Leads {
   intent: Intent;
@@ -33,7 +29,6 @@ const MOST = {
   definers: 4,
   users: 4,
   renamed: 30,
-  byWords: 3,
   linesInFile: 12,
   smallWorkspace: 20,
   imported: 12,
@@ -68,14 +63,21 @@ export async function rank(files: ProjectFiles, leads: Leads): Promise<Candidate
     for (const path of imported) add(path, score * IMPORT_SHARE);
     if (steps > 1) await addImports([...imported], score * IMPORT_SHARE, steps - 1);
   };
+  const addFailure = async (paths: string[]): Promise<void> => {
+    const failing = [...found.values()].filter(({ path }) => paths.includes(path));
+    const uses = await Promise.all(failing.map((each) => importsUsedOn(files, each)));
+    const narrowed = failing.filter((_, index) => uses[index]?.length).map(({ path }) => path);
+    const others = paths.filter((path) => !narrowed.includes(path));
+    await addImports(others, SCORES.inFailure, IMPORT_STEPS.failure);
+    for (const path of uses.flat()) add(path, SCORES.inFailure * IMPORT_SHARE);
+    await addImports(uses.flat(), SCORES.inFailure * IMPORT_SHARE, IMPORT_STEPS.failure - 1);
+    // An earlier line may have set up what failed, so the other imports go too, without their own.
+    await addImports(narrowed, SCORES.hasWords, 1);
+  };
 
   const searching = searchNames(files, terms);
   const named = await addReferences(referencesIn(intent.text), SCORES.named);
-  await addImports(
-    await addReferences(referencesIn(failure ?? ""), SCORES.inFailure),
-    SCORES.inFailure,
-    IMPORT_STEPS.failure,
-  );
+  await addFailure(await addReferences(referencesIn(failure ?? ""), SCORES.inFailure));
   const { definitions, uses, searches } = await searching;
   // When the task names the file, a namesake elsewhere is not meant.
   const isSettled = named.length > 0 && !intent.renames;
@@ -127,15 +129,6 @@ export async function rank(files: ProjectFiles, leads: Leads): Promise<Candidate
 }
 
 const wholeWords = (words: string[]): string => `\\b(?:${words.map(escapeRegExp).join("|")})\\b`;
-const anyRoot = (words: string[]): string => `(?i)${words.map(rootOf).map(escapeRegExp).join("|")}`;
-const linesOf = (hits: SearchHit[]): number[] => hits.map(({ line }) => line);
-
-/** In the order of their paths, since a search gives no fixed one. */
-function byFile(hits: SearchHit[]): [string, SearchHit[]][] {
-  const groups = new Map<string, SearchHit[]>();
-  for (const hit of hits) (groups.get(hit.path) ?? groups.set(hit.path, []).get(hit.path))?.push(hit);
-  return [...groups].sort(([a], [b]) => (a < b ? -1 : 1));
-}
 
 /**
  * Every use of a name counts. An ordinary word counts only where the code defines it. `searches` leaves out the one
@@ -168,31 +161,4 @@ async function searchNames(
     uses: hits.filter(hasName),
     searches: Number(isFlooded) + Number(names.length > 0),
   };
-}
-
-/** The files whose text or name holds the task's rarer words. Scores are below 1. */
-async function byWords(files: ProjectFiles, words: string[]): Promise<Candidate[]> {
-  if (!words.length) return [];
-  const roots = words.map(rootOf);
-  const [{ items }, all] = await Promise.all([files.search(anyRoot(words)), files.all()]);
-  const hits = new Map(byFile(items));
-  const holds = (text: string, root: string): boolean => text.toLowerCase().includes(root);
-  const inName = all.filter((path) => roots.some((root) => holds(baseName(path), root)));
-  const weights = [...new Set([...hits.keys(), ...inName])].map((path) => ({
-    path,
-    byRoot: roots.map(
-      (root) =>
-        2 * Number(holds(stemOf(path), root)) + Number(hits.get(path)?.some(({ text }) => holds(text, root)) ?? 0),
-    ),
-  }));
-  const rarity = roots.map((_, index) => 1 / Math.max(1, weights.filter(({ byRoot }) => byRoot[index]).length));
-  const scored = weights
-    .map(({ path, byRoot }) => ({ path, score: sum(byRoot.map((weight, index) => weight * (rarity[index] ?? 0))) }))
-    .sort((a, b) => b.score - a.score);
-  // A word that stands in many files points at none of them.
-  const least = Math.max(1 / (2 * MOST.byWords), (scored[0]?.score ?? 0) / 3);
-  return scored
-    .filter(({ score }) => score >= least)
-    .slice(0, MOST.byWords)
-    .map(({ path, score }) => ({ path, score: score / (score + 1), lines: linesOf(hits.get(path) ?? []) }));
 }
