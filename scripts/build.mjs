@@ -20,15 +20,20 @@ const common = {
 const bundles = [];
 const QUICKJS_LOADER = "@jitl/quickjs-wasmfile-release-sync/emscripten-module";
 
-/** esbuild copies the whole API for each file that imports it. Through one module, it does so once. */
-const sharedVscode = {
-  name: "shared-vscode",
+/**
+ * esbuild copies all of an external module for each file that imports it. Through one module, it does so once.
+ * So the source imports `fs`, `os` and `path` whole, and never by their members.
+ */
+const sharedExternals = {
+  name: "shared-externals",
   setup(build) {
     const namespace = "shared";
-    build.onResolve({ filter: /^vscode$/ }, (from) =>
-      from.namespace === namespace ? { external: true } : { path: "vscode", namespace },
+    build.onResolve({ filter: /^(vscode|node:(fs|os|path))$/ }, ({ path, importer, ...from }) =>
+      from.namespace === namespace || importer.includes("node_modules") ? { external: true } : { path, namespace },
     );
-    build.onLoad({ filter: /^/, namespace }, () => ({ contents: 'export * from "vscode";' }));
+    build.onLoad({ filter: /^/, namespace }, ({ path }) => ({
+      contents: `export ${path === "vscode" ? "*" : "{ default }"} from "${path}";`,
+    }));
   },
 };
 
@@ -44,7 +49,7 @@ async function bundleForNode(entry, { target = "node22", outdir = "dist" } = {})
     mainFields: ["module", "main"],
     // The ES module build needs import.meta, which CommonJS lacks.
     alias: { [QUICKJS_LOADER]: require.resolve(QUICKJS_LOADER) },
-    plugins: [sharedVscode, smallerDetector],
+    plugins: [sharedExternals, smallerDetector],
   });
   bundles.push(result);
   // esbuild splits only ES modules, and VS Code loads CommonJS.

@@ -38,7 +38,7 @@ export function activate(context: vscode.ExtensionContext): Api {
   const commits = new Commits();
   const host = editorHost(context, { keys, review, approvals, isOnScreen: (agent) => screen.shows(agent) });
   const services = new Services(host);
-  const { grantFile, models } = services;
+  const { models } = services;
   services.ledger.adopt(path.join(context.globalStorageUri.fsPath, "ledger"));
   const screen: Screen = new Screen(services);
   const changes = new Changes(screen, services.snapshots);
@@ -103,8 +103,8 @@ export function activate(context: vscode.ExtensionContext): Api {
     addProfile: async () => (await setUp()).addProfile(),
     setApiKey: async () => (await setUp()).setApiKey(),
     importConfig: async (uri?: vscode.Uri) => (await import("./editor/setup/import-config")).importConfig(keys, uri),
-    managePermissions: () => managePermissions(grantFile, screen.agent().chat.id),
-    resetPermissions: () => grantFile.reset(),
+    managePermissions: async () => managePermissions(await services.grantFile(), screen.agent().chat.id),
+    resetPermissions: async () => (await services.grantFile()).reset(),
     showLog: () => log.show(),
   };
 

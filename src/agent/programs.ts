@@ -47,18 +47,19 @@ export async function gatherHooks(settings: Settings, context: Context): Promise
     if (own.length) withHooks.add(file);
     if (await isAccepted("hooks", file, lines, context)) hooks.push(...own.map((hook) => ({ ...hook, root })));
   }
-  reportGone(withHooks, context);
+  await reportGone(withHooks, context);
   return [...new Map(hooks.map((hook) => [JSON.stringify(hook), hook])).values()];
 }
 
 /** The user may be relying on hooks that an edit, perhaps the model's, has removed or switched off. */
-function reportGone(withHooks: Set<string>, { agent: { services }, warn }: Context): void {
+async function reportGone(withHooks: Set<string>, { agent: { services }, warn }: Context): Promise<void> {
+  const grantFile = await services.grantFile();
   const isGone = (key: string): boolean =>
     HOOK_FILES.some((name) => fileOf(key).endsWith(name)) && !withHooks.has(fileOf(key));
-  const gone = services.grantFile.read().accepted.filter(isGone);
+  const gone = grantFile.read().accepted.filter(isGone);
   if (!gone.length) return;
   for (const key of gone) warn(t("The hooks that you accepted in {0} are gone or switched off.", fileOf(key)));
-  services.grantFile.change((grants) => {
+  grantFile.change((grants) => {
     grants.accepted = grants.accepted.filter((key) => !isGone(key));
   });
 }
@@ -116,7 +117,8 @@ async function filesNamed(names: string[], { folders, warn }: Context): Promise<
 /** Asks unless this exact content has had its answer. An earlier content's answer is then forgotten. */
 async function isAccepted(kind: Programs["kind"], file: string, lines: string[], context: Context): Promise<boolean> {
   const { agent, signal, warn } = context;
-  const { grantFile, host } = agent.services;
+  const { host } = agent.services;
+  const grantFile = await agent.services.grantFile();
   const content = lines.join("\n");
   if (!content || signal.aborted) return false;
   if (content.length > MOST_SHOWN) {

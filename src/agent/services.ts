@@ -3,7 +3,7 @@ import { Snapshots } from "../system/checkpoints/snapshots";
 import { McpServers } from "../system/mcp/servers";
 import type { Sandbox } from "../system/sandbox/sandbox";
 import { Commands } from "../system/shell/commands";
-import { GrantFile } from "../system/store/grant-file";
+import type { GrantFile } from "../system/store/grant-file";
 import { Ledger } from "../system/store/ledger";
 import type { Host } from "./host";
 import { Models } from "./models";
@@ -12,7 +12,6 @@ import { Models } from "./models";
 export class Services {
   readonly commands = new Commands();
   readonly mcp = new McpServers();
-  readonly grantFile: GrantFile;
   readonly snapshots: Snapshots;
   readonly ledger: Ledger;
   readonly models: Models;
@@ -20,10 +19,15 @@ export class Services {
 
   constructor(readonly host: Host) {
     const { storage, shared } = host.paths;
-    this.grantFile = new GrantFile(path.join(storage, "grants.json"));
     this.snapshots = new Snapshots(path.join(storage, "snapshots"));
     this.ledger = new Ledger(path.join(shared, "ledger"));
     this.models = new Models(host, this.ledger);
+  }
+
+  /** Loaded when first needed, since its schema would slow activation. */
+  async grantFile(): Promise<GrantFile> {
+    const { GrantFile } = await import("../system/store/grant-file");
+    return new GrantFile(path.join(this.host.paths.storage, "grants.json"));
   }
 
   /** Loaded with the first task in Auto mode. */

@@ -3,9 +3,10 @@ import type { Mode, UserMessage } from "../core/events";
 import { PermissionManager } from "../core/harness/permission-manager";
 import { t } from "../core/l10n";
 import { withContext } from "../core/loop/begin";
+import { hasModel } from "../core/model-settings";
 import type { Checkpoint, Navigator, Problems } from "../core/ports";
 import { chosenProfile, withProfile } from "../core/profiles";
-import { hasModel, parseSettings } from "../core/settings";
+import { parseSettings } from "../core/settings";
 import type { Ending, Task } from "../core/task";
 import { BUILT_IN_TOOLS } from "../core/tools";
 import { navigate } from "../core/tools/navigate";
@@ -64,7 +65,7 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
     return { status: "error", answer: t("No model is set up. Run MyAgent: Set Up Model."), remedy: "setUp" };
 
   const outputs = agent.outputs();
-  const grants = services.grantFile.forChat(chat.id);
+  const grants = (await services.grantFile()).forChat(chat.id);
   const sandbox =
     mode === "auto" ? await (await services.sandbox()).forTask(folders, settings, controls.over) : undefined;
   const confinement = typeof sandbox === "string" ? undefined : sandbox;

@@ -1,9 +1,11 @@
 /** A profile is a named set of the model's settings. While it is chosen, it stands in for them. */
 import * as z from "zod";
 import { t } from "./l10n";
-import { describeIssues, MODEL_SETTINGS, type ModelSettings, type Settings, settingsSchema } from "./settings";
+import { isElsewhere, MODEL_DEFAULTS, type ModelSettings, withValues } from "./model-settings";
+import { describeIssues, type Settings, settingsSchema } from "./settings";
 
-const modelSchema = settingsSchema.pick(MODEL_SETTINGS);
+const held = Object.fromEntries(Object.keys(MODEL_DEFAULTS).map((name) => [name, true]));
+const modelSchema = settingsSchema.pick(held as Record<keyof ModelSettings, true>);
 const profileSchema = modelSchema.extend({ keyVariable: z.string().optional() }).strict();
 
 export interface Profile {
@@ -17,7 +19,8 @@ export interface Profile {
 }
 
 /** Undefined while none is chosen. Only the chosen one is checked, so that a mistake in another stops no task. */
-export function chosenProfile({ profile: name, profiles, api, baseUrl }: Settings): Profile | undefined {
+export function chosenProfile(settings: Settings): Profile | undefined {
+  const { profile: name, profiles } = settings;
   if (!name) return undefined;
   if (!Object.hasOwn(profiles, name)) throw new Error(t("myagent.profiles has no profile named “{0}”.", name));
   const parsed = profileSchema.safeParse(profiles[name]);
@@ -25,12 +28,10 @@ export function chosenProfile({ profile: name, profiles, api, baseUrl }: Setting
   const { keyVariable, ...all } = parsed.data;
   const named = Object.entries(all).filter(([key]) => key in Object(profiles[name]));
   const values: Profile["values"] = Object.fromEntries(named);
-  const server = api === "vscode" ? undefined : baseUrl;
-  return { name, values, keyVariable, isElsewhere: values.api === "vscode" || (values.baseUrl ?? server) !== server };
+  return { name, values, keyVariable, isElsewhere: isElsewhere(settings, values) };
 }
 
-/** The settings in force. Those that were meant for one server, its headers above all, never pass to another. */
+/** The settings in force. */
 export function withProfile(settings: Settings): Settings {
-  const { values, isElsewhere } = chosenProfile(settings) ?? {};
-  return { ...settings, ...(isElsewhere ? modelSchema.parse({ timeout: settings.timeout }) : {}), ...values };
+  return withValues(settings, chosenProfile(settings)?.values ?? {});
 }

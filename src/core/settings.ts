@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { t } from "./l10n";
+import { MODEL_DEFAULTS } from "./model-settings";
 
 export const levelSchema = z.enum(["auto", "ask", "deny"]);
 export type Level = z.infer<typeof levelSchema>;
@@ -34,11 +35,11 @@ const PROTECTED_PATHS = [
 
 /** The `myagent.*` settings. VS Code reads their defaults and scopes from package.json, which a test holds to these. */
 export const settingsSchema = z.object({
-  baseUrl: z.string().trim().default("").meta(USER_ONLY),
-  model: z.string().trim().default(""),
-  timeout: z.number().positive().default(600),
+  baseUrl: z.string().trim().default(MODEL_DEFAULTS.baseUrl).meta(USER_ONLY),
+  model: z.string().trim().default(MODEL_DEFAULTS.model),
+  timeout: z.number().positive().default(MODEL_DEFAULTS.timeout),
   maxTurns: z.int().positive().default(50),
-  contextWindow: z.int().nonnegative().default(0),
+  contextWindow: z.int().nonnegative().default(MODEL_DEFAULTS.contextWindow),
   dryRun: z.boolean().default(false),
   permissions: z.record(z.string(), levelSchema).default({}).meta(USER_ONLY),
   allowedCommands: strings.default([]).meta(USER_ONLY),
@@ -50,13 +51,13 @@ export const settingsSchema = z.object({
   sandboxWritable: strings.default([]).meta(USER_ONLY),
   verifyCommand: z.string().trim().default(""),
   promptsDirectory: z.string().trim().default(""),
-  monthlyRequestLimit: z.int().nonnegative().default(0).meta(USER_ONLY),
-  actions: z.enum(["auto", "tools", "text", "code"]).default("auto"),
+  monthlyRequestLimit: z.int().nonnegative().default(MODEL_DEFAULTS.monthlyRequestLimit).meta(USER_ONLY),
+  actions: z.enum(["auto", "tools", "text", "code"]).default(MODEL_DEFAULTS.actions),
   mcpServers: entries.default({}).meta(USER_ONLY),
   hooks: entries.default({}).meta(USER_ONLY),
-  api: z.enum(["auto", "chat", "responses", "vscode"]).default("auto").meta(USER_ONLY),
-  requestBody: requestBody.default({}).meta(USER_ONLY),
-  requestHeaders: requestHeaders.default({}).meta(USER_ONLY),
+  api: z.enum(["auto", "chat", "responses", "vscode"]).default(MODEL_DEFAULTS.api).meta(USER_ONLY),
+  requestBody: requestBody.default(MODEL_DEFAULTS.requestBody).meta(USER_ONLY),
+  requestHeaders: requestHeaders.default(MODEL_DEFAULTS.requestHeaders).meta(USER_ONLY),
   profiles: entries.default({}).meta(USER_ONLY),
   profile: z.string().default("").meta(USER_ONLY),
 });
@@ -64,24 +65,6 @@ export type Settings = z.infer<typeof settingsSchema>;
 
 export function isUserOnly(name: keyof Settings): boolean {
   return settingsSchema.shape[name].meta()?.scope === USER_ONLY.scope;
-}
-
-/** The settings that a profile may hold. */
-export const MODEL_SETTINGS = {
-  baseUrl: true,
-  model: true,
-  api: true,
-  timeout: true,
-  contextWindow: true,
-  actions: true,
-  monthlyRequestLimit: true,
-  requestBody: true,
-  requestHeaders: true,
-} as const;
-export type ModelSettings = Pick<Settings, keyof typeof MODEL_SETTINGS>;
-
-export function hasModel({ baseUrl, model, api }: Pick<Settings, "baseUrl" | "model" | "api">): boolean {
-  return Boolean(model && (baseUrl || api === "vscode"));
 }
 
 /** Fills in the defaults. Throws, naming the setting, rather than run a task under a rule that it could not read. */

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import { withProfile } from "../core/profiles";
-import { hasModel, type ModelSettings, type Settings, settingsSchema } from "../core/settings";
+import { hasModel, MODEL_DEFAULTS, type ModelSettings, withValues } from "../core/model-settings";
+import type { Settings } from "../core/settings";
 import { isRecord } from "../core/util";
 
 /** For display: the value as it stands, unchecked, and without regard to profiles. */
@@ -11,16 +11,15 @@ export function setting<Name extends keyof Settings>(name: Name): Settings[Name]
 /** For display: the values in force. A profile that is not valid is reported by the task that needs it. */
 export function settingsInForce(): Settings {
   const settings = settingValues() as Settings;
-  try {
-    return withProfile(settings);
-  } catch {
-    return settings;
-  }
+  const own = settings.profile && settings.profiles?.[settings.profile];
+  const usable = Object.entries(MODEL_DEFAULTS).flatMap(([name, usual]) =>
+    isRecord(own) && own[name] !== null && typeof own[name] === typeof usual ? [[name, own[name]]] : [],
+  );
+  return withValues(settings, Object.fromEntries(usable));
 }
 
 export function settingValues(): Record<string, unknown> {
-  const configuration = vscode.workspace.getConfiguration("myagent");
-  return Object.fromEntries(Object.keys(settingsSchema.shape).map((name) => [name, configuration.get(name)]));
+  return { ...vscode.workspace.getConfiguration().get<object>("myagent") };
 }
 
 /** Whether the value in force comes from the workspace's settings, which a cloned repository may own. */

@@ -181,7 +181,7 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
         return agent.click(t("Run {0}", this.suggestedCheck ?? ""), { kind: "check" });
       case "useSuggestedCheck":
         // It is written to the workspace's settings, but it is the user's own choice and need not be asked about again.
-        services.grantFile.forChat(agent.chat.id).add("checks", [this.suggestedCheck ?? ""]);
+        (await services.grantFile()).forChat(agent.chat.id).add("checks", [this.suggestedCheck ?? ""]);
         return vscode.workspace
           .getConfiguration("myagent")
           .update("verifyCommand", this.suggestedCheck, vscode.ConfigurationTarget.Workspace);

@@ -1,9 +1,8 @@
 /** Turns what the user types, anywhere, into a task or a command. */
 import * as vscode from "vscode";
-import * as z from "zod";
 import { lastOfType, MODES, type Mode, type Remedy, type TaskResult } from "../../core/events";
 import { t } from "../../core/l10n";
-import { messageOf } from "../../core/util";
+import { isRecord, messageOf } from "../../core/util";
 import type { Replaced } from "../../core/views/protocol";
 import { fromEditor } from "../../core/views/transcript";
 import { writeModelSettings } from "../settings";
@@ -11,12 +10,6 @@ import type { Commits } from "./commits";
 import type { EditorContext } from "./editor-context";
 import { skillNames } from "./files";
 import type { Screen } from "./screen";
-
-const text = z.string().regex(/\S/);
-const taskArgument = z.union([
-  text.transform((task) => ({ task, mode: undefined })),
-  z.object({ task: text, mode: z.enum(MODES).optional() }),
-]);
 
 const SLASH_COMMANDS = new Map([
   ["/new", "newChat"],
@@ -43,11 +36,12 @@ export class Composer {
         })
       )?.trim();
     if (given === undefined && !asked) return undefined;
-    const parsed = taskArgument.safeParse(asked);
-    if (!parsed.success)
+    const { task, mode: named } = isRecord(asked) ? asked : { task: asked, mode: undefined };
+    const mode = MODES.find((each) => each === named);
+    if (typeof task !== "string" || !task.trim() || mode !== named)
       throw new Error('myagent.runTask takes a task as a string, or { task, mode?: "agent" | "readOnly" | "auto" }.');
     reveal();
-    return this.send(parsed.data.task, [], parsed.data.mode ?? this.screen.agent().mode);
+    return this.send(task, [], mode ?? this.screen.agent().mode);
   }
 
   /** From a chat view. `replaces` is the earlier message that this is an edit of. */

@@ -2,8 +2,8 @@
 import * as vscode from "vscode";
 import { localServers, PRESETS } from "../../agent/presets";
 import { t } from "../../core/l10n";
+import type { ModelSettings } from "../../core/model-settings";
 import type { Failure } from "../../core/ports";
-import type { ModelSettings } from "../../core/settings";
 import { messageOf, within } from "../../core/util";
 import { normaliseBaseUrl } from "../../model/base-url";
 import type { ListedModel } from "../../model/describe";

@@ -1,7 +1,6 @@
 import { sizeOfTools } from "../../core/context/request";
 import type { Attachment } from "../../core/events";
 import { t } from "../../core/l10n";
-import { externalTool } from "../../core/tools/external";
 import type { Tool, ToolOutput } from "../../core/tools/tool";
 import { ellipsis, messageOf, oneLine, within } from "../../core/util";
 import type { ServerState } from "../../core/views/servers";
@@ -132,6 +131,7 @@ export class McpServers {
   private async list(server: Server, connection = server.connection): Promise<void> {
     server.isStale = false;
     if (!connection) return;
+    const { externalTool } = await import("../../core/tools/external");
     const taken = new Set<string>();
     server.tools = (await connection.listTools()).map((tool) =>
       externalTool(server.name, tool, (args, signal) => this.call(server, tool.name, args, signal), taken),

@@ -1,0 +1,32 @@
+/** The settings that choose a model. The status bar and the chat show them, so this file does without the schema, which is slow to load. */
+import type { Settings } from "./settings";
+
+/** The settings that a profile may hold, with their defaults. */
+export const MODEL_DEFAULTS = {
+  baseUrl: "",
+  model: "",
+  api: "auto",
+  timeout: 600,
+  contextWindow: 0,
+  actions: "auto",
+  monthlyRequestLimit: 0,
+  requestBody: {},
+  requestHeaders: {},
+} as const;
+export type ModelSettings = Pick<Settings, keyof typeof MODEL_DEFAULTS>;
+
+export function hasModel({ baseUrl, model, api }: Pick<Settings, "baseUrl" | "model" | "api">): boolean {
+  return Boolean(model && (baseUrl || api === "vscode"));
+}
+
+/** Whether a profile's values name another server than the plain settings do. */
+export function isElsewhere({ api, baseUrl }: Settings, values: Partial<ModelSettings>): boolean {
+  const server = api === "vscode" ? undefined : baseUrl;
+  return values.api === "vscode" || (values.baseUrl ?? server) !== server;
+}
+
+/** Lays a profile's values over the settings. Those that were meant for one server, its headers above all, never pass to another. */
+export function withValues(settings: Settings, values: Partial<ModelSettings>): Settings {
+  const forgotten = isElsewhere(settings, values) ? { ...MODEL_DEFAULTS, timeout: settings.timeout } : {};
+  return { ...settings, ...forgotten, ...values };
+}
