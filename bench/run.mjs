@@ -16,7 +16,7 @@ import { longLine, longReply, revert, stop } from "./keeping.mjs";
 import { profiled } from "./profile.mjs";
 import { createRig } from "./rig.mjs";
 import { sandbox } from "./sandbox.mjs";
-import { command, edit, read, search } from "./turns.mjs";
+import { command, edit, firstEdit, read, search } from "./turns.mjs";
 
 const MEASURES = {
   size,
@@ -25,6 +25,7 @@ const MEASURES = {
   read,
   search,
   edit,
+  firstEdit,
   command,
   sandbox,
   longTask,

@@ -1,4 +1,5 @@
 // A turn's overhead, beside the least that any agent in the same extension host would have to do.
+import { setTimeout as sleep } from "node:timers/promises";
 import { call } from "../test/rig/scripted-model.mjs";
 import { median } from "./rig.mjs";
 
@@ -67,3 +68,21 @@ export const edit = overheadOf("An edit", 2, (path) =>
   call("edit_file", { path, old_string: "old", new_string: "new" }),
 );
 export const command = overheadOf("A command", 2, (path) => call("run_command", { command: `echo ${path}` }));
+
+/** A local model takes far longer than this over its first reply. */
+const THINKING_MS = 8000;
+
+/** An edit's result holds its new errors, so the first one in a window needs TypeScript's server to have started. */
+export async function firstEdit(rig) {
+  const gapAfter = async (thinkingMs) => {
+    await rig.clear();
+    rig.write("cart.js", 'export const state = "old";\n');
+    await rig.restart();
+    const reply = () => sleep(thinkingMs, call("edit_file", { path: "cart.js", old_string: "old", new_string: "new" }));
+    const [gap] = await rig.gaps([reply], () => rig.task("Change the state in cart.js."));
+    return gap;
+  };
+  const [cold, warm] = [await gapAfter(0), await gapAfter(THINKING_MS)];
+  const detail = `after ${THINKING_MS / 1000} s of thinking; ${Math.round(cold)} ms after none`;
+  return [{ name: "The first edit of a .js file in a new window", value: warm, unit: " ms", target: 1000, detail }];
+}

@@ -50,6 +50,18 @@ describe("text actions", { timeout: 30_000 }, () => {
   });
 
   test.each([
+    ["Square the radius in circle().", "Here is the updated function:", FIXED],
+    ["circle() の半径を二乗", "修正後のコード:", FIXED],
+    ["circle() с квадратом радиуса", "Вот исправленная функция:", FIXED],
+    ["circle(), in brief.", "It could look like this:", SHAPES],
+    ["What would circle() be with a square?", "Here is the updated function:", SHAPES],
+  ])("after “%s”, which holds no known order, “%s” decides on a block with no path", async (task, lead, expected) => {
+    const w = byText({ script: [block(lead, NEW, "python")] });
+    expect(await w.run(task)).toMatchObject({ status: "done", requests: 1 });
+    expect(w.disk.read("shapes.py")).toBe(expected);
+  });
+
+  test.each([
     ["is told not to guess when no file is shown", "Which database is used?", true],
     ["is not when it has one", TASK, false],
     ["is not when it needs none", "Create a .gitignore that ignores dist.", false],

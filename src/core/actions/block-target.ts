@@ -1,7 +1,7 @@
 /** Decides which file a block is meant for, when the model gave a wrong path or none. */
 import { baseName, existingFile, referencesIn } from "../context/briefing/references";
 import type { Intent } from "../context/intent";
-import { TASK_WORDS } from "../context/wording";
+import { REPLY_WORDS, TASK_WORDS } from "../context/wording";
 import type { ChatEvent } from "../events";
 import { mergeBlock } from "../text/merge-block";
 import { outline } from "../text/outline";
@@ -56,7 +56,8 @@ export async function targetOf(block: Block, intent: Intent, context: Context): 
     block.path && (!languageOf(`.${suffixFor(block)}`) || suits(block, block.path) || !suffixOf(block.path))
       ? block.path
       : undefined;
-  if (!path && intent.kind !== "change") return undefined;
+  // No list of verbs is complete, so the model's own reading of the task counts too.
+  if (!path && intent.kind !== "change" && !REPLY_WORDS.presentsChange.test(block.lead)) return undefined;
 
   const shown = shownFiles(events).filter((file) => suits(block, file));
   const definers = await filterAsync(

@@ -18,7 +18,7 @@ function anyOf(...patterns: string[]): Pattern {
 }
 
 const EN_CHANGE =
-  "fix|repair|mend|correct|add|append|insert|create|write|implement|build|make|change|set|update|modify|edit|replace|rename|remove|delete|drop|refactor|rewrite|convert|move|extract|bump|raise|increase|lower|decrease|reduce|translate|document|export|handle|support|use|switch|turn|enable|disable|simplify|optimi[sz]e|sort|wrap|split|merge|give|let|get|allow|prevent|ensure|validate|finish|complete|resolve|debug|solve|migrate|upgrade|patch|return|throw|skip|ignore|rework|adjust|put";
+  "fix|repair|mend|correct|add|append|insert|create|write|implement|build|make|change|set|update|modify|edit|replace|rename|remove|delete|drop|refactor|rewrite|convert|move|extract|bump|raise|increase|lower|decrease|reduce|translate|document|export|handle|support|use|switch|turn|enable|disable|simplify|optimi[sz]e|sort|wrap|split|merge|give|let|get|allow|prevent|ensure|validate|finish|complete|resolve|debug|solve|migrate|upgrade|patch|return|throw|skip|ignore|rework|adjust|put|refuse|reject|forbid|disallow|restrict|exclude|deprecate";
 /** "Write a summary" and "give an example" ask for words, unless they go into a file. */
 const EN_PROSE = String.raw`(?:an? |the |some )?(?:\w+ )?(?:overview|summary|list|example|explanation|description|idea|plan|review|report|outline|tour)s?\b(?!.*\b(?:in|to|into|at) (?:the )?(?:\S+\.\w|README|docs|top|end|file))`;
 const EN_VERB = String.raw`(?!(?:give|write|make|create|get) ${EN_PROSE})(?:${EN_CHANGE})\b(?![(.]\S|\(|:| (?:nothing|me|us|sense)\b)`;
@@ -153,6 +153,12 @@ export const REPLY_WORDS = {
     String.raw`\b(?:if|once|when|after|whenever) (?:you|needed|necessary|wanted|that)\b`,
     "必要(?:なら|であれば|に応じて)|よければ",
     word("если"),
+  ),
+  /** Tried on the line before a block. */
+  presentsChange: anyOf(
+    String.raw`\b(?:updated|modified|corrected|fixed|revised|new version)\b`,
+    "(?:修正|変更|更新)(?:後|版|した)",
+    word("(?:исправл|обновл|измен)[её]нн\\p{L}+"),
   ),
   offersAlternative: anyOf(String.raw`^(?:alternatively|or)\b`, "^(?:または|あるいは)", `^${word("или|либо")}`),
   claims: anyOf(
