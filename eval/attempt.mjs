@@ -37,7 +37,7 @@ export async function attempt(task, { endpoint, options, scratch, onRequest }) {
   let timer;
   let ending;
   try {
-    const lastReply = () => proxy.exchanges().at(-1)?.reply ?? "";
+    const replies = () => proxy.exchanges().map(({ reply }) => reply).join("\n");
     agent = await AGENTS[options.agent]({
       task,
       folder,
@@ -45,7 +45,7 @@ export async function attempt(task, { endpoint, options, scratch, onRequest }) {
       url: proxy.url,
       model: endpoint.model,
       options: { ...options, ...task.options },
-      lastReply,
+      replies,
     });
     const start = performance.now();
     timer = setTimeout(stopAt, options.timeLimit * 1000, "timed_out");
@@ -58,7 +58,8 @@ export async function attempt(task, { endpoint, options, scratch, onRequest }) {
 
   const exchanges = proxy.exchanges();
   const status = limit ?? ending.status;
-  if (status === "error") requireWorkingServer(exchanges, ending.answer);
+  // Aider exits with 0 even when no request was answered.
+  if (status === "error" || (status === "done" && PEERS.includes(options.agent))) requireWorkingServer(exchanges, ending.answer);
   const after = readFiles(folder);
   const result = {
     id: task.id,

@@ -17,7 +17,7 @@ const SWITCHED_OFF = [
 ];
 
 /** Aider with its defaults and the task's test command. It maps a project only if that is a git repository. */
-export function openAider({ task, folder, home, url, model, options, lastReply }) {
+export function openAider({ task, folder, home, url, model, options, replies }) {
   const name = `openai/${model}`;
   const metadata = { max_input_tokens: options.contextWindow, litellm_provider: "openai", mode: "chat" };
   writeFiles(home, {
@@ -35,12 +35,15 @@ export function openAider({ task, folder, home, url, model, options, lastReply }
     execFileSync("git", args, { cwd: folder, env, stdio: "ignore" });
 
   const args = ["--model", name, "--yes-always", ...SWITCHED_OFF.map((each) => `--no-${each}`)];
+  // It would otherwise pay for summaries of the chat, which one task never uses.
+  args.push("--max-chat-history-tokens", "1000000");
   if (task.verify) args.push("--test-cmd", task.verify, "--auto-test");
   const peer = openPeer(options.aider, [...args, "--message", task.prompt], { cwd: folder, env });
   return {
     stop: peer.stop,
-    // What it prints also names the files that it opens, which could pass for an answer.
-    run: () => peer.run().then((ending) => (ending.status === "done" ? { ...ending, answer: lastReply() } : ending)),
+    // What it prints also names the files that it opens, which could pass for an answer. An answer that names
+    // a file makes it ask again, so all the replies count.
+    run: () => peer.run().then((ending) => (ending.status === "done" ? { ...ending, answer: replies() } : ending)),
     close() {
       peer.close();
       // Its own records are no change to the project.
