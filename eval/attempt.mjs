@@ -37,7 +37,11 @@ export async function attempt(task, { endpoint, options, scratch, onRequest }) {
   let timer;
   let ending;
   try {
-    const replies = () => proxy.exchanges().map(({ reply }) => reply).join("\n");
+    const replies = () =>
+      proxy
+        .exchanges()
+        .map(({ reply }) => reply)
+        .join("\n");
     agent = await AGENTS[options.agent]({
       task,
       folder,
@@ -59,7 +63,8 @@ export async function attempt(task, { endpoint, options, scratch, onRequest }) {
   const exchanges = proxy.exchanges();
   const status = limit ?? ending.status;
   // Aider exits with 0 even when no request was answered.
-  if (status === "error" || (status === "done" && PEERS.includes(options.agent))) requireWorkingServer(exchanges, ending.answer);
+  if (status === "error" || (status === "done" && PEERS.includes(options.agent)))
+    requireWorkingServer(exchanges, ending.answer);
   const after = readFiles(folder);
   const result = {
     id: task.id,

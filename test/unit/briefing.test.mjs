@@ -52,6 +52,7 @@ test.each([
   ["直してもらえますか？", "change"],
   ["Fix the typo in test.txt, which is broken.", "change"],
   ["Fix the failing test. Do not run the tests.", "change"],
+  ["Explain this project. Exclude the tests.", "question"],
   ["An order can be saved empty. Refuse that.", "change"],
   ["Continue.", "unclear"],
 ])("%s is read as %s", (text, kind, aboutFailingTests = false) => {

@@ -113,10 +113,10 @@ test.each(Object.keys(PARTS))("MyAgent's source can lose its %s", (part) => {
   expect(sourceWithout(part)).not.toContain(PARTS[part].expression);
 });
 
-test("a reply that was ended early still costs tokens", () => {
+test("a reply that was ended early still costs tokens, and a refused request none", () => {
   const request = { messages: [{ role: "user", content: "word ".repeat(100) }] };
   const whole = { request, reply: "", usage: { prompt_tokens: 1000, completion_tokens: 10 } };
-  const tokens = tokensOf([whole, { request, reply: "one two three" }]);
+  const tokens = tokensOf([whole, { request, reply: "one two three" }, { request, reply: "busy", status: 503 }]);
   expect(tokens).toMatchObject({ requestsWithoutUsage: 1, tokensOut: 13 });
   expect(tokens.tokensIn).toBeGreaterThan(1100);
 });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { fencesIn } from "../../src/core/text/fences";
 import { sizeInName } from "../../src/model/served-model";
 import { AREA, block, diskWorld } from "./disk-world.mjs";
 import { js, say } from "./world.mjs";
@@ -53,6 +54,7 @@ describe("text actions", { timeout: 30_000 }, () => {
     ["Square the radius in circle().", "Here is the updated function:", FIXED],
     ["circle() の半径を二乗", "修正後のコード:", FIXED],
     ["circle() с квадратом радиуса", "Вот исправленная функция:", FIXED],
+    ["Suggest a better circle().", "Here is the updated function:", SHAPES],
     ["circle(), in brief.", "It could look like this:", SHAPES],
     ["What would circle() be with a square?", "Here is the updated function:", SHAPES],
   ])("after “%s”, which holds no known order, “%s” decides on a block with no path", async (task, lead, expected) => {
@@ -217,6 +219,19 @@ describe("text actions", { timeout: 30_000 }, () => {
     const w = byText({ files: AREA, traits: SMALL, script: ["The cause is the rounding.", times("a * b")] });
     expect((await w.run("The tests fail. Fix the code.")).report.task).toBe("verified");
     expect(w.requests[1]).toEqual({ ...w.requests[0], temperature: 0.9 });
+  });
+
+  test("a reply that asks the user something stays in the chat", async () => {
+    const w = byText({ files: AREA, traits: SMALL, script: ["Which rounding? Please tell me.", times("a * b")] });
+    await w.run("The tests fail. Fix the code.");
+    expect(JSON.stringify(w.requests[1])).toContain("Which rounding?");
+  });
+
+  test.each([
+    ["a longer fence", "a.js\n```js\na\n\nb.md\n````md\n# T\n```\nx\n```\n````", ["a\n", "# T\n```\nx\n```\n"]],
+    ["a string", '```py\nP = """\nb.py\n```py\nx\n```\n', ['P = """\nb.py\n```py\nx\n```\n']],
+  ])("a block that is still open keeps %s whole", (_, reply, bodies) => {
+    expect(fencesIn(reply).map(({ body }) => body)).toEqual(bodies);
   });
 
   test("a block that was never closed ends at the next file's path", async () => {

@@ -57,7 +57,8 @@ export async function targetOf(block: Block, intent: Intent, context: Context): 
       ? block.path
       : undefined;
   // No list of verbs is complete, so the model's own reading of the task counts too.
-  if (!path && intent.kind !== "change" && !REPLY_WORDS.presentsChange.test(block.lead)) return undefined;
+  const isTakenAsChange = REPLY_WORDS.presentsChange.test(block.lead) && !TASK_WORDS.onlySuggests.test(intent.text);
+  if (!path && intent.kind !== "change" && !isTakenAsChange) return undefined;
 
   const shown = shownFiles(events).filter((file) => suits(block, file));
   const definers = await filterAsync(

@@ -18,7 +18,7 @@ function anyOf(...patterns: string[]): Pattern {
 }
 
 const EN_CHANGE =
-  "fix|repair|mend|correct|add|append|insert|create|write|implement|build|make|change|set|update|modify|edit|replace|rename|remove|delete|drop|refactor|rewrite|convert|move|extract|bump|raise|increase|lower|decrease|reduce|translate|document|export|handle|support|use|switch|turn|enable|disable|simplify|optimi[sz]e|sort|wrap|split|merge|give|let|get|allow|prevent|ensure|validate|finish|complete|resolve|debug|solve|migrate|upgrade|patch|return|throw|skip|ignore|rework|adjust|put|refuse|reject|forbid|disallow|restrict|exclude|deprecate";
+  "fix|repair|mend|correct|add|append|insert|create|write|implement|build|make|change|set|update|modify|edit|replace|rename|remove|delete|drop|refactor|rewrite|convert|move|extract|bump|raise|increase|lower|decrease|reduce|translate|document|export|handle|support|use|switch|turn|enable|disable|simplify|optimi[sz]e|sort|wrap|split|merge|give|let|get|allow|prevent|ensure|validate|finish|complete|resolve|debug|solve|migrate|upgrade|patch|return|throw|skip|ignore|rework|adjust|put|refuse|reject|forbid|disallow|deprecate";
 /** "Write a summary" and "give an example" ask for words, unless they go into a file. */
 const EN_PROSE = String.raw`(?:an? |the |some )?(?:\w+ )?(?:overview|summary|list|example|explanation|description|idea|plan|review|report|outline|tour)s?\b(?!.*\b(?:in|to|into|at) (?:the )?(?:\S+\.\w|README|docs|top|end|file))`;
 const EN_VERB = String.raw`(?!(?:give|write|make|create|get) ${EN_PROSE})(?:${EN_CHANGE})\b(?![(.]\S|\(|:| (?:nothing|me|us|sense)\b)`;
@@ -88,6 +88,12 @@ export const TASK_WORDS = {
     String.raw`\b(?:fail\w*|pass\w*|green|red|broken|run|fix (?:the |my |all |these )*(?:\w+ )?(?:tests?|specs?))\b`,
     "失敗|落ち|通|パス|成功|実行|テストを(?:直|修正)",
     word("(?:пада|упа|проход|прош|пройд|слома|запус|зел[её]н|красн|почин|исправ)\\p{L}*"),
+  ),
+  /** The user wants to see code, and not to have it applied. */
+  onlySuggests: anyOf(
+    String.raw`\b(?:suggest|propose|recommend|sketch|(?:don['’]t|do not|without) (?:apply|edit|chang|modif|touch))`,
+    "提案|案を|(?:適用|編集|変更)(?:しない|せず)",
+    "предлож|посовету|не (?:применя|меня|трога|редактиру)",
   ),
   plans: anyOf(
     String.raw`\b(?:plan|checklist|to-?do list|propose|how (?:would|should) (?:you|we|i))\b`,

@@ -28,10 +28,10 @@ export class Attempt {
   static async begin(task: Task, reply: ReplyEvent): Promise<Attempt | undefined> {
     const { chat, permissions, workspace, model } = task;
     const isBlocks = reply.inText && reply.calls.every(({ name }) => name === applyBlock.spec.name);
-    // A fix that only repeats the old code, or only reasons about it, has failed like any other. A question has not.
-    const isEmpty = !reply.calls.length && actionsOf(chat.events).kind === "text" && !/[?？]\s*$/.test(reply.text);
-    const isOwn = isEmpty || (isBlocks && permissions.runsUnasked(applyBlock));
-    if (!isOwn || !isSmall(await model.traits())) return undefined;
+    // A reply that only reasons about the fix has failed like any other. One that asks the user something has not.
+    const isEmpty = !reply.calls.length && actionsOf(chat.events).kind === "text" && !/\S\?(\s|$)|？/.test(reply.text);
+    if (!(isEmpty || isBlocks) || !permissions.runsUnasked(applyBlock) || !isSmall(await model.traits()))
+      return undefined;
     const work = currentWork(chat.events);
     if (editedIn(work.slice(work.findLastIndex(({ type }) => type === "restart") + 1)).length) return undefined;
     const from = chat.events.findLastIndex(({ type }) => type === "reply");

@@ -24,23 +24,31 @@ export function fencesIn(text: string): Fence[] {
   return fences.at(-1)?.isClosed === false ? readFences(text, true) : fences;
 }
 
+interface Open {
+  fence: Fence;
+  indent: string;
+  marks: string;
+  nested: number;
+}
+
 const HOLDS_BLOCKS = /^(|md|mdx|markdown|text|txt)$/i;
+
+/** Code may hold a path and a block inside a string of several lines, such as a prompt. */
+const endsInString = (code: string): boolean => ['"""', "'''"].some((quotes) => code.split(quotes).length % 2 === 0);
 
 /** With `endsAtPath`, a block of code that lacks its closing fence ends where the next file's path and fence begin. */
 function readFences(text: string, endsAtPath: boolean): Fence[] {
   const fences: Fence[] = [];
-  let open: { fence: Fence; indent: string; marks: string; nested: number } | undefined;
+  let open: Open | undefined;
   for (const { 0: line, index } of text.matchAll(/[^\n]*\n|[^\n]+/g)) {
     const [, indent = "", marks = "", info = ""] = /^([ \t]*)(`{3,}|~{3,})([^`\n]*)\n?$/.exec(line) ?? [];
+    const begin = (): Open => {
+      const fence = { info: info.trim(), body: "", start: index, end: text.length, isClosed: false };
+      fences.push(fence);
+      return { fence, indent, marks, nested: 0 };
+    };
     if (!open) {
-      if (!marks) continue;
-      open = {
-        fence: { info: info.trim(), body: "", start: index, end: text.length, isClosed: false },
-        indent,
-        marks,
-        nested: 0,
-      };
-      fences.push(open.fence);
+      if (marks) open = begin();
       continue;
     }
     const couldClose = marks.startsWith(open.marks) && indent.length < open.indent.length + 4;
@@ -51,11 +59,10 @@ function readFences(text: string, endsAtPath: boolean): Fence[] {
     }
     const mayEnd = endsAtPath && couldClose && info.trim() && !HOLDS_BLOCKS.test(open.fence.info);
     const [, gap = "", path = ""] = (mayEnd && /\n(\n*)(\S+\.\w+\n)$/.exec(open.fence.body.slice(-300))) || [];
-    if (path) {
+    if (path && !endsInString(open.fence.body)) {
       const after = gap.length + path.length;
       Object.assign(open.fence, { body: open.fence.body.slice(0, -after), end: index - after - 1, isClosed: true });
-      open.fence = { info: info.trim(), body: "", start: index, end: text.length, isClosed: false };
-      fences.push(open.fence);
+      open = begin();
       continue;
     }
     // Models put a Markdown file that holds blocks into a fence of the same length. Those blocks name their language.

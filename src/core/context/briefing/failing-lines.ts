@@ -6,6 +6,7 @@ import { isTestFile, stemOf } from "./references";
 import { definitionPattern } from "./terms";
 
 const MOST_NAMES = 60;
+const LONGEST_LINE = 200;
 const namesIn = (lines: string[]): string[] =>
   unique(lines.join("\n").match(/[A-Za-z_]\w*/g) ?? []).slice(0, MOST_NAMES);
 
@@ -21,9 +22,10 @@ export async function importsUsedOn(files: ProjectFiles, { path, lines }: Candid
   const names = namesIn([...failing, ...assignments]);
   if (!names.length) return [];
   // At the margin, since a variable inside some function is not what was imported.
-  const defines = new RegExp(`^(?=\\S).{0,30}?(?:${definitionPattern(names)})`, "m");
+  const defines = new RegExp(`^(?=\\S).{0,30}?(?:${definitionPattern(names)})`);
+  const definesOne = (text = ""): boolean => text.split("\n").some((line) => defines.test(line.slice(0, LONGEST_LINE)));
   const used: string[] = [];
   for (const imported of (await files.importedBy(path)).filter((each) => !isTestFile(each)))
-    if (names.includes(stemOf(imported)) || defines.test((await files.read(imported)) ?? "")) used.push(imported);
+    if (names.includes(stemOf(imported)) || definesOne(await files.read(imported))) used.push(imported);
   return used;
 }
