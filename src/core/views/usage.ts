@@ -12,6 +12,8 @@ export const WARNING_SHARE = 0.8;
 
 export function describeUsage({ requests, prompt, completion, cost, limit }: MonthlyUsage): {
   text: string;
+  /** For a place where nothing around it says what is counted. */
+  label: string;
   detail: string;
   isNearLimit: boolean;
 } {
@@ -22,6 +24,7 @@ export function describeUsage({ requests, prompt, completion, cost, limit }: Mon
   );
   return {
     text: limit ? t("{0} / {1} this month", requests, limit) : t("{0} this month", requests),
+    label: t("Requests this month: {0}", limit ? `${requests} / ${limit}` : requests),
     detail: cost ? `${counted} ${t("Cost, as the server reported it: {0}", dollars(cost))}` : counted,
     isNearLimit: limit > 0 && requests >= limit * WARNING_SHARE,
   };

@@ -26,7 +26,7 @@ export function statusBar(screen: Screen, models: Models): vscode.Disposable {
       [
         oneLine(waiting, 32).replaceAll("$(", "("),
         elsewhere && t("Other chats: {0}", elsewhere),
-        usage && describeUsage(usage).text,
+        usage && describeUsage(usage).label,
       ]
         .filter(Boolean)
         .join(" · ") || "MyAgent";

@@ -101,10 +101,9 @@ async function confirmAndRevert(agent: Agent, question: string, plan: RevertPlan
   const paths = pathsOf(plan.changes);
   if (!paths.length) return notify("info", t("There is nothing to revert."));
   const more = paths.length > LISTED_FILES ? [t("… and {0} more", paths.length - LISTED_FILES)] : [];
+  const isInQuestion = plan.paths?.length === 1;
   const detail = [
-    ...paths.slice(0, LISTED_FILES),
-    ...more,
-    "",
+    ...(isInQuestion ? [] : [...paths.slice(0, LISTED_FILES), ...more, ""]),
     t("Later changes are merged, or left alone and named. The revert can be undone."),
     ...((plan.paths?.length ?? 0) > 1 ? [t("These go together, because one was moved or copied to another.")] : []),
     ...(agent.isBusy ? [t("The running task is stopped first.")] : []),
