@@ -35,6 +35,10 @@ describe("text actions", { timeout: 30_000 }, () => {
       "another version with no path",
       `${block("shapes.py", NEW)}\n${block("Or, for a test:", "def circle(r):\n    return 0\n")}`,
     ],
+    [
+      "a correction with no path",
+      `${block("shapes.py", "def circle(r):\n    return 0\n")}\n${block("Here is the corrected code:", NEW)}`,
+    ],
     ["an alternative", `${block("Do this:", NEW)}\n${block("Alternatively:", "def circle(r):\n    return 0\n")}`],
     ["a fence opened twice", `\`\`\`python\n${block("shapes.py", NEW, "python")}`],
     ["the same, with the path in a comment", `\`\`\`python\n${block("# shapes.py", NEW, "python")}`],
@@ -219,6 +223,12 @@ describe("text actions", { timeout: 30_000 }, () => {
     const w = byText({ files: AREA, traits: SMALL, script: ["The cause is the rounding.", times("a * b")] });
     expect((await w.run("The tests fail. Fix the code.")).report.task).toBe("verified");
     expect(w.requests[1]).toEqual({ ...w.requests[0], temperature: 0.9 });
+  });
+
+  test("a task does not end while the file that it asks for exists only in a shell's block", async () => {
+    const w = byText({ script: [block("Ignore it:", "dist/\n", "bash"), block(".gitignore", "dist/\n")] });
+    expect(await w.run("Create a .gitignore that ignores dist.")).toMatchObject({ status: "done", requests: 2 });
+    expect(w.disk.read(".gitignore")).toBe("dist/\n");
   });
 
   test("a reply that asks the user something stays in the chat", async () => {

@@ -41,9 +41,10 @@ async function byFile(text: string, intent: Intent, context: ReadContext): Promi
     if (merged && isQuotation(path, (await context.read(path)) ?? "", merged.text, intent)) continue;
     const edit = edits.get(path) ?? { path, blocks: [], matched: [], isExplicit: false };
     const matched = merged?.matched ?? [];
-    // Once a file has had its block, one with no path is an illustration, unless it goes on to other definitions.
+    // Once a file has had its block, one with no path is an illustration, unless it goes on to other definitions,
+    // or the model is correcting itself.
     const goesOn = matched.length > 0 && !matched.some((name) => edit.matched.includes(name));
-    if (edit.isExplicit && !block.path && !goesOn) continue;
+    if (edit.isExplicit && !block.path && !goesOn && !REPLY_WORDS.presentsChange.test(block.lead)) continue;
     if (edit.blocks.length && REPLY_WORDS.offersAlternative.test(block.lead)) continue;
     edit.blocks.push(block.code);
     edit.matched.push(...matched);

@@ -1,6 +1,7 @@
 /** Notices a reply that reads like an answer and is none. */
 
 import { editsIn } from "../actions/block-edits";
+import { onlyCreates } from "../actions/block-target";
 import { actionsOf } from "../actions/index";
 import { blocksIn } from "../actions/text-reply";
 import { readContext } from "../ask/reply";
@@ -68,7 +69,7 @@ export async function leftUndone(task: Task, answer: string): Promise<Undone | u
   if (/[?？]$/.test(last) || disclaims.test(prose)) return undefined;
   const wasRefused = results.some(({ blocked }) => blocked);
   const showsEdit =
-    intent.kind === "change" && !wasRefused && fences.length > 0 && (await hasEdit(task, answer, madeCalls));
+    intent.kind === "change" && !wasRefused && fences.length > 0 && (await hasEdit(task, intent, answer, madeCalls));
   return showsEdit
     ? { note: "No file has changed.", warning: t("No file changed. Apply puts a code block into a file.") }
     : undefined;
@@ -85,12 +86,15 @@ function isTestRun(work: readonly ChatEvent[], result: ChatEvent): boolean {
   return work[work.indexOf(result) + 1]?.type === "check";
 }
 
-/** With tools, a block counts only if it would change a file: else it may be an illustration. In text, any block was meant to. */
-async function hasEdit(task: Task, answer: string, madeCalls: boolean): Promise<boolean> {
+/**
+ * With tools, a block counts only if it would change a file: else it may be an illustration. In text, any block was
+ * meant to, even one marked as a shell's while the file that was asked for is missing.
+ */
+async function hasEdit(task: Task, intent: Intent, answer: string, madeCalls: boolean): Promise<boolean> {
   if (madeCalls) return false;
   return actionsOf(task.chat.events).numbersLines
     ? (await editsIn(answer, readContext(task))).length > 0
-    : blocksIn(answer).length > 0;
+    : blocksIn(answer).length > 0 || onlyCreates(intent, task.workspace);
 }
 
 /** A rename is unfinished while a name that the edits replaced is still in use. A check rarely covers every use. */
