@@ -56,7 +56,6 @@ test("a task is given, reviewed, approved and reverted in Japanese", { timeout: 
   // Only names stay in English.
   const words = (await chat.frame.locator("body").innerText()).match(/[A-Za-z]{2,}/g);
   expect(new Set(words)).toEqual(new Set(["txt", "node", "console", "log", "scripted"]));
-  await editor.page.screenshot({ path: "/tmp/ja3.png" });
 
   await chat.button("このタスクを元に戻す").click();
   await answerDialog(editor.page, "元に戻す");
