@@ -231,6 +231,16 @@ describe("text actions", { timeout: 30_000 }, () => {
     expect(w.disk.read(".gitignore")).toBe("dist/\n");
   });
 
+  test.each([
+    ["Fix circle().", ["shapes.py"]],
+    ["Fix circle(), and size.py.", ["shapes.py", "size.py"]],
+  ])("a further block that is only offered is applied if the task names its file: %s", async (task, edited) => {
+    const offer = `However, if you want a larger one:\n\n${block("size.py", "SIZE = 2\n")}`;
+    const files = { "shapes.py": SHAPES, "size.py": "SIZE = 1\n" };
+    const end = await byText({ files, script: [`${block("shapes.py", NEW)}\n${offer}`] }).run(task);
+    expect(end.report.edited).toEqual(edited);
+  });
+
   test("a reply that asks the user something stays in the chat", async () => {
     const w = byText({ files: AREA, traits: SMALL, script: ["Which rounding? Please tell me.", times("a * b")] });
     await w.run("The tests fail. Fix the code.");

@@ -45,7 +45,9 @@ async function byFile(text: string, intent: Intent, context: ReadContext): Promi
     // or the model is correcting itself.
     const goesOn = matched.length > 0 && !matched.some((name) => edit.matched.includes(name));
     if (edit.isExplicit && !block.path && !goesOn && !REPLY_WORDS.presentsChange.test(block.lead)) continue;
-    if (edit.blocks.length && REPLY_WORDS.offersAlternative.test(block.lead)) continue;
+    // What the model offers beside its answer is left out, unless the task names that file.
+    const isOwed = !edits.size || (!edits.has(path) && namedFiles(intent).some((name) => path.endsWith(name)));
+    if (!isOwed && REPLY_WORDS.offersAlternative.test(block.intro ?? "")) continue;
     edit.blocks.push(block.code);
     edit.matched.push(...matched);
     edit.isExplicit ||= block.path !== undefined;

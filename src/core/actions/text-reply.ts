@@ -12,6 +12,8 @@ export interface Block {
   path?: string;
   /** The line before it, which may mention a file in passing. */
   lead: string;
+  /** The last line of prose before it, which may stand above its path. */
+  intro?: string;
   end: number;
 }
 
@@ -69,7 +71,15 @@ export function blocksIn(text: string): Block[] {
       (code.trim() || outside) &&
       (outside || !pathOnLine(code.trim().replace(/^\.\w+$/, "")))
     ) {
-      const block = { code, language: PATH.test(language) || isDiff ? "" : language, path, lead, end: fence.end };
+      const intro = between.split("\n").findLast((line) => /^(?!```)\S/.test(line) && !pathOnLine(line));
+      const block = {
+        code,
+        language: PATH.test(language) || isDiff ? "" : language,
+        path,
+        lead,
+        intro,
+        end: fence.end,
+      };
       blocks.push(...(isHeading ? splitAtPaths(block) : [block]));
     }
     previous = fence;

@@ -166,7 +166,11 @@ export const REPLY_WORDS = {
     "(?:修正|変更|更新)(?:後|版|した)",
     word("(?:исправл|обновл|измен)[её]нн\\p{L}+"),
   ),
-  offersAlternative: anyOf(String.raw`^(?:alternatively|or)\b`, "^(?:または|あるいは)", `^${word("или|либо")}`),
+  offersAlternative: anyOf(
+    String.raw`^(?:alternatively|optionally|or|(?:however, )?if you(?: also)? (?:want|prefer|would like))\b`,
+    "^(?:または|あるいは|必要(?:なら|であれば))",
+    `^${word("или|либо|если (?:вы )?(?:хотите|хочешь)")}`,
+  ),
   claims: anyOf(
     String.raw`\bI(?:['’]ve| have)?(?: now| just| successfully| also)* (?:fixed|changed|updated|added|created|renamed|removed|deleted|replaced|modified|edited|corrected|implemented|written|wrote|applied|set|made the)\b`,
     String.raw`\b(?:has|have) (?:now )?been (?:successfully )?(?:fixed|changed|updated|added|created|renamed|removed|replaced|modified|corrected|implemented|applied)\b(?! (?:twice|once|several|many|\w+ times|by|since|in (?:commit|version))\b)|\b(?:is|are) now fixed\b|^(?:fixed|updated|added|changed|renamed)\b(?!-)`,
