@@ -32,7 +32,7 @@ const AGENTS = {
 };
 
 /** What each kind of call leaves in its result, if it worked. */
-const PROOFS = { Read: /some more words/, Search: /mark-\d/, Edit: /^(Edited|Successfully)/, Command: /note-\d/ };
+const PROOFS = { Read: /some more words/, Search: /mark-\d/, Edit: /^(Changed|Successfully)/, Command: /note-\d/ };
 
 async function turnOf(agent, kind, model, pi) {
   const [workspace, home] = [scratchFolder("bench"), scratchFolder("bench-home")];

@@ -11,7 +11,8 @@ async function bareAgent(vscode, baseUrl, root) {
   const printed = (program, args) =>
     new Promise((resolve) => execFile(program, args, { cwd: root }, (_, text) => resolve(text)));
   const act = async (name, args) => {
-    if (name === "run_command") return printed("bash", ["-c", args.command]);
+    // Bash would read ~/.bashrc, since Node gives it a socket for its input.
+    if (name === "run_command") return printed("bash", ["--norc", "-c", args.command]);
     if (name === "search_files")
       return printed(`${vscode.env.appRoot}/node_modules/@vscode/ripgrep/bin/rg`, ["-nF", args.pattern, "."]);
     const uri = vscode.Uri.file(`${root}/${args.path}`);

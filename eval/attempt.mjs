@@ -17,6 +17,8 @@ const AGENTS = { myagent: openMyAgent, cli: openCli, pi: openPi, aider: openAide
 export async function attempt(task, { endpoint, options, scratch, onRequest }) {
   const [folder, home] = ["workspace", "home"].map((name) => emptied(path.join(scratch, name)));
   writeFiles(folder, task.files);
+  // A model that is lost runs `npm install -g`, which would change this machine's own npm.
+  writeFiles(home, { ".npmrc": `prefix=${path.join(home, "npm")}\n` });
   const before = readFiles(folder);
 
   let agent;

@@ -18,7 +18,10 @@ export async function byWords(files: ProjectFiles, words: string[]): Promise<Can
   const [{ items }, all] = await Promise.all([files.search(anyRoot(words)), files.all()]);
   const hits = new Map(byFile(items));
   const holds = (text: string, root: string): boolean => text.toLowerCase().includes(root);
-  const inName = all.filter((path) => roots.some((root) => holds(baseName(path), root)));
+  // One pass over the whole listing. Few paths are left for the slower tests.
+  const anyOfThem = new RegExp(roots.map(escapeRegExp).join("|"), "i");
+  const inPath = all.filter((path) => anyOfThem.test(path));
+  const inName = inPath.filter((path) => anyOfThem.test(baseName(path)));
   const weights = [...new Set([...hits.keys(), ...inName])].map((path) => ({
     path,
     byRoot: roots.map(
@@ -33,7 +36,7 @@ export async function byWords(files: ProjectFiles, words: string[]): Promise<Can
   // A word that stands in many files points at none of them.
   const least = Math.max(1 / (2 * MOST_FILES), (scored[0]?.score ?? 0) / 3);
   const best = scored.filter(({ score }) => score >= least).slice(0, MOST_FILES);
-  const neighbours = inFoldersNamed(all, roots).map((path) => ({ path, score: 0 }));
+  const neighbours = inFoldersNamed(inPath, roots).map((path) => ({ path, score: 0 }));
   return [...best, ...neighbours].map(({ path, score }) => ({
     path,
     score: score / (score + 1),
@@ -42,8 +45,8 @@ export async function byWords(files: ProjectFiles, words: string[]): Promise<Can
 }
 
 /** Where code is sorted by feature, "a supplier" means `supplier/`, and the file to change may hold none of the task's other words. */
-function inFoldersNamed(all: string[], roots: string[]): string[] {
-  const sources = all.filter((path) => !isTestFile(path));
+function inFoldersNamed(paths: string[], roots: string[]): string[] {
+  const sources = paths.filter((path) => !isTestFile(path));
   const folders = unique(sources.map(parentOf)).filter((folder) => roots.includes(rootOf(baseName(folder))));
   if (folders.length > FOLDERS.most) return [];
   return folders
