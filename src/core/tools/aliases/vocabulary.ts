@@ -1,11 +1,8 @@
-/** Turns calls in other agents' vocabulary, which models are trained on, into calls of our tools. Never advertised. */
-import type { Call } from "../events";
-import { parsePatch, writePatch } from "../text/patch";
-import { isRecord, parseJson } from "../util";
-import { linesOf } from "./files";
-
-type Args = Record<string, unknown>;
-type Step = [tool: string, args: Args];
+/** What other agents call each of our tools and its arguments. */
+import { isRecord } from "../../util";
+import { type Args, each, flagOf, has, isOn, keyOf, listOf, lookUp, type Step, within, wordsOf } from "./arguments";
+import { argvOf, commandOf } from "./commands";
+import { blocksIn, heredocIn, insertion, patchIn, splitPatch } from "./edits";
 
 /** Lists are words with spaces between them, and are compared without case, `_` and `-`. */
 interface Vocabulary {
@@ -24,9 +21,9 @@ const FOLDER = `${PATH} dir_path directory dir folder target_directory directory
 const GREPS = "grep grep_search grep_files search_file_content ripgrep rg";
 const GLOBS = "glob glob_file_search file_search find_files";
 /** These hold several tools, and name one in their `command` argument. */
-const EDITORS = "str_replace_editor str_replace_based_edit_tool text_editor file_editor";
+export const EDITORS = "str_replace_editor str_replace_based_edit_tool text_editor file_editor";
 
-const TOOLS: Record<string, Vocabulary> = {
+export const TOOLS: Record<string, Vocabulary> = {
   read_file: {
     names: "read open_file open view view_file cat read_many_files",
     args: {
@@ -190,112 +187,11 @@ const TOOLS: Record<string, Vocabulary> = {
   },
 };
 
-const keyOf = (name: string): string => name.toLowerCase().replace(/[_-]/g, "");
-const wordsOf = (list: string): string[] => list.split(/\s+/).filter(Boolean);
-const has = (list: string, name: string): boolean => wordsOf(list).map(keyOf).includes(keyOf(name));
-/** Formats that are like XML give every value as text. */
-const isOn = (value: unknown): boolean =>
-  !/^(?:|null|false|0|"(?:false|0|)"|\{\}|\[\])$/i.test(JSON.stringify(value) ?? "");
-
-const flagOf = (value: unknown): boolean | undefined => (value === undefined ? undefined : isOn(value));
-
-/** The value of the first of `names` that is given. Its exact spelling wins. */
-function lookUp(args: Args, names: string): unknown {
-  const spelled = (name: string): unknown => Object.entries(args).find(([key]) => keyOf(key) === keyOf(name))?.[1];
-  return wordsOf(names).reduce<unknown>((found, name) => found ?? args[name] ?? spelled(name) ?? undefined, undefined);
-}
-
-function listOf(value: unknown): unknown[] | undefined {
-  const parsed = typeof value === "string" ? parseJson(value) : value;
-  return Array.isArray(parsed) ? parsed : isRecord(parsed) ? [parsed] : undefined;
-}
-
-/** All of the items' steps, or none. */
-function each(items: unknown[], stepsOf: (item: unknown) => Step[] | undefined): Step[] | undefined {
-  const steps = items.map(stepsOf);
-  return steps.length && steps.every((some) => some !== undefined) ? steps.flat() : undefined;
-}
-
-function within(folder: unknown, path: string): string {
-  const isRooted = typeof folder !== "string" || /^\.?\/?$/.test(folder) || /^(?:[\\/]|\w:)/.test(path);
-  return isRooted ? path : `${folder.replace(/\/$/, "")}/${path}`;
-}
-
-/** Cline's and Roo's SEARCH/REPLACE blocks. None unless each is whole. */
-function blocksIn(diff: unknown): Args[] | undefined {
-  if (typeof diff !== "string") return undefined;
-  const block = /^(?::\w+_line:.*\n)*(?:-{7}\n)?([\s\S]*?\n)={7}\n((?:[\s\S]*?\n)??)[>+]{7} REPLACE\s*$/;
-  const [, ...parts] = diff.split(/^[<-]{7} SEARCH>?\n/m).map((part) => block.exec(part));
-  if (!parts.length || parts.includes(null)) return [];
-  // The last line of a file may lack its line break, so one is matched only to delete whole lines.
-  return parts.map((part) => {
-    const [, old = "", next = ""] = part ?? [];
-    return next ? { old_string: old.slice(0, -1), new_string: next.slice(0, -1) } : { old_string: old, new_string: "" };
-  });
-}
-
-/** A hunk with no context adds lines at the end of the file, or after the line that its header numbers. */
-function insertion(path: unknown, text: unknown, header: string): Step[] | undefined {
-  if (typeof path !== "string" || /[\r\n]/.test(path) || typeof text !== "string") return undefined;
-  return [["apply_patch", { patch: writePatch("Update", path, [header, ...linesOf(text).map((line) => `+${line}`)]) }]];
-}
-
-function argvOf(command: unknown): string[] | undefined {
-  const list = listOf(command);
-  return list?.length && list.every((word) => typeof word !== "object") ? list.map(String) : undefined;
-}
-
-/** A script is taken out of `bash -lc`, so that the command rules see what really runs. */
-function commandOf(argv: string[]): string {
-  const [program = "", ...rest] = argv;
-  const isScript =
-    /^(?:(?:\/usr)?\/bin\/)?(?:ba|z|da)?sh$/.test(program) && /^-(?:l -|l)?c$/.test(rest.slice(0, -1).join(" "));
-  if (isScript) return rest.at(-1) ?? "";
-  // A quote goes between double quotes, not after a backslash, which PowerShell would take for the end of the string.
-  const quoted = (word: string): string => `'${word.replace(/['‘’‚‛]/g, `'"$&"'`)}'`;
-  return argv
-    .map((word, index) => ((index ? /^[\w./-][\w./:=+-]*$/ : /^[\w./-]+$/).test(word) ? word : quoted(word)))
-    .join(" ");
-}
-
-interface PatchText {
-  text: string;
-  folder?: string;
-}
-
-function patchIn(value: unknown): PatchText | undefined {
-  return typeof value === "string" ? (heredocIn(value) ?? { text: value }) : undefined;
-}
-
-function heredocIn(command: unknown): PatchText | undefined {
-  const start =
-    /^\s*(?:cd +(["']?)([^"'\n&;|$`~]+?)\1 *&& *)?apply_?patch *(?:<<-? *(["']?)(\w+)\3 *\r?\n|'(?=[^']*'\s*$))/;
-  const match = typeof command === "string" && start.exec(command);
-  if (!match) return undefined;
-  const [opening, , folder, , end = "'"] = match;
-  const text = command.slice(opening.length).trimEnd();
-  return { text: text.endsWith(end) ? text.slice(0, -end.length) : text, folder };
-}
-
-function splitPatch(patch: string, folder: unknown): Step[] {
-  try {
-    const files = parsePatch(patch);
-    if (files.length === 1 && !folder) return [["apply_patch", { patch }]];
-    return files.map(({ kind, path, body }) => [
-      "apply_patch",
-      { patch: writePatch(kind, within(folder, path), body) },
-    ]);
-  } catch {
-    // The tool reads it again, and reports the cause.
-    return [["apply_patch", { patch }]];
-  }
-}
-
 function renamed({ args }: Vocabulary, written: Args): Args {
   return Object.fromEntries(Object.entries(args).map(([name, others]) => [name, lookUp(written, `${name} ${others}`)]));
 }
 
-function translate(tool: string, written: Args, alias = ""): Step[] | undefined {
+export function translate(tool: string, written: Args, alias = ""): Step[] | undefined {
   const vocabulary = TOOLS[tool];
   if (!vocabulary || wordsOf(vocabulary.unsupported ?? "").some((name) => isOn(lookUp(written, name))))
     return undefined;
@@ -303,7 +199,7 @@ function translate(tool: string, written: Args, alias = ""): Step[] | undefined 
   return vocabulary.convert ? vocabulary.convert(args, (names) => lookUp(written, names), alias) : [[tool, args]];
 }
 
-function translateEditor(written: Args): Step[] | undefined {
+export function translateEditor(written: Args): Step[] | undefined {
   const { command, insert_line: line } = written;
   if (command === "insert" && /^\d+$/.test(String(line))) {
     return insertion(lookUp(written, PATH), lookUp(written, "insert_text new_str"), `@@ -${line},0 +${line} @@`);
@@ -316,56 +212,4 @@ function translateEditor(written: Args): Step[] | undefined {
 const ALIASES = new Map(
   Object.entries(TOOLS).flatMap(([tool, { names }]) => wordsOf(`${tool} ${names}`).map((name) => [keyOf(name), tool])),
 );
-const aliasedTool = (name: string): string | undefined => ALIASES.get(keyOf(name));
-
-/** Without the namespace, call number or leaked tokens that some models put around a name. */
-function bareName(name: string): string {
-  return name.trim().replace(/^(?:functions|repo_browser|default_api|tools?)[.:]|:\d+$|<\|.*$/gs, "");
-}
-
-/** Whether `name` is one of `names`, or stands for one. */
-export function isKnownName(name: string, names: readonly string[]): boolean {
-  const bare = bareName(name);
-  return [name, bare, has(EDITORS, bare) ? "read_file" : aliasedTool(bare)].some(
-    (each) => each && names.includes(each),
-  );
-}
-
-/** The calls of our tools that `call` stands for. One that needs nothing, or cannot be resolved, comes back as it is. */
-export function resolveCall(call: Call, names: readonly string[]): Call[] {
-  const name = names.includes(call.name) ? call.name : bareName(call.name);
-  const isReal = names.includes(name);
-  if (isReal && !Object.hasOwn(TOOLS, name)) return [{ ...call, name }];
-  const tool = aliasedTool(name);
-  const written = argumentsOf(call.arguments, tool);
-  if (!written) return [call];
-  const steps = has(EDITORS, name) ? translateEditor(written) : translate(tool ?? "", written, isReal ? "" : name);
-  if (!steps?.every(([each]) => names.includes(each))) {
-    // Our own tool would ignore the argument and run. Under a name that no tool has, the call fails instead.
-    const known = isReal ? Object.entries(TOOLS[name]?.args ?? {}).flat() : undefined;
-    const lost = Object.keys(written).filter((key) => known && !has(known.join(" "), key));
-    return [lost.length ? { ...call, name: `${name}_with_${lost.join("_")}` } : call];
-  }
-  const isSame = ([each, args]: Step): boolean =>
-    each === call.name &&
-    Object.entries(args).every(
-      ([key, value]) => value === undefined || JSON.stringify(value) === JSON.stringify(written[key]),
-    );
-  if (steps.length === 1 && steps.every(isSame) && !isBarePatch(call.arguments)) return [call];
-  const { id, extra } = call;
-  return steps.map(([each, args], index) => ({
-    id,
-    name: each,
-    arguments: JSON.stringify(args),
-    ...(index === 0 && extra !== undefined && { extra }),
-  }));
-}
-
-const isBarePatch = (json: string): boolean => /^\s*(?:"|\[|\*\*\*|apply_patch)/.test(json);
-
-function argumentsOf(json: string, tool: string | undefined): Args | undefined {
-  const value = parseJson(json.trim() || "{}");
-  if (isRecord(value)) return value;
-  // apply_patch was trained as a tool that takes plain text.
-  return tool === "apply_patch" && isBarePatch(json) ? { patch: value ?? json } : undefined;
-}
+export const aliasedTool = (name: string): string | undefined => ALIASES.get(keyOf(name));
