@@ -1,5 +1,8 @@
+import fs from "node:fs";
+import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { PARTS, sourceWithout } from "../../eval/ablation.mjs";
+import { attempt } from "../../eval/attempt.mjs";
 import { arms, printedOnly } from "../../eval/experiment.mjs";
 import { judge } from "../../eval/judge.mjs";
 import { readOptions, selectTasks } from "../../eval/options.mjs";
@@ -107,6 +110,33 @@ test("the proxy counts, caps and rewrites, and no arm sees the layout or an exam
     [expect.stringContaining("ALWAYS"), "describe this workspace", "list_files({})", "(no output)"],
     ["Act:\nf({})", "describe this workspace", "list_files({})", "[Last expression]\na.txt"],
   ]);
+});
+
+const posixTest = test.skipIf(process.platform === "win32");
+
+/** Tries a task with a stand-in for Aider, which runs `code`, makes one request and exits with 0 whatever the answer. */
+function attemptAsPeer(baseUrl, code = "") {
+  const request = `fetch(process.env.OPENAI_API_BASE + "/chat/completions", { method: "POST", body: '{"messages":[]}' })`;
+  const { root } = scratch({ "peer.cjs": `#!/usr/bin/env node\n${code}\n${request}.then((r) => r.text(), () => {});` });
+  const aider = path.join(root, "peer.cjs");
+  fs.chmodSync(aider, 0o755);
+  const options = { agent: "aider", aider, maxTurns: 5, timeLimit: 600 };
+  const [task] = selectTasks(tasks, "off-by-one");
+  return { root, tried: attempt(task, { endpoint: { baseUrl, model: "m" }, options, scratch: root, onRequest() {} }) };
+}
+
+posixTest("a dead server ends the run, and gives another agent no score", { timeout: 30_000 }, async () => {
+  const model = await startScriptedModel();
+  await model.close();
+  await expect(attemptAsPeer(model.url).tried).rejects.toThrow("The task could not be run");
+});
+
+posixTest("what an agent installs globally with npm goes to the task's own home", { timeout: 30_000 }, async () => {
+  const model = await startScriptedModel();
+  onTestFinished(model.close);
+  const { root, tried } = attemptAsPeer(model.url, 'require("child_process").execSync("npm prefix -g > prefix.txt");');
+  expect((await tried).result).toMatchObject({ status: "done", solved: false, requests: 1, changed: ["prefix.txt"] });
+  expect(fs.readFileSync(path.join(root, "workspace/prefix.txt"), "utf8").trim()).toBe(path.join(root, "home/npm"));
 });
 
 test.each(Object.keys(PARTS))("MyAgent's source can lose its %s", (part) => {
