@@ -8,10 +8,9 @@ import { projectRoot } from "../scripts/lib/paths.mjs";
 import { npm } from "../scripts/lib/programs.mjs";
 import { scratchFolder } from "../scripts/lib/scratch.mjs";
 import { call, startScriptedModel } from "../test/rig/scripted-model.mjs";
-import { createRig, median } from "./rig.mjs";
+import { createRig, markOf, median } from "./rig.mjs";
 
 const [ROUNDS, TURNS] = [5, 20];
-const markOf = (file) => `mark-${file.match(/\d+/)}.`;
 
 /** The same work in each agent's own tools. pi offers no search by default, so it runs grep. */
 const AGENTS = {

@@ -4,6 +4,9 @@ import path from "node:path";
 
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
+/** A text that only this one of `freshFile`'s files holds, to search for. */
+export const markOf = (file) => `mark-${file.match(/\d+/)}.`;
+
 export async function timed(action) {
   const start = performance.now();
   await action();
@@ -24,8 +27,10 @@ export function createRig({ editor, model, folder }) {
     },
 
     /** A short file that neither the editor nor the model has seen. */
-    freshFile: () =>
-      rig.write(`note-${++fileCount}.txt`, `state: old\nmark-${fileCount}.\n${"some more words\n".repeat(8)}`),
+    freshFile() {
+      const name = `note-${++fileCount}.txt`;
+      return rig.write(name, `state: old\n${markOf(name)}\n${"some more words\n".repeat(8)}`);
+    },
 
     async task(text = "Do the work.") {
       const result = await editor.command("myagent.runTask", text);

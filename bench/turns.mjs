@@ -1,7 +1,7 @@
 // A turn's overhead, beside the least that any agent in the same extension host would have to do.
 import { setTimeout as sleep } from "node:timers/promises";
 import { call } from "../test/rig/scripted-model.mjs";
-import { median } from "./rig.mjs";
+import { markOf, median } from "./rig.mjs";
 
 const [ROUNDS, TURNS] = [5, 20];
 
@@ -62,9 +62,7 @@ const overheadOf = (name, target, replyFor) => async (rig) => {
 };
 
 export const read = overheadOf("A read", 1.5, (path) => call("read_file", { path }));
-export const search = overheadOf("A search", undefined, (path) =>
-  call("search_files", { pattern: `mark-${path.match(/\d+/)}.` }),
-);
+export const search = overheadOf("A search", undefined, (path) => call("search_files", { pattern: markOf(path) }));
 export const edit = overheadOf("An edit", 2, (path) =>
   call("edit_file", { path, old_string: "old", new_string: "new" }),
 );

@@ -118,7 +118,6 @@ async function filesNamed(names: string[], { folders, warn }: Context): Promise<
 async function isAccepted(kind: Programs["kind"], file: string, lines: string[], context: Context): Promise<boolean> {
   const { agent, signal, warn } = context;
   const { host } = agent.services;
-  const grantFile = await agent.services.grantFile();
   const content = lines.join("\n");
   if (!content || signal.aborted) return false;
   if (content.length > MOST_SHOWN) {
@@ -126,6 +125,7 @@ async function isAccepted(kind: Programs["kind"], file: string, lines: string[],
     return false;
   }
   const key = `${file} ${sha256(JSON.stringify(lines))}`;
+  const grantFile = await agent.services.grantFile();
   const { accepted, declined } = grantFile.read();
   if (accepted.includes(key) || declined.includes(key)) return accepted.includes(key);
 

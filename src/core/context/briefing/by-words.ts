@@ -9,7 +9,8 @@ import { rootOf } from "./terms";
 const MOST_FILES = 3;
 const FOLDERS = { most: 2, mostFiles: 6 };
 
-export const anyRoot = (words: string[]): string => `(?i)${words.map(rootOf).map(escapeRegExp).join("|")}`;
+const rootsPattern = (words: string[]): string => words.map(rootOf).map(escapeRegExp).join("|");
+export const anyRoot = (words: string[]): string => `(?i)${rootsPattern(words)}`;
 
 /** The files whose text or name holds the task's rarer words, then those of a folder that it names. Scores are below 1. */
 export async function byWords(files: ProjectFiles, words: string[]): Promise<Candidate[]> {
@@ -19,7 +20,7 @@ export async function byWords(files: ProjectFiles, words: string[]): Promise<Can
   const hits = new Map(byFile(items));
   const holds = (text: string, root: string): boolean => text.toLowerCase().includes(root);
   // One pass over the whole listing. Few paths are left for the slower tests.
-  const anyOfThem = new RegExp(roots.map(escapeRegExp).join("|"), "i");
+  const anyOfThem = new RegExp(rootsPattern(words), "i");
   const inPath = all.filter((path) => anyOfThem.test(path));
   const inName = inPath.filter((path) => anyOfThem.test(baseName(path)));
   const weights = [...new Set([...hits.keys(), ...inName])].map((path) => ({
