@@ -7,8 +7,9 @@ import { latestRun } from "../loop/check/state";
 import { languageOf, scan } from "../text/source";
 import { applyBlock } from "../tools/apply-block";
 import type { ReadContext } from "./actions";
-import { namedFiles, onlyCreates, shownFiles, targetOf, tryMerge } from "./block-target";
-import { blocksIn } from "./text-reply";
+import { shownFiles, targetOf, tryMerge } from "./block-target";
+import { isNamed, onlyCreates } from "./named-files";
+import { type Block, blocksIn } from "./text-reply";
 
 interface FileEdit {
   path: string;
@@ -17,6 +18,10 @@ interface FileEdit {
   matched: string[];
   /** A block had this path above it. */
   isExplicit: boolean;
+  /** What its first block was labelled as. */
+  language: string;
+  /** The model only offered it, beside its answer. */
+  isOffered: boolean;
 }
 
 /** One call for each file that the reply's blocks change. In the answer to a question, a block is only an illustration. */
@@ -39,21 +44,28 @@ async function byFile(text: string, intent: Intent, context: ReadContext): Promi
     if (!path) continue;
     const merged = await tryMerge(path, block, intent, context);
     if (merged && isQuotation(path, (await context.read(path)) ?? "", merged.text, intent)) continue;
-    const edit = edits.get(path) ?? { path, blocks: [], matched: [], isExplicit: false };
     const matched = merged?.matched ?? [];
-    // Once a file has had its block, one with no path is an illustration, unless it goes on to other definitions,
-    // or the model is correcting itself.
-    const goesOn = matched.length > 0 && !matched.some((name) => edit.matched.includes(name));
-    if (edit.isExplicit && !block.path && !goesOn && !REPLY_WORDS.presentsChange.test(block.lead)) continue;
-    // What the model offers beside its answer is left out, unless the task names that file.
-    const isOwed = !edits.size || (!edits.has(path) && namedFiles(intent).some((name) => path.endsWith(name)));
-    if (!isOwed && REPLY_WORDS.offersAlternative.test(block.intro ?? "")) continue;
+    const earlier = edits.get(path);
+    if (earlier && onlyIllustrates(block, matched, earlier, context)) continue;
+    const isOffered = edits.size > 0 && block.isOffered === true;
+    const edit = earlier ?? { path, blocks: [], matched: [], isExplicit: false, language: block.language, isOffered };
     edit.blocks.push(block.code);
     edit.matched.push(...matched);
     edit.isExplicit ||= block.path !== undefined;
     edits.set(path, edit);
   }
   return [...edits.values()];
+}
+
+/** Whether a further block for a file is an example, its output or another way, and not the rest or a correction. */
+function onlyIllustrates(block: Block, matched: string[], earlier: FileEdit, { workspace }: ReadContext): boolean {
+  if (block.isOffered) return true;
+  if (block.path) return false;
+  const isNew = !existingFile(workspace, earlier.path);
+  if (isNew && block.language !== earlier.language) return true;
+  if (REPLY_WORDS.presentsChange.test(block.lead)) return false;
+  const goesOn = matched.length > 0 && !matched.some((name) => earlier.matched.includes(name));
+  return earlier.isExplicit ? !goesOn : isNew && !(block.language && languageOf(earlier.path));
 }
 
 /** The old code, perhaps with a comment that points at the bug. */
@@ -71,16 +83,19 @@ function isQuotation(path: string, before: string, after: string, { comments, to
   return old?.code === next?.code && (next?.comments ?? 0) > (old?.comments ?? 0);
 }
 
-/** Beside a change to the code: a new file that nothing asks for, or a new version of the tests that it must pass. */
+/** Beside a change to the code: an offer, a new file that nothing asks for, or a new version of the tests that it must pass. */
 function isUnasked(edit: FileEdit, edits: FileEdit[], intent: Intent, { workspace, events }: ReadContext): boolean {
   const exists = ({ path }: FileEdit): boolean => existingFile(workspace, path) !== undefined;
   // Asked for a new file, a model may also make up the contents of files that it knows only by name.
   if (onlyCreates(intent, workspace) && exists(edit) && !shownFiles(events).includes(edit.path)) return true;
-  const others = edits.filter((each) => each !== edit && exists(each) && !isTestFile(each.path));
-  if (!others.length || intent.demonstrates || namedFiles(intent).some((name) => edit.path.endsWith(name)))
+  // A task names CHANGELOG.md without its suffix.
+  const stem = stemOf(edit.path);
+  if (isNamed(edit.path, intent) || (/^[A-Z]+$/.test(stem) && intent.words.some((word) => word.toUpperCase() === stem)))
     return false;
-  if (!exists(edit))
-    return !intent.adds && !others.some(({ blocks }) => blocks.some((code) => code.includes(stemOf(edit.path))));
+  if (edit.isOffered) return true;
+  const others = edits.filter((each) => each !== edit && exists(each) && !isTestFile(each.path));
+  if (!others.length || intent.demonstrates) return false;
+  if (!exists(edit)) return !intent.adds && !others.some(({ blocks }) => blocks.some((code) => code.includes(stem)));
   const baseline = ofType(currentWork(events), "check").filter(({ isBaseline }) => isBaseline);
   return isTestFile(edit.path) && !intent.renames && !intent.adds && latestRun(baseline)?.outcome === "failed";
 }

@@ -1,5 +1,5 @@
 /** Decides which file a block is meant for, when the model gave a wrong path or none. */
-import { baseName, existingFile, referencesIn } from "../context/briefing/references";
+import { baseName, existingFile, importsIn, referencesIn } from "../context/briefing/references";
 import type { Intent } from "../context/intent";
 import { REPLY_WORDS, TASK_WORDS } from "../context/wording";
 import type { ChatEvent } from "../events";
@@ -9,6 +9,7 @@ import { languageOf, scan, suffixOf } from "../text/source";
 import { seenIn } from "../tools/files";
 import { unique } from "../util";
 import type { ReadContext } from "./actions";
+import { asksToAdd, looksLikeFile, namedFiles, withoutLeadingWords } from "./named-files";
 import type { Block } from "./text-reply";
 
 type Context = Pick<ReadContext, "events" | "workspace" | "read">;
@@ -38,37 +39,36 @@ export function shownFiles(events: readonly ChatEvent[]): string[] {
   ).slice(0, MOST_SHOWN);
 }
 
-/** The task is to make files that it names, and names none that exists. */
-export function onlyCreates(intent: Intent, workspace: Context["workspace"]): boolean {
-  const named = namedFiles(intent);
-  return intent.adds && named.length > 0 && !named.some((name) => existingFile(workspace, name));
-}
-
 /** Undefined for a block that is no edit: an example, a command, or code that could belong to several files. */
 export async function targetOf(block: Block, intent: Intent, context: Context): Promise<string | undefined> {
   const { workspace, events } = context;
-  const named = namedFiles(intent);
-  const written = block.path ?? block.lead.replace(/[:：]$/, "").trim();
+  const allShown = shownFiles(events);
+  // In "add cube() to shapes.py", the name stands for the src/shapes.py that the model was shown.
+  const inFull = (name: string): string =>
+    existingFile(workspace, name) || asksToAdd(name, intent) || TASK_WORDS.newFile.test(intent.text)
+      ? name
+      : (onlyOf(allShown.filter((file) => file.endsWith(`/${name}`))) ?? name);
+  const named = unique(namedFiles(intent).map(inFull));
+  const given = block.path ?? block.lead.replace(/[:：]$/, "").trim();
+  const written = existingFile(workspace, given) ? given : withoutLeadingWords(given);
   // A name with spaces counts as a path only if that file exists, or the task names it.
-  if (written && (existingFile(workspace, written) || named.includes(written))) return written;
+  if (existingFile(workspace, written) || namedFiles(intent).includes(written)) return inFull(written);
   // `math.pi` above a block of Python is a heading.
   const path =
     block.path && (!languageOf(`.${suffixFor(block)}`) || suits(block, block.path) || !suffixOf(block.path))
-      ? block.path
+      ? written
       : undefined;
-  // No list of verbs is complete, so the model's own reading of the task counts too.
-  const isTakenAsChange = REPLY_WORDS.presentsChange.test(block.lead) && !TASK_WORDS.onlySuggests.test(intent.text);
-  if (!path && intent.kind !== "change" && !isTakenAsChange) return undefined;
+  if (!path && intent.kind !== "change" && !isTakenAsChange(block, intent)) return undefined;
 
-  const shown = shownFiles(events).filter((file) => suits(block, file));
+  const shown = allShown.filter((file) => suits(block, file));
   const definers = await filterAsync(
     shown,
     async (file) => ((await tryMerge(file, block, intent, context))?.matched.length ?? 0) > 0,
   );
-  const onlyOf = (files: string[]): string | undefined => (files.length === 1 ? files[0] : undefined);
   const namesakes = (name: string): string[] =>
     [...shown, ...named].filter((file) => baseName(file) === baseName(name));
   if (path) {
+    if (definers.includes(inFull(path))) return inFull(path);
     // A path that leads nowhere was made up, unless the task is to make something new.
     const isSample = /^\/?path\//.test(path);
     if (intent.adds && !isSample && (!named.length || TASK_WORDS.newFile.test(intent.text))) return path;
@@ -86,9 +86,11 @@ export async function targetOf(block: Block, intent: Intent, context: Context): 
   return onlyOf(await filterAsync(candidates, (file) => couldBelong(file, block, intent, context)));
 }
 
-export function namedFiles({ text }: Intent): string[] {
-  return unique(referencesIn(text).map(({ written }) => written.replace(/^@/, "")));
-}
+const onlyOf = (files: string[]): string | undefined => (files.length === 1 ? files[0] : undefined);
+
+/** No list of verbs is complete, so the model's own reading of the task counts too. */
+const isTakenAsChange = ({ lead }: Block, { text }: Intent): boolean =>
+  REPLY_WORDS.presentsChange.test(lead) && !TASK_WORDS.withholds.test(text);
 
 const suffixFor = ({ language }: Block): string => SUFFIX_OF[language.toLowerCase()] ?? language.toLowerCase();
 
@@ -98,12 +100,20 @@ function suits(block: Block, path: string): boolean {
   const own = SUFFIX_OF[suffixOf(path)] ?? suffixOf(path);
   const family = languageOf(`.${suffix}`);
   if (family || languageOf(path)) return !suffix || family === languageOf(path);
-  return /^(|text|txt|plaintext|plain|ini|conf)$/.test(suffix) || suffix === own;
+  return /^(|text|txt|plaintext|plain|ini|conf)$/.test(suffix) || [own, baseName(path).toLowerCase()].includes(suffix);
 }
 
 /** With no definition in common, a block belongs to a file that the task names if it is more than an example of use. */
 async function couldBelong(path: string, block: Block, intent: Intent, context: Context): Promise<boolean> {
-  if (!existingFile(context.workspace, path)) return intent.adds && !block.code.includes(path);
+  // What imports a file is an example of its use, or its test.
+  if (
+    importsIn(path, block.code).some((meanings) =>
+      meanings.some((each) => each.replace(/^(\.\/)+|\/\.(?=\/)/g, "") === path),
+    )
+  )
+    return false;
+  if (!existingFile(context.workspace, path))
+    return (asksToAdd(path, intent) || (intent.adds && looksLikeFile(path))) && !block.code.includes(path);
   if (!(await tryMerge(path, block, intent, context))) return false;
   const language = languageOf(path);
   const statements = language ? outline(scan(block.code, language)) : [];

@@ -1,5 +1,6 @@
 /** Reads a reply in text actions: its blocks, its requests, and the point where it starts to invent their results. */
 
+import { REPLY_WORDS, sentencesOf } from "../context/wording";
 import type { Call, ToolSpec } from "../events";
 import { isTestCommand } from "../loop/check/find";
 import { type Fence, fencesIn } from "../text/fences";
@@ -12,8 +13,8 @@ export interface Block {
   path?: string;
   /** The line before it, which may mention a file in passing. */
   lead: string;
-  /** The last line of prose before it, which may stand above its path. */
-  intro?: string;
+  /** The prose before it presents it as another way, and not as the answer. */
+  isOffered?: boolean;
   end: number;
 }
 
@@ -63,7 +64,10 @@ export function blocksIn(text: string): Block[] {
     const isDiff = /^(diff|patch)$/.test(language) && !/\.(diff|patch)$/.test(outside ?? "");
     const code = isDiff && !/^@@/m.test(body) ? `@@\n${body.replace(/^(---|\+\+\+) .*\n/gm, "")}` : body;
     const path = outside ?? (isHeading ? inside : isDiff ? /^\+\+\+ (?:b\/)?(\S+)/m.exec(body)?.[1] : undefined);
-    const isCommand = SHELL.test(language) && !/\.(sh|bash|zsh|ps1|cmd|bat)$|(^|\/)\.?[\w-]+$/.test(path ?? "x.x");
+    const isCommand =
+      SHELL.test(language) &&
+      !code.startsWith("#!") &&
+      !/\.(sh|bash|zsh|ps1|cmd|bat)$|(^|\/)\.?[\w-]+$/.test(path ?? "x.x");
     if (
       fence.isClosed &&
       !isCommand &&
@@ -71,13 +75,12 @@ export function blocksIn(text: string): Block[] {
       (code.trim() || outside) &&
       (outside || !pathOnLine(code.trim().replace(/^\.\w+$/, "")))
     ) {
-      const intro = between.split("\n").findLast((line) => /^(?!```)\S/.test(line) && !pathOnLine(line));
       const block = {
         code,
         language: PATH.test(language) || isDiff ? "" : language,
         path,
         lead,
-        intro,
+        isOffered: endsInOffer(between),
         end: fence.end,
       };
       blocks.push(...(isHeading ? splitAtPaths(block) : [block]));
@@ -85,6 +88,20 @@ export function blocksIn(text: string): Block[] {
     previous = fence;
   }
   return blocks;
+}
+
+/** The offer may stand above the path, and above a line such as "Here is the code:". */
+function endsInOffer(prose: string): boolean {
+  const lines = prose.split("\n").filter((line) => /^(?!```)\S/.test(line) && !pathOnLine(line));
+  return sentencesOf(lines.slice(-2).join("\n"))
+    .slice(-2)
+    .some((sentence) => REPLY_WORDS.offersAlternative.test(sentence));
+}
+
+/** The path of a last block that the reply never closed. It is not applied, since its end may be missing. */
+export function unclosedPath(text: string): string | undefined {
+  const last = blocksIn(`${text}\n\`\`\``).at(-1);
+  return last && last.end > text.length ? last.path : undefined;
 }
 
 /** A model that puts the path inside the fence may put several files there. */

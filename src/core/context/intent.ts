@@ -51,13 +51,14 @@ export function readIntent(whole: string): Intent {
 }
 
 function kindOf(sentences: string[]): Intent["kind"] {
-  const { orders, requests, asks, pleads, complains, forbidsChanges } = TASK_WORDS;
+  const { orders, requests, asks, polite, pleads, complains, forbidsChanges, suggests, withholds } = TASK_WORDS;
   const says = (pattern: Pattern): boolean => sentences.some((sentence) => pattern.test(sentence));
-  if (says(forbidsChanges)) return "question";
+  if (says(forbidsChanges) || (says(suggests) && says(withholds))) return "question";
   if (says(requests) || sentences.some((sentence) => orders.test(sentence) && !/[?？]$/.test(sentence)))
     return "change";
   if (says(complains) && says(pleads)) return "change";
-  return says(asks) ? "question" : says(complains) ? "change" : "unclear";
+  if (sentences.some((sentence) => asks.test(polite.exec(sentence)?.[1] ?? sentence))) return "question";
+  return says(complains) ? "change" : says(suggests) ? "question" : "unclear";
 }
 
 function wordsToRemove(sentence: string): string[] {

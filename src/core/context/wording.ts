@@ -24,6 +24,9 @@ const EN_PROSE = String.raw`(?:an? |the |some )?(?:\w+ )?(?:overview|summary|lis
 const EN_VERB = String.raw`(?!(?:give|write|make|create|get) ${EN_PROSE})(?:${EN_CHANGE})\b(?![(.]\S|\(|:| (?:nothing|me|us|sense)\b)`;
 const EN_ASKS =
   "what|which|why|how|where|when|who|whether|explain|describe|summari[sz]e|tell me|show me|give me|walk me";
+/** "When r is negative…" states a condition, and "when is it called" asks. */
+const EN_CONDITION = String.raw`when (?!(?:is|are|was|were|do|does|did|should|will|would|can|to)\b)`;
+const EN_LOOKS = "check|see|look|take a look|have a look|read|spot|confirm|verify|help|show|say|think|guess|analy[sz]e";
 const RU_CHANGE =
   "(?:исправ|поправ|добав|встав|обнов|постав)(?:ь|ьте|ить)|(?:почин|измен|удал|замен|перепиш|напиш|допиш|убер|перенес|вынес|перевед|установ|увелич|уменьш|устран)(?:и|ите|ить|ь|ьте)|(?:созда|сдела|переимену|реализу|поменя|передела|отредактиру)й(?:те)?|создать|сделать|переименовать|реализовать|поменять|написать|убрать";
 const RU_ASKS =
@@ -33,6 +36,10 @@ const RU_FUTURE = word(
 );
 const JA_CHANGE =
   "修正|追加|追記|変更|削除|作成|実装|置換|更新|改名|リネーム|リファクタリング|リファクタ|設定|対応|移動|翻訳|解消|解決";
+
+const EN_A_FILE = "(?: (?:an?|the|new|empty|file|script|module|called|named))* <file>";
+const RU_A_FILE = "(?: (?:новый|файл|модуль|скрипт))* <file>";
+const JA_A_FILE = "<file> ?(?:という.{0,8})?を(?:新規|新しく)?";
 
 export const TASK_WORDS = {
   /** Tried on one sentence at a time, as are the next four. */
@@ -45,17 +52,20 @@ export const TASK_WORDS = {
   ),
   /** These ask for a change even in a sentence that ends in a question mark. */
   requests: anyOf(
-    String.raw`\b(?:can|could|would|will) (?:you|we)(?: please| just| also)? ${EN_VERB}|^(?:can|could) .* instead\b`,
-    String.raw`\b(?:and|then) (?:${EN_CHANGE}) (?:it|them|that|this)\b`,
+    String.raw`\b(?:can|could|would|will) (?:you|we(?!.*\bsafely\b))(?: please| just| also)? ${EN_VERB}|^(?:can|could) .* instead\b`,
+    // In "why does it take r and return it?", both verbs belong to the question.
+    String.raw`(?<!^(?:why|how|when|where) (?:do|does|did|would|should|can)\b[^,]*)\b(?:and|then) (?:${EN_CHANGE}) (?:it|them|that|this)\b`,
     `${word("можешь|можете|не мог(?:ли)? бы")}.*${word(RU_CHANGE)}|${word(`и (?:${RU_CHANGE})`)}(?![^?]*\\?)`,
     `(?:(?:${JA_CHANGE})を?し|直し|消し|作っ|書い|変え|にし)て(?:ください|下さい|くれ|もらえ|いただけ)`,
   ),
   asks: anyOf(
-    String.raw`[?？]\s*$|^(?:please )?(?:${EN_ASKS}|list|find|compare|review|is|are|does)\b|\b(?:tell me|explain)\b`,
+    String.raw`[?？]\s*$|^(?!${EN_CONDITION})(?:please )?(?:${EN_ASKS}|list|find|compare|review|is|are|does)\b|\b(?:tell me|explain)\b`,
     String.raw`\b(?:give|write|make|create) ${EN_PROSE}`,
-    `^${word(`${RU_ASKS}|найди|перечисли`)}(?!-)|${word("объясни|расскажи|скажи")}`,
-    "教えて|説明して|要約して|知りたい|(?:です|ます|でしょう|の)か。?$|とは|なぜ|どうして",
+    `^(?!когда.*,)${word(`${RU_ASKS}|найди|перечисли`)}(?!-)|${word("объясни|расскажи|скажи")}`,
+    "教えて|(?:説明|解説|要約|レビュー)して|知りたい|(?:です|ます|でしょう|の)か。?$|とは|なぜ|どうして",
   ),
+  /** A polite order, whose question mark asks nothing. The group holds the order itself. */
+  polite: anyOf(String.raw`^(?:can|could|would|will) you (?:please )?(?!please|${EN_LOOKS})(.*)\?$`),
   /** After a complaint, "can you take a look?" asks for a fix. */
   pleads: anyOf(
     String.raw`\b(?:can|could|would) you (?:please )?(?:(?:take|have) a look|help|look into)\b`,
@@ -63,9 +73,9 @@ export const TASK_WORDS = {
     word("(?:можешь|можете) (?:посмотреть|глянуть|помочь)"),
   ),
   forbidsChanges: anyOf(
-    String.raw`\b(?:(?:don['’]t|do not) (?:change|edit|modify|touch) (?:anything|any files?)|without changing anything)\b(?! else| other| but| except| outside| in )`,
-    "何も(?:変更|変え)(?:しない|ない|せず|ず)",
-    word("ничего не (?:меняй|изменяй|трогай)(?:те)?"),
+    String.raw`\b(?:(?:don['’]t|do not) (?:change|edit|modify|touch) (?:anything|any files?)|without changing anything)\b(?! (?:else|other|but|except|outside|in|about|apart|besides|beyond|unrelated|that)\b)`,
+    "(?<!(?:他|ほか|以外)に?は?、?)何も(?:変更|変え)(?:しない|ない|せず|ず)",
+    `(?<!больше |остального )${word("ничего не (?:меняй|изменяй|трогай)(?:те)?")}(?!,? (?:кроме|больше|лишнего))`,
   ),
   /** A complaint asks for a change without saying so. */
   complains: anyOf(
@@ -89,11 +99,16 @@ export const TASK_WORDS = {
     "失敗|落ち|通|パス|成功|実行|テストを(?:直|修正)",
     word("(?:пада|упа|проход|прош|пройд|слома|запус|зел[её]н|красн|почин|исправ)\\p{L}*"),
   ),
-  /** The user wants to see code, and not to have it applied. */
-  onlySuggests: anyOf(
-    String.raw`\b(?:suggest|propose|recommend|sketch|(?:don['’]t|do not|without) (?:apply|edit|chang|modif|touch))`,
-    "提案|案を|(?:適用|編集|変更)(?:しない|せず)",
-    "предлож|посовету|не (?:применя|меня|трога|редактиру)",
+  suggests: anyOf(
+    String.raw`(?:^|, |\b(?:please|just|only|and|you) )(?:suggest|propose|recommend|sketch)\b`,
+    "提案(?:だけ)?して|案(?:だけ)?を(?:出|見せ|示|考え|くださ)",
+    word("(?:предложи|посоветуй)(?:те)?"),
+  ),
+  /** Alone, this may spare only a part: "fix the test, and don't change the code". */
+  withholds: anyOf(
+    String.raw`\b(?:don['’]t|do not|without) (?:apply|edit|chang|modif|touch)`,
+    "(?:適用|編集|変更)は?(?:しない|せず)",
+    "не (?:применя|меня|изменя|трога|редактиру)",
   ),
   plans: anyOf(
     String.raw`\b(?:plan|checklist|to-?do list|propose|how (?:would|should) (?:you|we|i))\b`,
@@ -132,6 +147,18 @@ export const TASK_WORDS = {
     "(?:新しい|別の?)(?:ファイル|モジュール)",
     word("(?:нов|отдельн)\\p{L}+ (?:файл|модул)\\p{L}*"),
   ),
+  /** Tried on a task in which one file's name has been replaced by `<file>`, as is the next. */
+  addsFile: anyOf(
+    String.raw`\b(?:create|add|write|new)${EN_A_FILE}`,
+    `${word("(?:созда|добав|напиш)\\p{L}*")}${RU_A_FILE}`,
+    `${JA_A_FILE}(?:作成|作っ|作り|追加)`,
+  ),
+  /** Leaves no doubt, unlike "add .env to .gitignore" and "create a .env loader". */
+  createsFile: anyOf(
+    String.raw`(?<!n['’]t |not |never )\bcreate${EN_A_FILE}(?: file)?(?:$|[\n.,:;]| (?:that|which|with|for|in|at|and|to|\w+ing)\b)`,
+    `(?<!не )${word("созда(?:й|йте|ть)")}${RU_A_FILE}`,
+    `${JA_A_FILE}(?:作成し(?!な)|作っ|作り)`,
+  ),
   overloads: anyOf("overload", "オーバーロード", "перегру"),
   comments: anyOf(
     String.raw`comment|docstring|jsdoc|\bdocument|\btypo|\bheader\b`,
@@ -140,8 +167,8 @@ export const TASK_WORDS = {
   ),
   demonstrates: anyOf(
     String.raw`\b(?:print|example|demo|main|(?:add|write) (?:\w+ )?tests?|call it)\b`,
-    "出力|表示|使用例|テストを(?:追加|書)",
-    "вывед|вывод|пример",
+    "出力|表示|使用例|テスト[をも](?:追加|書|作)",
+    String.raw`вывед|вывод|пример|(?:напиш|добав)\p{L}* (?:\S+ ){0,2}тест`,
   ),
 };
 
@@ -166,8 +193,9 @@ export const REPLY_WORDS = {
     "(?:修正|変更|更新)(?:後|版|した)",
     word("(?:исправл|обновл|измен)[её]нн\\p{L}+"),
   ),
+  /** Tried on each of the last sentences before a block. */
   offersAlternative: anyOf(
-    String.raw`^(?:alternatively|optionally|or|(?:however, )?if you(?: also)? (?:want|prefer|would like))\b`,
+    String.raw`^(?:alternatively|optionally|or|(?:however, )?if you(?: also)? (?:want|prefer|would like)|(?:you|this|it) (?:can|could) also)\b`,
     "^(?:または|あるいは|必要(?:なら|であれば))",
     `^${word("или|либо|если (?:вы )?(?:хотите|хочешь)")}`,
   ),

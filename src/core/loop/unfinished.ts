@@ -1,9 +1,9 @@
 /** Notices a reply that reads like an answer and is none. */
 
 import { editsIn } from "../actions/block-edits";
-import { onlyCreates } from "../actions/block-target";
 import { actionsOf } from "../actions/index";
-import { blocksIn } from "../actions/text-reply";
+import { onlyCreates, stillMissing } from "../actions/named-files";
+import { blocksIn, unclosedPath } from "../actions/text-reply";
 import { readContext } from "../ask/reply";
 import { ProjectFiles } from "../context/briefing/project-files";
 import { currentWork, type Intent, intentOf } from "../context/intent";
@@ -50,14 +50,25 @@ export async function leftUndone(task: Task, answer: string): Promise<Undone | u
   if (endsInProse && !madeCalls && !explains && announces(last, intent.kind === "change" && !hasEdits))
     return { note: "You announced a step and did not take it." };
   if (intent.kind === "question") return undefined;
+  const inText = actionsOf(events).kind === "text";
+  const unclosed = inText && unclosedPath(answer);
+  if (unclosed)
+    return {
+      note: `Your block for ${unclosed} has no closing fence, so it was not written.`,
+      warning: t("The model did not finish its code block for {0}, so it was not written.", unclosed),
+    };
   const onlyPlans = !madeCalls && !hasEdits && !results.some(({ blocked }) => blocked) && !/[?？]$/.test(last);
   if (onlyPlans && !intent.asksForPlan && lastOfType(events, "reply")?.plan?.every(({ isDone }) => !isDone))
     return { note: "You wrote a plan and took none of its steps." };
-  if (hasEdits) return intent.renames ? oldNameLeft(task, intent, work) : undefined;
+  if (hasEdits && intent.renames) return oldNameLeft(task, intent, work);
 
   const checks = new Set(ofType(work, "call").flatMap(({ by, call }) => (by === "verify" ? call.id : [])));
   const own = results.filter((result) => !checks.has(result.callId) && !isTestRun(work, result));
-  if (await mayHaveChanged(task, own)) return undefined;
+  const wasRefused = results.some(({ blocked }) => blocked);
+  const missing = inText && !wasRefused ? stillMissing(intent, task.workspace, editedIn(work)).join(", ") : "";
+  if ((hasEdits && !missing) || (await mayHaveChanged(task, own))) return undefined;
+  const notCreated = { note: `Not created yet: ${missing}.`, warning: t("Not created: {0}", missing) };
+  if (hasEdits) return notCreated;
   const followsEdits = intent.kind === "unclear" && editedIn(events).length > 0;
   const { claims, disclaims } = REPLY_WORDS;
   if (!followsEdits && sentences.some((sentence) => claims.test(sentence) && !disclaims.test(sentence)))
@@ -67,7 +78,7 @@ export async function leftUndone(task: Task, answer: string): Promise<Undone | u
     };
   // A question hands the next step to the user.
   if (/[?？]$/.test(last) || disclaims.test(prose)) return undefined;
-  const wasRefused = results.some(({ blocked }) => blocked);
+  if (missing && fences.length > 0) return notCreated;
   const showsEdit =
     intent.kind === "change" && !wasRefused && fences.length > 0 && (await hasEdit(task, intent, answer, madeCalls));
   return showsEdit
@@ -88,7 +99,7 @@ function isTestRun(work: readonly ChatEvent[], result: ChatEvent): boolean {
 
 /**
  * With tools, a block counts only if it would change a file: else it may be an illustration. In text, any block was
- * meant to, even one marked as a shell's while the file that was asked for is missing.
+ * meant to, even one marked as a shell's while the task is only about new files.
  */
 async function hasEdit(task: Task, intent: Intent, answer: string, madeCalls: boolean): Promise<boolean> {
   if (madeCalls) return false;

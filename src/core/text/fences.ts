@@ -36,6 +36,12 @@ const HOLDS_BLOCKS = /^(|md|mdx|markdown|text|txt)$/i;
 /** Code may hold a path and a block inside a string of several lines, such as a prompt. */
 const endsInString = (code: string): boolean => ['"""', "'''"].some((quotes) => code.split(quotes).length % 2 === 0);
 
+/** In Markdown, a bare fence opens a block if it follows a gap, a heading or a colon, and text follows at once. */
+function opensBareBlock({ fence, marks, nested }: Open, next = "\n"): boolean {
+  const isInProse = !nested && marks.length === 3 && /^(md|mdx|markdown)\b/i.test(fence.info);
+  return isInProse && next !== "\n" && /(\n|[:：]|\n#+ .*)\n$/.test(fence.body.slice(-300));
+}
+
 /** With `endsAtPath`, a block of code that lacks its closing fence ends where the next file's path and fence begin. */
 function readFences(text: string, endsAtPath: boolean): Fence[] {
   const fences: Fence[] = [];
@@ -65,8 +71,8 @@ function readFences(text: string, endsAtPath: boolean): Fence[] {
       open = begin();
       continue;
     }
-    // Models put a Markdown file that holds blocks into a fence of the same length. Those blocks name their language.
-    if (couldClose && /^\w+\s*$/.test(info)) open.nested++;
+    // Models put a Markdown file that holds blocks into a fence of the same length. Most of those name their language.
+    if (couldClose && (/^\w+\s*$/.test(info) || opensBareBlock(open, text[index + line.length]))) open.nested++;
     else if (couldClose && open.nested-- === 0) {
       Object.assign(open.fence, { end: index + line.trimEnd().length, isClosed: true });
       open = undefined;

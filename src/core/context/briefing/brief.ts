@@ -1,6 +1,7 @@
 /** Records a task's briefing: the files that it points at and, where it matters, how the check fails. */
-import { onlyCreates } from "../../actions/block-target";
+
 import { actionsOf } from "../../actions/index";
+import { onlyCreates } from "../../actions/named-files";
 import { windowOf } from "../../ask/window";
 import { prepare } from "../../call/prepare";
 import { type Attachment, type ChatEvent, currentTask, lastOfType } from "../../events";

@@ -1,0 +1,51 @@
+/** Which files a task speaks of, and which of them it asks to have made. */
+import { baseName, existingFile, referencesIn } from "../context/briefing/references";
+import type { Intent } from "../context/intent";
+import { type Pattern, TASK_WORDS } from "../context/wording";
+import type { Workspace } from "../ports";
+import { languageOf } from "../text/source";
+import { escapeRegExp, unique } from "../util";
+
+const LIBRARY = /^(?:node|vue|next|nuxt|react|express|chart|d3|three)\.js$/i;
+const NOT_CODE =
+  /(?:^|\/)(?:\.[\w.-]+|[^./]+)$|\.(?:md|rst|txt|json|ya?ml|toml|ini|cfg|conf|xml|html|csv|sql|vue|ps1)$/i;
+
+/** Japanese puts no space before a name, so `修正後のshapes.py` reads as one word. */
+export const withoutLeadingWords = (name: string): string =>
+  name.replace(/^[^/]*\p{Script=Hiragana}(?=[A-Za-z][\w./-]*$)/u, "");
+
+export function namedFiles({ text }: Intent): string[] {
+  return unique(referencesIn(text).map(({ written }) => withoutLeadingWords(written.replace(/^@/, ""))));
+}
+
+export const isNamed = (path: string, intent: Intent): boolean =>
+  namedFiles(intent).some((name) => path.endsWith(name));
+
+/** `console.log` and `Node.js` have the form of a file's name too. */
+export const looksLikeFile = (name: string): boolean =>
+  !LIBRARY.test(name) && (languageOf(name) !== undefined || NOT_CODE.test(name));
+
+function saysOf(name: string, pattern: Pattern, { text }: Intent): boolean {
+  const mention = new RegExp(`[\`"'«「@]?${escapeRegExp(name)}[\`"'»」]?`, "g");
+  return !LIBRARY.test(name) && pattern.test(text.replace(mention, "<file>"));
+}
+
+/** The name is what the task adds, and not the place that it adds to. */
+export const asksToAdd = (name: string, intent: Intent): boolean => saysOf(name, TASK_WORDS.addsFile, intent);
+
+/** The task is to make files that it names, and names none that exists. */
+export function onlyCreates(intent: Intent, workspace: Workspace): boolean {
+  const named = namedFiles(intent);
+  return intent.adds && named.length > 0 && !named.some((name) => existingFile(workspace, name));
+}
+
+/** The files that the task asks to have made, and that neither exist nor were written in another folder. */
+export function stillMissing(intent: Intent, workspace: Workspace, edited: readonly string[]): string[] {
+  return namedFiles(intent).filter(
+    (name) =>
+      looksLikeFile(name) &&
+      saysOf(name, TASK_WORDS.createsFile, intent) &&
+      !existingFile(workspace, name) &&
+      !edited.some((path) => baseName(path).toLowerCase().includes(baseName(name).toLowerCase())),
+  );
+}

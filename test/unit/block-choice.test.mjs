@@ -1,0 +1,126 @@
+import { describe, expect, test } from "vitest";
+import { block, diskWorld } from "./disk-world.mjs";
+
+const SHAPES = "def circle(r):\n    return r\n\n\ndef square(s):\n    return s * s\n";
+const CIRCLE = "def circle(r):\n    return r * r\n";
+const FIXED = SHAPES.replace("return r", "return r * r");
+const CUBE = "def cube(s):\n    return s ** 3\n";
+const TEST = "from shapes import circle\n\ndef test_circle():\n    assert circle(2) == 4\n";
+const py = (lead, code) => block(lead, code, "python");
+const FIX = py("shapes.py", CIRCLE);
+
+/** Returns the task's world, and the text of each file that it wrote. */
+async function play(task, script, files = { "shapes.py": SHAPES }) {
+  const w = diskWorld({ files, script, settings: { actions: "text" } });
+  const { status, requests, report } = await w.run(task);
+  expect(status).toBe("done");
+  return { w, requests, written: Object.fromEntries(report.edited.map((path) => [path, w.disk.read(path)])) };
+}
+
+describe("the file that a block goes to", { timeout: 30_000 }, () => {
+  test.each([
+    ["Add a cube() function to shapes.py.", py("shapes.py", CUBE)],
+    ["Add a cube() function to shapes.py.", py("Here it is:", CUBE)],
+    ["Add a cube() function next to square().", py("shapes.py", `${SHAPES}\n\n${CUBE}`)],
+    ["cube関数をshapes.pyに追加してください。", py("以下のコードです:", CUBE)],
+    ["cube関数を追加してください。", py("修正後のshapes.py:", `${SHAPES}\n\n${CUBE}`)],
+  ])("is the shown one of that name: %s %j", async (task, reply) => {
+    const { written, requests } = await play(task, [reply], { "src/shapes.py": SHAPES });
+    expect([written, requests]).toEqual([{ "src/shapes.py": `${SHAPES}\n\n${CUBE}` }, 1]);
+  });
+
+  test.each([
+    ["Add a shapes.py with a cube() like square().", "shapes.py", py("shapes.py", CUBE), CUBE],
+    [
+      "Create a script build.sh that runs make.",
+      "build.sh",
+      block("Here:", "#!/bin/sh\nmake\n", "bash"),
+      "#!/bin/sh\nmake\n",
+    ],
+    ["Create a Dockerfile.", "Dockerfile", block("Here it is:", "FROM python\n", "dockerfile"), "FROM python\n"],
+    ["Write cube.py, which cubes.", "cube.py", py("Here it is:", CUBE), CUBE],
+  ])("is new: %s", async (task, path, reply, text) => {
+    const { written, requests } = await play(task, [reply], { "src/shapes.py": SHAPES });
+    expect([written, requests]).toEqual([{ [path]: text }, 1]);
+  });
+
+  test.each(["Add a start() that runs with Node.js.", "Add a start() that wraps console.log."])(
+    "is no dotted word of the task: %s",
+    async (task) => {
+      expect((await play(task, [block("Here it is:", "function start() {}\n")])).written).toEqual({});
+    },
+  );
+});
+
+describe("further blocks", { timeout: 30_000 }, () => {
+  const OTHER = "def circle(r):\n    return 6 * r\n";
+
+  test.each([
+    py("You can test the updated function like this:", TEST),
+    py("This can also be modified to give the circumference:", OTHER),
+    `If you want the circumference, change it.\n\n${py("Here is the modified version:", OTHER)}`,
+    `**Alternatively**, multiply:\n\n${py("shapes.py", OTHER)}`,
+  ])("leave the fix alone: %j", async (more) => {
+    expect((await play("Fix circle() in shapes.py.", [`${FIX}\n${more}`])).written).toEqual({ "shapes.py": FIXED });
+  });
+
+  test("that are only offered are named to the user", async () => {
+    const { w, written } = await play("Fix circle().", [`${FIX}\nIf you want a cube:\n\n${py("cube.py", CUBE)}`]);
+    expect([written, w.results().join()]).toEqual([
+      { "shapes.py": FIXED },
+      expect.stringContaining("not written: cube.py"),
+    ]);
+  });
+
+  test("that use a new file, or show its output, stay out of it", async () => {
+    const examples = [py("Use it so:", "from cube import cube\nprint(cube(2))\n"), block("This prints:", "8\n")];
+    const { written } = await play("Create cube.py with a cube().", [
+      [py("Here it is:", CUBE), ...examples].join("\n"),
+    ]);
+    expect(written).toEqual({ "cube.py": CUBE });
+  });
+
+  test.each([
+    ["Исправь circle() и напиши тест.", "test_shapes.py", TEST],
+    ["circle() を修正して、テストも書いてください。", "test_shapes.py", TEST],
+    ["Fix circle() and write a changelog entry.", "CHANGELOG.md", "- Fixed\n"],
+  ])("are written when asked for: %s", async (task, path, text) => {
+    expect((await play(task, [`${FIX}\n${block(path, text)}`])).written).toEqual({ "shapes.py": FIXED, [path]: text });
+  });
+
+  test("inside a Markdown file do not end it, though they name no language", async () => {
+    const text = "# A\n\n## Install\n\n```\nnpm i\n```\n\nRun:\n```\nnpm start\n```\n\nThat is all.\n";
+    const { written } = await play("Create README.md.", [`${block("README.md", text, "markdown")}\nIt has two steps.`]);
+    expect(written).toEqual({ "README.md": text });
+  });
+});
+
+describe("a reply goes back", { timeout: 30_000 }, () => {
+  test("when its last block is never closed", async () => {
+    const { w, written } = await play("Fix circle().", [FIX.slice(0, -3), FIX]);
+    expect([w.sent(1), written]).toEqual([
+      expect.stringContaining("shapes.py has no closing fence"),
+      { "shapes.py": FIXED },
+    ]);
+  });
+
+  test.each([
+    "Create `cube.py` with a cube(), and fix shapes.py.",
+    "cube.py を作成して、shapes.py を直してください。",
+    "Создай файл cube.py и исправь shapes.py.",
+  ])("while a file that was asked for is missing: %s", async (task) => {
+    const { w, written } = await play(task, [FIX, py("cube.py", CUBE)]);
+    expect([w.sent(1), written]).toEqual([
+      expect.stringContaining("Not created yet: cube.py"),
+      { "shapes.py": FIXED, "cube.py": CUBE },
+    ]);
+  });
+
+  test.each([
+    "Fix circle(), and add .env to the ignored names.",
+    "Fix circle(), and create a .env loader.",
+    "Fix circle(). Do not create cube.py.",
+  ])("but not for a name that is only mentioned: %s", async (task) => {
+    expect(await play(task, [FIX])).toMatchObject({ requests: 1, written: { "shapes.py": FIXED } });
+  });
+});
