@@ -8,6 +8,7 @@ import { scratchFolder } from "../scripts/lib/scratch.mjs";
 export const PARTS = {
   briefing: { file: "src/core/context/briefing/brief.ts", expression: "attachments.length" },
   retries: { file: "src/core/loop/finish.ts", expression: "(await returnFailure(task, run, attempt))" },
+  "take-back": { file: "src/core/loop/attempt.ts", expression: "isSmall(await model.traits())" },
   "stall-watch": { file: "src/core/loop/loop.ts", expression: "await stall.check()" },
 };
 
