@@ -21,7 +21,7 @@ test("the card says what it leaves out, and reverts one file", async ({
   await chat.shows("Changed, but ignored, so Revert cannot restore: dist");
   await chat.button("… and 2 more").click();
   await chat.button("Revert f9").click();
-  await answerDialog("Revert");
+  expect((await answerDialog("Revert")).match(/f9/g)).toHaveLength(1);
   await chat.shows("reverted");
   expect([files.exists("f8"), files.exists("f9")]).toEqual([true, false]);
   await chat.button("Revert this task").click();

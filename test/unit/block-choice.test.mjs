@@ -38,6 +38,14 @@ describe("the file that a block goes to", { timeout: 30_000 }, () => {
       "#!/bin/sh\nmake\n",
     ],
     ["Create a Dockerfile.", "Dockerfile", block("Here it is:", "FROM python\n", "dockerfile"), "FROM python\n"],
+    ["Add a users model in a.prisma.", "a.prisma", block("Here:", "model User {}\n", "prisma"), "model User {}\n"],
+    [
+      "Create cube.py.",
+      "cube.py",
+      `${py("cube.py", CUBE.replace("3", "2"))}\n${block("Corrected:", CUBE, "py")}`,
+      CUBE,
+    ],
+    ["Create A.md.", "A.md", `${block("A.md", "# A\n\n", "markdown")}\nIt has a heading.`, "# A\n\n"],
     ["Write cube.py, which cubes.", "cube.py", py("Here it is:", CUBE), CUBE],
   ])("is new: %s", async (task, path, reply, text) => {
     const { written, requests } = await play(task, [reply], { "src/shapes.py": SHAPES });
@@ -70,6 +78,13 @@ describe("further blocks", { timeout: 30_000 }, () => {
       { "shapes.py": FIXED },
       expect.stringContaining("not written: cube.py"),
     ]);
+  });
+
+  test("are no offer for following a remark", async () => {
+    const square = py("shapes.py", "def square(s):\n    return s**2\n");
+    const reply = `${FIX}\nIf you want floats, it takes them.\nNext, square():\n${square}`;
+    const { written } = await play("Fix circle() and square().", [reply]);
+    expect(written).toEqual({ "shapes.py": FIXED.replace("s * s", "s**2") });
   });
 
   test("that use a new file, or show its output, stay out of it", async () => {
@@ -114,6 +129,11 @@ describe("a reply goes back", { timeout: 30_000 }, () => {
       expect.stringContaining("Not created yet: cube.py"),
       { "shapes.py": FIXED, "cube.py": CUBE },
     ]);
+  });
+
+  test("but not for a file that the new code creates", async () => {
+    const reply = py("shapes.py", 'def circle(r):\n    open("out.json", "w").write(str(r))\n');
+    expect((await play("Make circle() create out.json with the radius.", [reply])).requests).toBe(1);
   });
 
   test.each([

@@ -18,8 +18,6 @@ interface FileEdit {
   matched: string[];
   /** A block had this path above it. */
   isExplicit: boolean;
-  /** What its first block was labelled as. */
-  language: string;
   /** The model only offered it, beside its answer. */
   isOffered: boolean;
 }
@@ -48,7 +46,7 @@ async function byFile(text: string, intent: Intent, context: ReadContext): Promi
     const earlier = edits.get(path);
     if (earlier && onlyIllustrates(block, matched, earlier, context)) continue;
     const isOffered = edits.size > 0 && block.isOffered === true;
-    const edit = earlier ?? { path, blocks: [], matched: [], isExplicit: false, language: block.language, isOffered };
+    const edit = earlier ?? { path, blocks: [], matched: [], isExplicit: false, isOffered };
     edit.blocks.push(block.code);
     edit.matched.push(...matched);
     edit.isExplicit ||= block.path !== undefined;
@@ -61,11 +59,11 @@ async function byFile(text: string, intent: Intent, context: ReadContext): Promi
 function onlyIllustrates(block: Block, matched: string[], earlier: FileEdit, { workspace }: ReadContext): boolean {
   if (block.isOffered) return true;
   if (block.path) return false;
-  const isNew = !existingFile(workspace, earlier.path);
-  if (isNew && block.language !== earlier.language) return true;
   if (REPLY_WORDS.presentsChange.test(block.lead)) return false;
   const goesOn = matched.length > 0 && !matched.some((name) => earlier.matched.includes(name));
-  return earlier.isExplicit ? !goesOn : isNew && !(block.language && languageOf(earlier.path));
+  if (earlier.isExplicit) return !goesOn;
+  // Nearly anything could belong to a new file, so it continues only in a block that is marked as its language.
+  return !existingFile(workspace, earlier.path) && !(block.language && languageOf(earlier.path));
 }
 
 /** The old code, perhaps with a comment that points at the bug. */

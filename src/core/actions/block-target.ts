@@ -113,7 +113,9 @@ async function couldBelong(path: string, block: Block, intent: Intent, context: 
   )
     return false;
   if (!existingFile(context.workspace, path))
-    return (asksToAdd(path, intent) || (intent.adds && looksLikeFile(path))) && !block.code.includes(path);
+    return (
+      (asksToAdd(path, intent) || (intent.adds && looksLikeFile(path, block.language))) && !block.code.includes(path)
+    );
   if (!(await tryMerge(path, block, intent, context))) return false;
   const language = languageOf(path);
   const statements = language ? outline(scan(block.code, language)) : [];

@@ -8,7 +8,7 @@ import { escapeRegExp, unique } from "../util";
 
 const LIBRARY = /^(?:node|vue|next|nuxt|react|express|chart|d3|three)\.js$/i;
 const NOT_CODE =
-  /(?:^|\/)(?:\.[\w.-]+|[^./]+)$|\.(?:md|rst|txt|json|ya?ml|toml|ini|cfg|conf|xml|html|csv|sql|vue|ps1)$/i;
+  /(?:^|\/)(?:\.[\w.-]+|[^./]+)$|\.(?:md|rst|txt|json|ya?ml|toml|ini|cfg|conf|xml|html?|csv|sql|vue|ps1)$/i;
 
 /** Japanese puts no space before a name, so `修正後のshapes.py` reads as one word. */
 export const withoutLeadingWords = (name: string): string =>
@@ -21,9 +21,9 @@ export function namedFiles({ text }: Intent): string[] {
 export const isNamed = (path: string, intent: Intent): boolean =>
   namedFiles(intent).some((name) => path.endsWith(name));
 
-/** `console.log` and `Node.js` have the form of a file's name too. */
-export const looksLikeFile = (name: string): boolean =>
-  !LIBRARY.test(name) && (languageOf(name) !== undefined || NOT_CODE.test(name));
+/** `console.log` and `Node.js` have the form of a file's name too. A block's `language` can vouch for a rare suffix. */
+export const looksLikeFile = (name: string, language = ""): boolean =>
+  !LIBRARY.test(name) && (languageOf(name) !== undefined || NOT_CODE.test(name) || name.endsWith(`.${language}`));
 
 function saysOf(name: string, pattern: Pattern, { text }: Intent): boolean {
   const mention = new RegExp(`[\`"'«「@]?${escapeRegExp(name)}[\`"'»」]?`, "g");
@@ -39,13 +39,20 @@ export function onlyCreates(intent: Intent, workspace: Workspace): boolean {
   return intent.adds && named.length > 0 && !named.some((name) => existingFile(workspace, name));
 }
 
-/** The files that the task asks to have made, and that neither exist nor were written in another folder. */
-export function stillMissing(intent: Intent, workspace: Workspace, edited: readonly string[]): string[] {
+/** The files that the task asks to have made, and that do not exist. */
+export function stillMissing(
+  intent: Intent,
+  workspace: Workspace,
+  edits: readonly { path: string; diff: string }[],
+): string[] {
+  // It may have gone into another folder, or be a file that the new code creates when it runs.
+  const isSeenTo = (name: string): boolean =>
+    edits.some(({ path, diff }) => `${path}\n${diff}`.toLowerCase().includes(baseName(name).toLowerCase()));
   return namedFiles(intent).filter(
     (name) =>
       looksLikeFile(name) &&
       saysOf(name, TASK_WORDS.createsFile, intent) &&
       !existingFile(workspace, name) &&
-      !edited.some((path) => baseName(path).toLowerCase().includes(baseName(name).toLowerCase())),
+      !isSeenTo(name),
   );
 }

@@ -1,6 +1,6 @@
 /** Reads a reply in text actions: its blocks, its requests, and the point where it starts to invent their results. */
 
-import { REPLY_WORDS, sentencesOf } from "../context/wording";
+import { REPLY_WORDS } from "../context/wording";
 import type { Call, ToolSpec } from "../events";
 import { isTestCommand } from "../loop/check/find";
 import { type Fence, fencesIn } from "../text/fences";
@@ -93,9 +93,9 @@ export function blocksIn(text: string): Block[] {
 /** The offer may stand above the path, and above a line such as "Here is the code:". */
 function endsInOffer(prose: string): boolean {
   const lines = prose.split("\n").filter((line) => /^(?!```)\S/.test(line) && !pathOnLine(line));
-  return sentencesOf(lines.slice(-2).join("\n"))
-    .slice(-2)
-    .some((sentence) => REPLY_WORDS.offersAlternative.test(sentence));
+  const last = lines.at(-1) ?? "";
+  const line = REPLY_WORDS.onlyPresents.test(last) ? (lines.at(-2) ?? "") : last;
+  return REPLY_WORDS.offersAlternative.test(line.replace(/^[\s*#>-]+/, ""));
 }
 
 /** The path of a last block that the reply never closed. It is not applied, since its end may be missing. */

@@ -51,13 +51,17 @@ export function readIntent(whole: string): Intent {
 }
 
 function kindOf(sentences: string[]): Intent["kind"] {
-  const { orders, requests, asks, polite, pleads, complains, forbidsChanges, suggests, withholds } = TASK_WORDS;
+  const { orders, requests, asks, pleads, complains, forbidsChanges, suggests, withholds } = TASK_WORDS;
   const says = (pattern: Pattern): boolean => sentences.some((sentence) => pattern.test(sentence));
-  if (says(forbidsChanges) || (says(suggests) && says(withholds))) return "question";
-  if (says(requests) || sentences.some((sentence) => orders.test(sentence) && !/[?？]$/.test(sentence)))
-    return "change";
+  const isOrder = (sentence: string): boolean => orders.test(sentence) && !/[?？]$/.test(sentence);
+  // In "suggest how to fix it", what follows the first verb is no order.
+  const beforeSuggestion = sentences.map((sentence) => sentence.slice(0, suggests.exec(sentence)?.index));
+  if (says(forbidsChanges)) return "question";
+  if (says(requests)) return "change";
+  if (says(suggests) && says(withholds) && !beforeSuggestion.some(isOrder)) return "question";
+  if (sentences.some(isOrder)) return "change";
   if (says(complains) && says(pleads)) return "change";
-  if (sentences.some((sentence) => asks.test(polite.exec(sentence)?.[1] ?? sentence))) return "question";
+  if (says(asks)) return "question";
   return says(complains) ? "change" : says(suggests) ? "question" : "unclear";
 }
 

@@ -18,7 +18,7 @@ function anyOf(...patterns: string[]): Pattern {
 }
 
 const EN_CHANGE =
-  "fix|repair|mend|correct|add|append|insert|create|write|implement|build|make|change|set|update|modify|edit|replace|rename|remove|delete|drop|refactor|rewrite|convert|move|extract|bump|raise|increase|lower|decrease|reduce|translate|document|export|handle|support|use|switch|turn|enable|disable|simplify|optimi[sz]e|sort|wrap|split|merge|give|let|get|allow|prevent|ensure|validate|finish|complete|resolve|debug|solve|migrate|upgrade|patch|return|throw|skip|ignore|rework|adjust|put|refuse|reject|forbid|disallow|deprecate";
+  "fix|repair|mend|correct|add|append|insert|create|write|implement|build|make|change|set|update|modify|edit|replace|rename|remove|delete|drop|refactor|rewrite|convert|move|extract|bump|raise|increase|lower|decrease|reduce|translate|document|export|handle|support|use|switch|turn|enable|disable|simplify|optimi[sz]e|sort|wrap|split|merge|give|let|get|allow|prevent|ensure|validate|finish|complete|resolve|debug|solve|migrate|upgrade|patch|return|throw|skip|ignore|rework|adjust|put|refuse|reject|forbid|disallow|deprecate|clean|tidy|improve|speed up|reformat|reorder|inline|swap";
 /** "Write a summary" and "give an example" ask for words, unless they go into a file. */
 const EN_PROSE = String.raw`(?:an? |the |some )?(?:\w+ )?(?:overview|summary|list|example|explanation|description|idea|plan|review|report|outline|tour)s?\b(?!.*\b(?:in|to|into|at) (?:the )?(?:\S+\.\w|README|docs|top|end|file))`;
 const EN_VERB = String.raw`(?!(?:give|write|make|create|get) ${EN_PROSE})(?:${EN_CHANGE})\b(?![(.]\S|\(|:| (?:nothing|me|us|sense)\b)`;
@@ -26,7 +26,6 @@ const EN_ASKS =
   "what|which|why|how|where|when|who|whether|explain|describe|summari[sz]e|tell me|show me|give me|walk me";
 /** "When r is negative…" states a condition, and "when is it called" asks. */
 const EN_CONDITION = String.raw`when (?!(?:is|are|was|were|do|does|did|should|will|would|can|to)\b)`;
-const EN_LOOKS = "check|see|look|take a look|have a look|read|spot|confirm|verify|help|show|say|think|guess|analy[sz]e";
 const RU_CHANGE =
   "(?:исправ|поправ|добав|встав|обнов|постав)(?:ь|ьте|ить)|(?:почин|измен|удал|замен|перепиш|напиш|допиш|убер|перенес|вынес|перевед|установ|увелич|уменьш|устран)(?:и|ите|ить|ь|ьте)|(?:созда|сдела|переимену|реализу|поменя|передела|отредактиру)й(?:те)?|создать|сделать|переименовать|реализовать|поменять|написать|убрать";
 const RU_ASKS =
@@ -61,11 +60,9 @@ export const TASK_WORDS = {
   asks: anyOf(
     String.raw`[?？]\s*$|^(?!${EN_CONDITION})(?:please )?(?:${EN_ASKS}|list|find|compare|review|is|are|does)\b|\b(?:tell me|explain)\b`,
     String.raw`\b(?:give|write|make|create) ${EN_PROSE}`,
-    `^(?!когда.*,)${word(`${RU_ASKS}|найди|перечисли`)}(?!-)|${word("объясни|расскажи|скажи")}`,
-    "教えて|(?:説明|解説|要約|レビュー)して|知りたい|(?:です|ます|でしょう|の)か。?$|とは|なぜ|どうして",
+    `^(?!когда.*долж)${word(`${RU_ASKS}|найди|перечисли`)}(?!-)|${word("объясни|расскажи|скажи")}`,
+    "教えて|(?:説明|解説|要約)して|レビューして(?!、)|知りたい|(?:です|ます|でしょう|の)か。?$|とは|なぜ|どうして",
   ),
-  /** A polite order, whose question mark asks nothing. The group holds the order itself. */
-  polite: anyOf(String.raw`^(?:can|could|would|will) you (?:please )?(?!please|${EN_LOOKS})(.*)\?$`),
   /** After a complaint, "can you take a look?" asks for a fix. */
   pleads: anyOf(
     String.raw`\b(?:can|could|would) you (?:please )?(?:(?:take|have) a look|help|look into)\b`,
@@ -100,7 +97,7 @@ export const TASK_WORDS = {
     word("(?:пада|упа|проход|прош|пройд|слома|запус|зел[её]н|красн|почин|исправ)\\p{L}*"),
   ),
   suggests: anyOf(
-    String.raw`(?:^|, |\b(?:please|just|only|and|you) )(?:suggest|propose|recommend|sketch)\b`,
+    String.raw`(?:^|, |\b(?:please|just|only|and) )(?:suggest|propose|recommend|sketch)\b`,
     "提案(?:だけ)?して|案(?:だけ)?を(?:出|見せ|示|考え|くださ)",
     word("(?:предложи|посоветуй)(?:те)?"),
   ),
@@ -189,13 +186,13 @@ export const REPLY_WORDS = {
   ),
   /** Tried on the line before a block. */
   presentsChange: anyOf(
-    String.raw`\b(?:updated|modified|corrected|fixed|revised|new version)\b`,
+    String.raw`(?<!\bbe )\b(?:updated|modified|corrected|fixed|revised|new version)\b`,
     "(?:修正|変更|更新)(?:後|版|した)",
     word("(?:исправл|обновл|измен)[её]нн\\p{L}+"),
   ),
-  /** Tried on each of the last sentences before a block. */
+  onlyPresents: anyOf(String.raw`^here\b|^вот\s|^以下`),
   offersAlternative: anyOf(
-    String.raw`^(?:alternatively|optionally|or|(?:however, )?if you(?: also)? (?:want|prefer|would like)|(?:you|this|it) (?:can|could) also)\b`,
+    String.raw`^(?:alternatively|optionally|or|(?:however, )?if you(?: also)? (?:want|prefer|would like))\b`,
     "^(?:または|あるいは|必要(?:なら|であれば))",
     `^${word("или|либо|если (?:вы )?(?:хотите|хочешь)")}`,
   ),

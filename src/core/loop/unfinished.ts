@@ -65,7 +65,8 @@ export async function leftUndone(task: Task, answer: string): Promise<Undone | u
   const checks = new Set(ofType(work, "call").flatMap(({ by, call }) => (by === "verify" ? call.id : [])));
   const own = results.filter((result) => !checks.has(result.callId) && !isTestRun(work, result));
   const wasRefused = results.some(({ blocked }) => blocked);
-  const missing = inText && !wasRefused ? stillMissing(intent, task.workspace, editedIn(work)).join(", ") : "";
+  const missing =
+    inText && !wasRefused ? stillMissing(intent, task.workspace, results.flatMap(editsOf)).join(", ") : "";
   if ((hasEdits && !missing) || (await mayHaveChanged(task, own))) return undefined;
   const notCreated = { note: `Not created yet: ${missing}.`, warning: t("Not created: {0}", missing) };
   if (hasEdits) return notCreated;

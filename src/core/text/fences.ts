@@ -42,8 +42,11 @@ function opensBareBlock({ fence, marks, nested }: Open, next = "\n"): boolean {
   return isInProse && next !== "\n" && /(\n|[:：]|\n#+ .*)\n$/.test(fence.body.slice(-300));
 }
 
-/** With `endsAtPath`, a block of code that lacks its closing fence ends where the next file's path and fence begin. */
-function readFences(text: string, endsAtPath: boolean): Fence[] {
+/**
+ * `endsEarly` is the second reading, for a text whose first left a block open. A bare fence then always closes, and a
+ * block of code that lacks its closing fence ends where the next file's path and fence begin.
+ */
+function readFences(text: string, endsEarly: boolean): Fence[] {
   const fences: Fence[] = [];
   let open: Open | undefined;
   for (const { 0: line, index } of text.matchAll(/[^\n]*\n|[^\n]+/g)) {
@@ -63,7 +66,7 @@ function readFences(text: string, endsAtPath: boolean): Fence[] {
       Object.assign(open.fence, { info: info.trim(), body: "", start: index });
       continue;
     }
-    const mayEnd = endsAtPath && couldClose && info.trim() && !HOLDS_BLOCKS.test(open.fence.info);
+    const mayEnd = endsEarly && couldClose && info.trim() && !HOLDS_BLOCKS.test(open.fence.info);
     const [, gap = "", path = ""] = (mayEnd && /\n(\n*)(\S+\.\w+\n)$/.exec(open.fence.body.slice(-300))) || [];
     if (path && !endsInString(open.fence.body)) {
       const after = gap.length + path.length;
@@ -72,7 +75,9 @@ function readFences(text: string, endsAtPath: boolean): Fence[] {
       continue;
     }
     // Models put a Markdown file that holds blocks into a fence of the same length. Most of those name their language.
-    if (couldClose && (/^\w+\s*$/.test(info) || opensBareBlock(open, text[index + line.length]))) open.nested++;
+    const opens =
+      couldClose && (/^\w+\s*$/.test(info) || (!endsEarly && opensBareBlock(open, text[index + line.length])));
+    if (opens) open.nested++;
     else if (couldClose && open.nested-- === 0) {
       Object.assign(open.fence, { end: index + line.trimEnd().length, isClosed: true });
       open = undefined;
