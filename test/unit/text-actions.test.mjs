@@ -225,6 +225,29 @@ describe("text actions", { timeout: 30_000 }, () => {
     expect(w.requests[1]).toEqual({ ...w.requests[0], temperature: 0.9 });
   });
 
+  describe("a block that was refused, and is sent again,", () => {
+    const loose = block("shapes.py", "return r * r\n");
+
+    test("is hidden from a small model, which keeps what it has read", async () => {
+      const w = byText({ traits: SMALL, script: ["<list>.</list>", loose, loose, block("shapes.py", NEW)] });
+      expect([(await w.run(TASK)).requests, w.disk.read("shapes.py")]).toEqual([4, FIXED]);
+      expect(w.requests[3]).toEqual({ ...w.requests[1], temperature: 0.9 });
+    });
+
+    test("still ends the task if it never stops", async () => {
+      expect(await byText({ traits: SMALL, fallback: loose }).run(TASK)).toMatchObject({
+        status: "stalled",
+        requests: 5,
+      });
+    });
+
+    test("stays before a large model", async () => {
+      const w = byText({ traits: { refused: [] }, script: [loose, loose] });
+      await w.run(TASK);
+      expect(w.sent(2).match(/could not be placed/g)).toHaveLength(2);
+    });
+  });
+
   test("a task does not end while the file that it asks for exists only in a shell's block", async () => {
     const w = byText({ script: [block("Ignore it:", "dist/\n", "bash"), block(".gitignore", "dist/\n")] });
     expect(await w.run("Create a .gitignore that ignores dist.")).toMatchObject({ status: "done", requests: 2 });

@@ -19,6 +19,7 @@ import { NestedRules } from "./nested-rules";
 import { closeOpenCalls } from "./recovery";
 import { endTask } from "./report";
 import { StallWatch } from "./stall";
+import { restartIfStuck } from "./stuck";
 
 /** Runs the task whose `task` event is the chat's latest. Whatever happens, it records exactly one `end`. */
 export async function runTask(task: Task, work: (task: Task) => Promise<Ending> = takeTurns): Promise<EndEvent> {
@@ -72,6 +73,7 @@ async function takeTurns(task: Task): Promise<Ending> {
 
     const evidence = await stall.check();
     if (evidence) return stalled(t("The model is going round in circles, even after a warning: {0}", evidence));
+    await restartIfStuck(task);
   }
   const answer = t(
     "The task reached its limit of {0} turns. Continue it, or raise myagent.maxTurns.",
