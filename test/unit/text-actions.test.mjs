@@ -225,6 +225,14 @@ describe("text actions", { timeout: 30_000 }, () => {
     expect(w.requests[1]).toEqual({ ...w.requests[0], temperature: 0.9 });
   });
 
+  test("a small model that copies the old code despite a reminder is asked afresh, at no further request", async () => {
+    const copies = [block("shapes.py", SHAPES), block("shapes.py", "def circle(r):\n    return r\n")];
+    const w = byText({ traits: SMALL, script: [...copies, block("shapes.py", NEW)] });
+    expect([(await w.run(TASK)).requests, w.disk.read("shapes.py")]).toEqual([3, FIXED]);
+    expect(w.requests[2]).toEqual({ ...w.requests[0], temperature: 0.9 });
+    expect((await byText({ traits: SMALL, fallback: copies[0] }).run(TASK)).requests).toBe(3);
+  });
+
   describe("a block that was refused, and is sent again,", () => {
     const loose = block("shapes.py", "return r * r\n");
 

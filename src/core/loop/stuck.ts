@@ -1,8 +1,10 @@
-/** A small model that is told why its block was refused often sends the same block again, and again. */
+/** A small model that is told why its block changed nothing often copies that reply, again and again. */
 import { isSmall } from "../actions/choose";
-import { type ChatEvent, currentTask, ofType } from "../events";
+import { actionsOf } from "../actions/index";
+import { type ChatEvent, currentTask, ofType, type ReplyEvent } from "../events";
 import { t } from "../l10n";
 import type { Task } from "../task";
+import { fencesIn } from "../text/fences";
 import { applyBlock } from "../tools/apply-block";
 
 const MOST_RESTARTS = 3;
@@ -10,27 +12,29 @@ const MOST_RESTARTS = 3;
 /** Hides the replies that led nowhere, so that the request before them is sent again. Nothing was written in them. */
 export async function restartIfStuck({ chat, model }: Task): Promise<void> {
   const { events } = chat;
+  if (actionsOf(events).kind !== "text") return;
   const since = events.findLastIndex(isWorthKeeping);
-  const replies = ofType(events.slice(since), "reply");
-  const [latest, ...earlier] = replies
-    .map(({ calls }) =>
-      calls
-        .map((call) => call.arguments)
-        .sort()
-        .join(),
-    )
-    .reverse();
-  if (!latest || !earlier.includes(latest)) return;
+  const [latest, ...earlier] = ofType(events.slice(since), "reply").reverse();
+  const code = latest && codeIn(latest);
+  // A block that was refused may be on its way to being right, as long as it differs from the earlier ones.
+  if (!code || !earlier.some((reply) => !latest.calls.length || codeIn(reply) === code)) return;
   if (ofType(currentTask(events), "restart").length >= MOST_RESTARTS || !isSmall(await model.traits())) return;
   chat.add({ type: "restart", from: events.findIndex(({ type }, index) => index > since && type === "reply") });
   chat.add({
     type: "notice",
     level: "info",
-    text: t("The model repeated a block that could not be applied, so it starts afresh."),
+    text: t("The model twice wrote code that changed nothing, so it starts afresh."),
   });
 }
 
+const codeIn = ({ text }: ReplyEvent): string =>
+  fencesIn(text)
+    .map(({ body }) => body)
+    .sort()
+    .join("");
+
 function isWorthKeeping(event: ChatEvent): boolean {
   if (event.type === "result") return event.name !== applyBlock.spec.name || event.outcome !== "error";
-  return ["task", "steer", "setup", "compaction", "restart"].includes(event.type);
+  if (event.type === "note") return event.sendsBack !== undefined && event.sendsBack !== "unfinished";
+  return ["task", "steer", "rules", "setup", "compaction", "restart"].includes(event.type);
 }
