@@ -219,6 +219,13 @@ describe("text actions", { timeout: 30_000 }, () => {
     expect(w.requests[1]).toEqual({ ...w.requests[0], temperature: 0.9 });
   });
 
+  test("so is one whose reply breaks off in a further block", async () => {
+    const broken = `${times("a - b")}\nsrc/area.js\n\`\`\`js\nexports.area = (`;
+    const w = byText({ files: AREA, traits: SMALL, script: [broken, times("a * b")] });
+    expect((await w.run("The tests fail. Fix the code.")).report.task).toBe("verified");
+    expect(w.requests[1]).toEqual({ ...w.requests[0], temperature: 0.9 });
+  });
+
   test("so is a reply that changes nothing, since the model would only go on from its own mistake", async () => {
     const w = byText({ files: AREA, traits: SMALL, script: ["The cause is the rounding.", times("a * b")] });
     expect((await w.run("The tests fail. Fix the code.")).report.task).toBe("verified");

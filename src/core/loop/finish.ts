@@ -27,6 +27,10 @@ const MOST_REMINDERS = 2;
 export async function judge(task: Task, answer: string, check: Check, attempt?: Attempt): Promise<Ending | undefined> {
   const { reminders, rounds } = returnsIn(task.chat.events);
   const undone = await leftUndone(task, answer);
+  const goesBack = async (run?: CheckEvent): Promise<boolean> =>
+    run?.outcome === "failed" && !task.signal.aborted && (await returnFailure(task, run, attempt));
+  // A small model's reply that breaks off has mostly lost its way. A reminder would have it build on that.
+  if (undone?.breaksOff && attempt && (await goesBack(await check.settle()))) return undefined;
   if (undone && reminders < MOST_REMINDERS && reminders + rounds < MOST_ROUNDS.related) {
     await remind(task, answer, undone.note, reminders);
     return undefined;
@@ -35,8 +39,7 @@ export async function judge(task: Task, answer: string, check: Check, attempt?: 
 
   const run = await check.settle();
   // A model that has only talked, despite reminders, will not act on the check's failure either.
-  const mayGoBack = run?.outcome === "failed" && !undone && !task.signal.aborted;
-  if (mayGoBack && (await returnFailure(task, run, attempt))) return undefined;
+  if (!undone && (await goesBack(run))) return undefined;
   if (run?.outcome === "passed" && changedOnlyTests(task.chat.events))
     notify(
       task,

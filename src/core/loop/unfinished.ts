@@ -21,6 +21,8 @@ export interface Undone {
   note: string;
   /** Shown to the user if the work is still undone after the reminders. */
   warning?: string;
+  /** The reply ends inside a block. */
+  breaksOff?: boolean;
 }
 
 const LONGEST_SENTENCE = 400;
@@ -56,6 +58,7 @@ export async function leftUndone(task: Task, answer: string): Promise<Undone | u
     return {
       note: `Your block for ${unclosed} has no closing fence, so it was not written.`,
       warning: t("The model did not finish its code block for {0}, so it was not written.", unclosed),
+      breaksOff: true,
     };
   const onlyPlans = !madeCalls && !hasEdits && !results.some(({ blocked }) => blocked) && !/[?？]$/.test(last);
   if (onlyPlans && !intent.asksForPlan && lastOfType(events, "reply")?.plan?.every(({ isDone }) => !isDone))
