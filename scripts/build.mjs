@@ -3,6 +3,7 @@
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import * as esbuild from "esbuild";
+import { copyGrammars } from "./lib/build/grammars.mjs";
 import { noticesFor } from "./lib/build/notices.mjs";
 import { smallerDetector } from "./lib/build/smaller-detector.mjs";
 
@@ -18,7 +19,8 @@ const common = {
   metafile: true,
 };
 const bundles = [];
-const QUICKJS_LOADER = "@jitl/quickjs-wasmfile-release-sync/emscripten-module";
+/** Their ES module builds need import.meta, which CommonJS lacks. */
+const WASM_LOADERS = ["@jitl/quickjs-wasmfile-release-sync/emscripten-module", "web-tree-sitter"];
 
 /**
  * esbuild copies all of an external module for each file that imports it. Through one module, it does so once.
@@ -47,8 +49,7 @@ async function bundleForNode(entry, { target = "node22", outdir = "dist" } = {})
     format: "esm",
     splitting: true,
     mainFields: ["module", "main"],
-    // The ES module build needs import.meta, which CommonJS lacks.
-    alias: { [QUICKJS_LOADER]: require.resolve(QUICKJS_LOADER) },
+    alias: Object.fromEntries(WASM_LOADERS.map((name) => [name, require.resolve(name)])),
     plugins: [sharedExternals, smallerDetector],
   });
   bundles.push(result);
@@ -79,4 +80,4 @@ bundles.push(
   }),
 );
 const inputs = new Set(bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs)));
-fs.writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesFor([...inputs]));
+fs.writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesFor([...inputs, ...copyGrammars("dist/grammars")]));

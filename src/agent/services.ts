@@ -1,6 +1,7 @@
 import path from "node:path";
 import { Snapshots } from "../system/checkpoints/snapshots";
 import { McpServers } from "../system/mcp/servers";
+import { TreeSitter } from "../system/parser";
 import type { Sandbox } from "../system/sandbox/sandbox";
 import { Commands } from "../system/shell/commands";
 import type { GrantFile } from "../system/store/grant-file";
@@ -15,10 +16,12 @@ export class Services {
   readonly snapshots: Snapshots;
   readonly ledger: Ledger;
   readonly models: Models;
+  readonly parser: TreeSitter;
   private sandboxLoading?: Promise<Sandbox>;
 
   constructor(readonly host: Host) {
-    const { storage, shared } = host.paths;
+    const { install, storage, shared } = host.paths;
+    this.parser = new TreeSitter(path.join(install, "dist/grammars"));
     this.snapshots = new Snapshots(path.join(storage, "snapshots"));
     this.ledger = new Ledger(path.join(shared, "ledger"));
     this.models = new Models(host, this.ledger);

@@ -133,6 +133,7 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
     model,
     budget: models.budget(settings),
     workspace,
+    parser: services.parser,
     shell,
     git: gitPort(workspace, host.redact),
     outputs,

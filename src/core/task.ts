@@ -14,6 +14,7 @@ import type {
   Model,
   Navigator,
   Outputs,
+  Parser,
   Problems,
   Progress,
   Reviewer,
@@ -43,6 +44,7 @@ export interface Task {
   readonly model: Model;
   readonly budget: Budget;
   readonly workspace: Workspace;
+  readonly parser: Parser;
   readonly navigator: Navigator;
   readonly interpreter: Interpreter;
   readonly shell: Shell;

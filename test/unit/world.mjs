@@ -11,6 +11,7 @@ import { FileReview } from "../../src/core/text/file-review";
 import { BUILT_IN_TOOLS } from "../../src/core/tools/index";
 import { encode } from "../../src/model/encode";
 import { homeSkillsIn } from "../../src/system/files/home-skills";
+import { parser } from "./parser.mjs";
 
 const PROMPT = "You are a coding agent.";
 
@@ -119,6 +120,7 @@ function taskOf(w, mode, signal) {
     hooks: w.hooks ?? { all: [] },
     homeSkills: homeSkillsIn(w.home),
     git: { async status() {} },
+    parser,
     navigator: w.navigator,
     interpreter: w.interpreter,
     grants: w.grants,

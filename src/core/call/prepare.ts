@@ -22,9 +22,10 @@ export async function prepare(task: Task, tool: Tool, call: Call): Promise<Actio
     throw new Error(
       `The arguments were not a valid JSON object, so nothing ran. They were: ${oneLine(call.arguments, 200)}\nCall it as ${signatureOf(tool.spec)}.`,
     );
-  const { workspace, navigator, shell, outputs, chat, permissions, homeSkills, signal } = task;
+  const { workspace, parser, navigator, shell, outputs, chat, permissions, homeSkills, signal } = task;
   const action = await tool.prepare(JSON.parse(call.arguments), {
     workspace,
+    parser,
     navigator,
     shell,
     outputs,

@@ -1,5 +1,5 @@
 import { fenced } from "../text/fences";
-import { suffixOf } from "../text/source";
+import { suffixOf } from "../text/suffix";
 import { numbered } from "../tools/files";
 import type { Output } from "./bound";
 

@@ -1,7 +1,7 @@
 /** A sketch of the workspace for the first message. Where not all of it fits, the room goes to the source. */
 import type { Entry } from "../ports";
+import { isCode } from "../syntax/languages";
 import { installedFolders } from "../text/dependencies";
-import { languageOf } from "../text/source";
 import { entryName, parentOf } from "../tools/files";
 import type { Sources } from "./attachments";
 import { estimateTokens } from "./tokens";
@@ -50,7 +50,7 @@ function stepsIn(folder: Step, entries: Entry[]): Step[] {
   const isTop = folder.path === ".";
   const rank = ({ path, kind }: Entry): number => {
     if (/(^|\/)(\.[^/]*|__init__\.py)$|[.-]lock(\.\w+)?$/.test(path)) return 3;
-    return kind === "folder" ? 0 : languageOf(path) ? 0.5 : isTop ? 1 : 2;
+    return kind === "folder" ? 0 : isCode(path) ? 0.5 : isTop ? 1 : 2;
   };
   // A folder that only leads on, as in src/main/java/com, takes no room.
   const depth = entries.length === 1 && entries[0]?.kind === "folder" ? 0 : 1;

@@ -1,8 +1,9 @@
 import * as z from "zod";
 import type { NavigationQuery, SearchHit } from "../ports";
+import { parentsOf } from "../syntax/item";
+import { definitionsIn } from "../syntax/outline";
 import { installedFolders } from "../text/dependencies";
 import { DECLARES, lastNameOf, wordPattern } from "../text/names";
-import { definitionsIn } from "../text/outline";
 import { notFound, readExisting } from "./files";
 import { byPosition, hitLines } from "./search-results";
 import { defineTool, type ToolContext } from "./tool";
@@ -46,9 +47,10 @@ export const navigate = defineTool({
   },
 });
 
-async function outlineByText({ place }: NavigationQuery, { workspace }: ToolContext): Promise<string> {
-  const lines = definitionsIn(place.path, (await readExisting(workspace, place)).text).map(
-    ({ name, start, end, parents }) => `${"  ".repeat(parents.length)}${start + 1}-${end}: ${name}`,
+async function outlineByText({ place }: NavigationQuery, { workspace, parser }: ToolContext): Promise<string> {
+  const { text } = await readExisting(workspace, place);
+  const lines = (await definitionsIn(parser, place.path, text)).map(
+    ({ item, first, last }) => `${"  ".repeat(parentsOf(item).length)}${first}-${last}: ${item.name}`,
   );
   return lines.length ? `By its text:\n${lines.join("\n")}` : "Use read_file or search_files instead.";
 }

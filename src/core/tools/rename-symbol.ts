@@ -1,9 +1,10 @@
 import * as z from "zod";
 import type { SymbolPosition } from "../ports";
+import { shortName } from "../syntax/item";
+import { definitionsIn } from "../syntax/outline";
 import { merge } from "../text/hunks";
 import { followLineEnds, withLf } from "../text/line-ends";
 import { wordPattern } from "../text/names";
-import { definitionsIn, shortName } from "../text/outline";
 import { linesOf, readExisting } from "./files";
 import { leftOver } from "./left-over";
 import { defineTool, editOf, type FileEdit, type ToolContext } from "./tool";
@@ -77,15 +78,15 @@ async function theOneMeant(
   found: SymbolPosition[],
   name: string,
   owner: string | undefined,
-  { workspace }: ToolContext,
+  { workspace, parser }: ToolContext,
 ): Promise<SymbolPosition> {
   const fitting: SymbolPosition[] = [];
   for (const position of found) {
     const { text } = await readExisting(workspace, workspace.resolve(position.path));
-    const definition = definitionsIn(position.path, text).find(
-      (each) => shortName(each) === name && each.header === position.line - 1,
+    const definition = (await definitionsIn(parser, position.path, text)).findLast(
+      ({ item, first, last }) => shortName(item) === name && first <= position.line && position.line <= last,
     );
-    const parent = definition?.parents.at(-1)?.name;
+    const parent = definition?.item.parent?.name;
     if (definition && parent === owner) fitting.push(position);
     else if (found.length === 1 && owner && parent && !/^(this|self)$/.test(owner))
       throw new Error(

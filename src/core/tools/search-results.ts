@@ -1,9 +1,10 @@
 /** The forms in which search hits are shown. */
 import { fileBlock } from "../context/file-view";
 import type { SearchHit } from "../ports";
+import { isCallable } from "../syntax/item";
+import { isCode } from "../syntax/languages";
+import { definitionsIn } from "../syntax/outline";
 import { readableText } from "../text/notebook";
-import { definitionsIn, isCallable } from "../text/outline";
-import { languageOf } from "../text/source";
 import { ellipsis } from "../util";
 import { linesOf, numbered } from "./files";
 import type { ToolContext } from "./tool";
@@ -69,18 +70,19 @@ export async function withContext(hits: SearchHit[], count: number, context: Too
 export async function withDefinitions(hits: SearchHit[], context: ToolContext): Promise<string> {
   const sections = new Set([hitLines(hits)]);
   for (const [path, own] of hits.length <= FEW_HITS ? byFile(hits) : []) {
-    const text = languageOf(path) ? await textOf(path, context) : "";
+    const text = isCode(path) ? await textOf(path, context) : "";
     if (text.length > LONGEST_OUTLINED) continue;
-    const definitions = definitionsIn(path, text).filter(({ start, end }) => end - start > 1);
+    const definitions = (await definitionsIn(context.parser, path, text)).filter(({ first, last }) => last > first);
     for (const { line } of own) {
-      const around = definitions.filter(({ start, end }) => start < line && line <= end);
-      const { name, start = 0, end = 0 } = around.findLast(isCallable) ?? around[0] ?? {};
-      if (!name) continue;
-      const lines = linesOf(text).slice(start, end);
-      const range = `${name}, lines ${start + 1}-${end}`;
+      const around = definitions.filter(({ first, last }) => first <= line && line <= last);
+      const found = around.findLast(({ item }) => isCallable(item)) ?? around[0];
+      if (!found) continue;
+      const { item, first, last } = found;
+      const lines = linesOf(text).slice(first - 1, last);
+      const range = `${item.name}, lines ${first}-${last}`;
       if (lines.length > LONGEST_DEFINITION || lines.some(({ length }) => length > LINE_CHARACTERS))
         sections.add(`${path} (${range}) is too long to show.`);
-      else if (context.numbersLines) sections.add(`${path} (${range})\n${numbered(lines, start + 1)}`);
+      else if (context.numbersLines) sections.add(`${path} (${range})\n${numbered(lines, first)}`);
       else sections.add(fileBlock(path, lines.join("\n"), range));
     }
   }

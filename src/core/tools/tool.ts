@@ -2,12 +2,13 @@ import * as z from "zod";
 import type { Output } from "../context/bound";
 import type { ChatEvent, Inquiry, PlanStep, Seen, ToolSpec } from "../events";
 import type { IsProtected } from "../harness/protected-paths";
-import type { CommandRequest, HomeSkills, Navigator, Outputs, Place, Shell, Workspace } from "../ports";
+import type { CommandRequest, HomeSkills, Navigator, Outputs, Parser, Place, Shell, Workspace } from "../ports";
 import { describeIssues } from "../settings";
 import { isRecord, parseJson } from "../util";
 
 export interface ToolContext {
   workspace: Workspace;
+  parser: Parser;
   navigator: Navigator;
   shell: Shell;
   outputs: Outputs;

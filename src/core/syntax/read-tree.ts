@@ -1,0 +1,136 @@
+/** Turns a syntax tree into an outline, by one language's rules. */
+import type { SyntaxNode } from "../ports";
+import { countUpTo, marginAt } from "../text/positions";
+import { Comments } from "./comments";
+import type { Item, Outline } from "./item";
+import { type Rules, rangeOf, type Shape } from "./rules/shape";
+
+const COMMENTS = ["comment", "line_comment", "block_comment"];
+/** An expression names nothing, though its node has a reader for where it stands as a member. */
+const NEVER_INNER = /identifier$|_specifier$|^command$|^declaration$|^field$/;
+
+export function readTree(root: SyntaxNode, text: string, rules: Rules): Outline {
+  const comments = new Comments(text, root.descendantsOfType(COMMENTS).map(rangeOf));
+  const errors = errorsIn(root);
+  const strings = root.descendantsOfType(rules.strings).filter((node) => node.startPosition.row < node.endPosition.row);
+  return {
+    text,
+    items: new TreeReader(root, text, rules, comments).itemsOf(root.namedChildren),
+    errors: errors.length,
+    firstError: errors[0],
+    comments: comments.all,
+    strings: strings.map(rangeOf),
+  };
+}
+
+function errorsIn(root: SyntaxNode): number[] {
+  const offsets: number[] = [];
+  const open = root.hasError ? [root] : [];
+  for (let node = open.pop(); node; node = open.pop()) {
+    const faulty = node.children.filter(({ hasError }) => hasError);
+    // A missing token that the grammar keeps hidden shows only in its parent.
+    if (node.type === "ERROR" || !faulty.length) offsets.push(node.startIndex);
+    for (const each of faulty) open.push(each);
+  }
+  return offsets.sort((a, b) => a - b);
+}
+
+class TreeReader {
+  /** Every node that could define something, in the order of the text. One search is far quicker than a walk. */
+  private readonly candidates: SyntaxNode[];
+
+  constructor(
+    root: SyntaxNode,
+    private readonly text: string,
+    private readonly rules: Rules,
+    private readonly comments: Comments,
+  ) {
+    this.candidates = root.descendantsOfType(Object.keys(rules.readers).filter((type) => !NEVER_INNER.test(type)));
+  }
+
+  itemsOf(nodes: SyntaxNode[], parent?: Item): Item[] {
+    const items: Item[] = [];
+    let attributesStart: number | undefined;
+    for (const node of this.flattened(nodes)) {
+      const last = items.at(-1);
+      if (this.isAttribute(node)) attributesStart ??= node.startIndex;
+      // A here-document stands after the statement that opens it.
+      else if (last && node.type === "heredoc_body") last.end = node.endIndex;
+      else {
+        items.push(this.itemOf(node, this.read(node), parent, attributesStart));
+        attributesStart = undefined;
+      }
+    }
+    return items;
+  }
+
+  private flattened(nodes: SyntaxNode[]): SyntaxNode[] {
+    return nodes.flatMap((node) => {
+      const { type } = node;
+      if (COMMENTS.includes(type)) return [];
+      return type === "ERROR" || this.rules.transparent?.includes(type) ? this.flattened(node.namedChildren) : node;
+    });
+  }
+
+  private readonly read = (node?: SyntaxNode | null): Shape | undefined => {
+    const { readers } = this.rules;
+    const shape = node && Object.hasOwn(readers, node.type) ? readers[node.type]?.(node, this.read) : undefined;
+    return shape && (shape.name || shape.imported) ? shape : undefined;
+  };
+
+  private isAttribute({ type }: SyntaxNode): boolean {
+    return this.rules.attributes?.includes(type) ?? false;
+  }
+
+  private itemOf(node: SyntaxNode, shape: Shape | undefined, parent?: Item, start = node.startIndex): Item {
+    const { body, members, doc, value, inner = node, ...facts } = shape ?? { kind: "other", name: "" };
+    const end = this.comments.endOfCode(start, node.endIndex);
+    const item: Item = {
+      ...facts,
+      lead: this.comments.leadOf(start),
+      start,
+      head: shape ? this.headOf(inner) : start,
+      end,
+      body: body
+        ? { start: members?.[0]?.startIndex ?? body.startIndex, end: Math.min(end, body.endIndex) }
+        : undefined,
+      doc: doc ? rangeOf(doc) : undefined,
+      value: value ? rangeOf(value) : undefined,
+      members: [],
+      parent,
+      hasError: node.hasError,
+    };
+    item.members = body ? this.itemsOf(members ?? body.namedChildren, item) : this.innerDefinitions(inner, item);
+    return item;
+  }
+
+  /** Some grammars keep the attributes inside the definition, or inside its modifiers. */
+  private headOf(node: SyntaxNode): number {
+    if (!this.rules.attributes || !/[@[#]/.test(this.text[node.startIndex] ?? "")) return node.startIndex;
+    const parts = node.children.flatMap((each) => (each.type === "modifiers" ? each.children : each));
+    return (parts.find((each) => !this.isAttribute(each) && !COMMENTS.includes(each.type)) ?? node).startIndex;
+  }
+
+  private innerDefinitions(outer: SyntaxNode, parent: Item): Item[] {
+    const { candidates } = this;
+    const after = (offset: number): number => countUpTo(candidates, offset, ({ startIndex }) => startIndex);
+    const items: Item[] = [];
+    const end = outer.endIndex;
+    for (let index = after(Math.max(outer.startIndex, parent.head)); ; ) {
+      const node = candidates[index];
+      if (!node || node.startIndex >= end) return items;
+      const shape = this.read(node);
+      // What shares a line with other code is part of an expression, or of this definition's own heading.
+      const isDefinition =
+        /function|container/.test(shape?.kind ?? "") && marginAt(this.text, node.startIndex) !== undefined;
+      const isOwn = node.endIndex === end && shape?.name === parent.name;
+      if (isDefinition && !isOwn) items.push(this.itemOf(node, shape, parent, this.startWithAttributes(node)));
+      index = isDefinition && !isOwn ? after(node.endIndex - 1) : index + 1;
+    }
+  }
+
+  private startWithAttributes(node: SyntaxNode): number {
+    const previous = this.rules.attributes && node.previousNamedSibling;
+    return previous && this.isAttribute(previous) ? this.startWithAttributes(previous) : node.startIndex;
+  }
+}
