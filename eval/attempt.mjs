@@ -15,11 +15,30 @@ const AGENTS = { myagent: openMyAgent, cli: openCli, pi: openPi, aider: openAide
 
 /** `scratch` is the same for a whole run: prompts name the workspace, and a new path would empty the server's cache. */
 export async function attempt(task, { endpoint, options, scratch, onRequest }) {
-  const [folder, home] = ["workspace", "home"].map((name) => emptied(path.join(scratch, name)));
+  const folder = emptied(path.join(scratch, "workspace"));
   writeFiles(folder, task.files);
+  const before = readFiles(folder);
+  const { exchanges, ...ending } = await runAgent(task, folder, { endpoint, options, scratch, onRequest });
+  const after = readFiles(folder);
+  const result = {
+    id: task.id,
+    heldOut: Boolean(task.heldOut),
+    // Any other ending's text is the runtime's, and no answer.
+    ...judge(task, folder, ending.status === "done" ? ending.answer : ""),
+    ...ending,
+    requests: exchanges.length,
+    ...tokensOf(exchanges),
+    changed: changedPaths(before, after),
+    sha256: { before: fingerprint(before), after: fingerprint(after) },
+  };
+  return { result, exchanges };
+}
+
+/** Lets the agent work in `folder`, within the limits. Resolves to { status, answer, report, seconds, exchanges }. */
+export async function runAgent(task, folder, { endpoint, options, scratch, onRequest }) {
+  const home = emptied(path.join(scratch, "home"));
   // A model that is lost runs `npm install -g`, which would change this machine's own npm.
   writeFiles(home, { ".npmrc": `prefix=${path.join(home, "npm")}\n` });
-  const before = readFiles(folder);
 
   let agent;
   let limit;
@@ -67,22 +86,7 @@ export async function attempt(task, { endpoint, options, scratch, onRequest }) {
   // Aider exits with 0 even when no request was answered.
   if (status === "error" || (status === "done" && PEERS.includes(options.agent)))
     requireWorkingServer(exchanges, ending.answer);
-  const after = readFiles(folder);
-  const result = {
-    id: task.id,
-    heldOut: Boolean(task.heldOut),
-    // Any other ending's text is the runtime's, and no answer.
-    ...judge(task, folder, status === "done" ? ending.answer : ""),
-    status,
-    answer: ending.answer,
-    report: ending.report,
-    requests: exchanges.length,
-    ...tokensOf(exchanges),
-    seconds: ending.seconds,
-    changed: changedPaths(before, after),
-    sha256: { before: fingerprint(before), after: fingerprint(after) },
-  };
-  return { result, exchanges };
+  return { status, answer: ending.answer, report: ending.report, seconds: ending.seconds, exchanges };
 }
 
 /** A dead server or a refused key says nothing about the agent, so it ends the run instead of scoring a zero. */

@@ -15,6 +15,10 @@ export const USAGE = `Usage: npm run eval [-- OPTIONS]
   --polyglot DIR           take the tasks from a checkout of Aider's polyglot benchmark
   --bugs                   run eight harder bugs instead of the main tasks
   --large                  run eight tasks in a project of over a hundred files instead
+  --project DIR            plant one-token faults in a copy of this repository, for the command line to mend
+  --faults N               how many to plant (10)
+  --seed N                 which ones (1)
+  --test COMMAND           the project's tests, if not those that MyAgent finds
   --without PART           build MyAgent without its briefing, retries or stall-watch
   --experiment             run the observation experiment
   --max-turns N            for each task (20; 50 in the experiment)
@@ -32,9 +36,9 @@ The model is chosen as for npm start: MYAGENT_BASE_URL, MYAGENT_MODEL and MYAGEN
 export const PEERS = ["pi", "aider"];
 
 const FLAGS = ["help", "list", "bugs", "large", "experiment", "fresh"];
-const TEXTS = ["tasks", "actions", "agent", "without", "name"];
-const PATHS = [...PEERS, "polyglot", "model-file", "vsix"];
-const COUNTS = ["max-turns", "time-limit", "max-reply", "context-window"];
+const TEXTS = ["tasks", "actions", "agent", "without", "name", "test"];
+const PATHS = [...PEERS, "polyglot", "project", "model-file", "vsix"];
+const COUNTS = ["max-turns", "time-limit", "max-reply", "context-window", "faults", "seed"];
 
 export function readOptions(args) {
   const typeOf = (name) => [name, { type: FLAGS.includes(name) ? "boolean" : "string" }];
@@ -44,7 +48,9 @@ export function readOptions(args) {
     convert(name, value),
   ]);
   const usual = { agent: "myagent", actions: "auto", maxTurns: 20, timeLimit: 600 };
+  if (values.project !== undefined) Object.assign(usual, { agent: "cli", faults: 10, seed: 1 });
   const options = { ...usual, ...(values.experiment && experimentDefaults(values)), ...Object.fromEntries(given) };
+  checkProject(options);
 
   const { agent, actions, experiment, polyglot, without, name } = options;
   if (!["myagent", "cli", ...PEERS].includes(agent)) throw new Error("--agent is myagent, cli, pi or aider.");
@@ -65,6 +71,20 @@ export function readOptions(args) {
   return options;
 }
 
+function checkProject(options) {
+  const { project, agent, test } = options;
+  if (!project) {
+    const stray = ["faults", "seed", "test"].find((name) => name in options);
+    if (stray) throw new Error(`--${stray} goes with --project DIR.`);
+    return;
+  }
+  if (!fs.statSync(project).isDirectory()) throw new Error(`--project: ${project} is not a folder.`);
+  const other = ["bugs", "large", "polyglot", "experiment", "vsix"].find((name) => options[name]);
+  if (other) throw new Error(`--project and --${other} do not go together.`);
+  if (agent !== "cli") throw new Error("--project runs MyAgent's command line, and takes no other --agent.");
+  if (test?.trim() === "") throw new Error("--test takes a command.");
+}
+
 /** The watch for stalls would end a blind model's task after five steps. A ready package keeps it. */
 function experimentDefaults({ vsix }) {
   return { actions: "code", maxTurns: 50, timeLimit: 3600, without: vsix ? undefined : "stall-watch" };
@@ -76,6 +96,7 @@ function convert(name, value) {
     return Number(value);
   }
   if (!PATHS.includes(name)) return value;
+  if (!value) throw new Error(`--${name} takes a path.`);
   // npm runs scripts in the project's root, and INIT_CWD is where the user was.
   const file = path.resolve(process.env.INIT_CWD ?? ".", value);
   if (!fs.existsSync(file)) throw new Error(`--${name}: ${file} does not exist.`);

@@ -13,13 +13,30 @@ const TASK_COLUMNS = {
   seconds: ({ seconds }) => seconds,
 };
 
+const yesOrNo = (value) => (value ? "yes" : "no");
+const isLost = ({ solved, originalInReply }) => !solved && originalInReply;
+
+const FAULT_COLUMNS = {
+  fault: ({ id }) => id,
+  place: ({ place }) => place,
+  mended: TASK_COLUMNS.solved,
+  restored: ({ restored }) => yesOrNo(restored),
+  "line shown": ({ shownFirst, shownEver }) => (shownFirst ? "first" : shownEver ? "later" : "never"),
+  "answer lost": (result) => (isLost(result) ? "perhaps" : "no"),
+  ended: TASK_COLUMNS.ended,
+  requests: TASK_COLUMNS.requests,
+  "tokens in/out": TASK_COLUMNS["tokens in/out"],
+  seconds: TASK_COLUMNS.seconds,
+};
+
 const HASH_COLUMNS = {
   arm: ({ id }) => id,
   "SHA-256 before": ({ sha256 }) => sha256.before,
   "SHA-256 after": ({ sha256 }) => sha256.after,
 };
 
-export function reportOf(results, { experiment }) {
+export function reportOf(results, { experiment, project }) {
+  if (project) return faultReportOf(results);
   const sets = {
     Tuning: results.filter(({ heldOut }) => !heldOut),
     "Held out": results.filter(({ heldOut }) => heldOut),
@@ -27,6 +44,17 @@ export function reportOf(results, { experiment }) {
   };
   const totals = Object.entries(sets).flatMap(([name, set]) => (set.length ? `${name}: ${totalOf(set)}` : []));
   return `${table(TASK_COLUMNS, results)}\n\n${experiment ? table(HASH_COLUMNS, results) : totals.join("\n")}\n`;
+}
+
+function faultReportOf(results) {
+  const count = (isCounted) => results.filter(isCounted).length;
+  return `${table(FAULT_COLUMNS, results)}
+
+All: ${totalOf(results)}
+Original line restored: ${count(({ restored }) => restored)}.
+Faulty line in the first request: ${count(({ shownFirst }) => shownFirst)}; in any: ${count(({ shownEver }) => shownEver)}.
+Not mended, though a reply held the original line: ${count(isLost)}.
+`;
 }
 
 /** What failed tasks cost counts too: it is paid for all the same. */

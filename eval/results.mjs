@@ -1,6 +1,7 @@
 // A run's folder: its conditions, and a result and a transcript for each finished task.
 import fs from "node:fs";
 import path from "node:path";
+import { transcriptOf } from "./transcript.mjs";
 
 export function openResults(folder, conditions, { fresh }) {
   const fileOf = (name) => path.join(folder, name);
@@ -27,15 +28,4 @@ export function openResults(folder, conditions, { fresh }) {
       write(`${result.id}.json`, result);
     },
   };
-}
-
-/** What the model saw and said. Of each later request, only what follows the last reply is new. */
-function transcriptOf(exchanges, { status, answer, reason }) {
-  const turns = exchanges.flatMap(({ request: { messages }, reply }, index) => [
-    ...messages
-      .slice(messages.findLastIndex(({ role }) => role === "assistant") + 1)
-      .map(({ role, content }) => `--- ${role}\n${typeof content === "string" ? content : JSON.stringify(content)}`),
-    `=== reply ${index + 1}\n${reply}`,
-  ]);
-  return [...turns, `=== ${status}\n${answer}`, `=== check\n${reason ?? "passed"}\n`].join("\n");
 }

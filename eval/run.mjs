@@ -29,7 +29,13 @@ function prepareBuild({ agent, vsix, root, ...programs }) {
   return stdout?.trim() || "unknown";
 }
 
-function folderOf({ name, bugs, large, experiment, polyglot, agent, actions, without }, model) {
+async function plantFaults(options, scratch) {
+  installDependencies();
+  const { loadFaults } = await import("./project/faults.mjs");
+  return loadFaults(options, scratch);
+}
+
+function folderOf({ name, bugs, large, experiment, polyglot, agent, actions, without }, model, parent) {
   const parts = [
     polyglot && "polyglot",
     bugs && "bugs",
@@ -40,31 +46,34 @@ function folderOf({ name, bugs, large, experiment, polyglot, agent, actions, wit
     model,
   ];
   const usual = parts.filter(Boolean).join("-");
-  return path.join(projectRoot, "eval/results", name ?? usual.replace(/[^\w.-]/g, "_"));
+  return path.join(parent ?? path.join(projectRoot, "eval/results"), name ?? usual.replace(/[^\w.-]/g, "_"));
 }
+
+const listingOf = ({ id, heldOut, summary }) => summary ?? (heldOut ? `${id} (held out)` : id);
 
 await runScript(async () => {
   const options = readOptions(process.argv.slice(2));
   if (options.help) return console.log(USAGE);
-  const own = options.bugs ? bugTasks : options.large ? largeTasks : builtIn;
+  const scratch = scratchFolder("eval").folder;
+  const planted = options.project && (await plantFaults(options, scratch));
+  const own = planted?.tasks ?? (options.bugs ? bugTasks : options.large ? largeTasks : builtIn);
   const all = options.experiment ? arms : options.polyglot ? loadPolyglot(options.polyglot) : own;
   const tasks = selectTasks(all, options.tasks);
-  if (options.list) return console.log(tasks.map(({ id, heldOut }) => (heldOut ? `${id} (held out)` : id)).join("\n"));
+  if (options.list) return console.log(tasks.map(listingOf).join("\n"));
   for (const task of tasks) task.needs?.();
 
   if (options.agent === "myagent") await prepareMachine();
   else installDependencies();
-  const { attempt } = await import("./attempt.mjs");
+  const { attempt } = planted ?? (await import("./attempt.mjs"));
   options.root = options.without ? copyWithout(options.without) : projectRoot;
   const build = prepareBuild(options);
   if (options.without) options.vsix = path.join(options.root, path.basename(packagedExtension));
   const endpoint = await chooseEndpoint({ modelFile: options.modelFile });
   const { agent, actions, without, maxTurns, timeLimit, maxReply, contextWindow } = options;
   const limits = { maxTurns, timeLimit, maxReply, contextWindow };
-  const conditions = { agent, build, without, model: endpoint.model, actions, ...limits };
-  const folder = folderOf(options, endpoint.model);
+  const conditions = { agent, build, without, model: endpoint.model, actions, ...limits, ...planted?.conditions };
+  const folder = folderOf(options, endpoint.model, planted?.folder);
   const saved = openResults(folder, conditions, options);
-  const scratch = scratchFolder("eval").folder;
   console.log(`${JSON.stringify(conditions)}\nResults and transcripts: ${folder}\n`);
 
   for (const [index, task] of tasks.entries()) {

@@ -15,14 +15,14 @@ export function writeFiles(folder, files) {
 }
 
 /** Regular files only, in a fixed order. */
-export function readFiles(folder, prefix = "") {
+export function readFiles(folder, prefix = "", isWanted = () => true) {
   const entries = fs.readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
   const files = {};
   for (const entry of entries) {
     const file = path.join(folder, entry.name);
-    if (entry.isFile()) files[prefix + entry.name] = fs.readFileSync(file);
+    if (entry.isFile() && isWanted(prefix + entry.name)) files[prefix + entry.name] = fs.readFileSync(file);
     else if (entry.isDirectory() && entry.name !== "node_modules") {
-      Object.assign(files, readFiles(file, `${prefix}${entry.name}/`));
+      Object.assign(files, readFiles(file, `${prefix}${entry.name}/`, isWanted));
     }
   }
   return files;

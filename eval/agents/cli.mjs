@@ -10,7 +10,12 @@ export function openCli({ task, folder, home, url, model, options }) {
   const { actions, maxTurns, contextWindow } = options;
   const settings = { actions, maxTurns, contextWindow, verifyCommand: task.verify };
   writeFiles(home, { ".myagent/config.json": JSON.stringify({ llm: { base_url: url, model }, settings }) });
-  const env = { PATH: process.env.PATH, HOME: home, MYAGENT_HOME: path.join(home, ".myagent") };
+  const env = {
+    ...(task.env ?? { PATH: process.env.PATH, HOME: home }),
+    MYAGENT_HOME: path.join(home, ".myagent"),
+    // A task that brings the user's HOME would bring their global packages too.
+    ...(task.env && { npm_config_prefix: path.join(home, "npm") }),
+  };
   let child;
 
   async function run() {
