@@ -127,6 +127,7 @@ export class Printer {
     if (call) this.announce(call);
     if (diff && !this.announced.get(callId)?.withDiff) this.showDiff(diff);
     if (outcome !== "ok") this.terminal.line(oneLine(text, 300), "yellow");
+    else if (result.name === "apply_block" && text.includes("\n")) this.terminal.line(text.replace(/.*\n/, ""), "dim");
     else if (ran?.exitCode) this.terminal.line(t("Exit code {0}", ran.exitCode), "yellow");
   }
 

@@ -186,6 +186,8 @@ export interface ReplyEvent {
   calls: Call[];
   /** The calls were read from `text`, and are not tool calls on the wire. */
   inText?: boolean;
+  /** The files for which it has code that was not applied, because that is only an offer. */
+  offered?: string[];
   cutOff?: "length" | "repetition" | "repeatedCalls" | "endless" | "stopped";
   origin: string;
   /** Reasoning fields as they arrived, for `origin` alone. */

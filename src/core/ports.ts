@@ -238,7 +238,6 @@ export interface SyntaxNode {
   readonly startPosition: { row: number };
   readonly endPosition: { row: number };
   readonly hasError: boolean;
-  readonly parent: SyntaxNode | null;
   readonly children: SyntaxNode[];
   readonly namedChildren: SyntaxNode[];
   readonly firstNamedChild: SyntaxNode | null;

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Parse, Parser } from "../core/ports";
 
-type Library = typeof import("web-tree-sitter");
+type Library = typeof import("./tree-sitter");
 
 /**
  * The parser reports after every hundred steps. This many reports are about 1.5 MB of dense code, whose tree takes
@@ -43,7 +43,7 @@ export class TreeSitter implements Parser {
   }
 
   private async start(): Promise<Library> {
-    const library = await import("web-tree-sitter");
+    const library = await import("./tree-sitter");
     await library.Parser.init({ wasmBinary: await this.bytesOf("runtime") });
     return library;
   }

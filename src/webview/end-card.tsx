@@ -52,6 +52,9 @@ export function EndCard({ end, index, offers, fate }: Props): JSX.Element {
           {offers && remedy && <Remedies remedy={remedy} />}
         </div>
       )}
+      {!hasReport && turns > 0 && status === "done" && end.isPlan === undefined && (
+        <p class="time">{t("No files changed")}</p>
+      )}
       {hasReport && (
         <div class={files.length ? "card" : "quiet"}>
           {files.length > 0 && <ChangedFiles end={end} index={index} fate={fate} />}
@@ -178,11 +181,9 @@ function Verdicts({ end }: { end: EndEvent }): JSX.Element {
       <details class="verdicts">
         <summary>
           <span class="badges">
-            {!(end.isAnswer && task === "unverified") && (
-              <Badge icon={{ verified: "pass", failed: "error", unverified: "circle-large" }[task]} tone={task}>
-                {word}
-              </Badge>
-            )}
+            <Badge icon={{ verified: "pass", failed: "error", unverified: "circle-large" }[task]} tone={task}>
+              {word}
+            </Badge>
             <Badge icon="shield" tone={blocked.length ? "notable" : "none"}>
               {t("{0} refused", blocked.length)}
             </Badge>

@@ -1,11 +1,12 @@
 /** A way for a model to act: by native tool calls, by text blocks, or by code. */
 import type { ActionsKind, Call, ChatEvent, ReplyEvent, ResultEvent, SetupEvent, ToolSpec } from "../events";
-import type { Completion, Interpreter, Log, Workspace } from "../ports";
+import type { Completion, Interpreter, Log, Parser, Workspace } from "../ports";
 import type { Tool } from "../tools/tool";
 
 export interface ReadContext {
   events: readonly ChatEvent[];
   workspace: Workspace;
+  parser: Parser;
   tools: readonly Tool[];
   /** A file's text. Undefined for one that is missing or protected. */
   read(path: string): Promise<string | undefined>;
@@ -25,8 +26,8 @@ export interface Actions {
   onTaskStart?(chat: Log, interpreter: Interpreter): void;
   /** Where a reply should end, once it has gone on to invent the results of its own actions. */
   endOf?(text: string, events: readonly ChatEvent[]): number | undefined;
-  /** The calls that a reply with no native ones holds in its text. */
-  callsIn?(text: string, context: ReadContext): Promise<Call[]>;
+  /** The calls that a reply with no native ones holds in its text, and the files for which it only offers code. */
+  callsIn?(text: string, context: ReadContext): Promise<{ calls: Call[]; offered?: string[] }>;
   /** Rewrites a reply that made native calls in the form that was asked for. */
   restate?(completion: Completion): Completion;
   /** The answer that a reply with calls gives, if they went well. */

@@ -1,99 +1,98 @@
-/** Chooses which of a reply's blocks are edits. Small models also quote old code, show examples and rewrite the tests. */
-import { existingFile, isTestFile, stemOf } from "../context/briefing/references";
-import { currentWork, type Intent, intentOf } from "../context/intent";
+/** Chooses which of a reply's blocks are edits. It goes by the reply and the files, however the task is worded. */
+import { baseName, existingFile } from "../context/briefing/references";
+import { intentOf, mentionsOf } from "../context/intent";
 import { REPLY_WORDS } from "../context/wording";
-import { type Call, ofType } from "../events";
-import { latestRun } from "../loop/check/state";
-import { languageOf, scan } from "../text/source";
+import { type Call, lastOfType } from "../events";
+import { solidLines } from "../syntax/merge/likeness";
+import { mergeBlocks } from "../syntax/merge/merge";
+import { type Relation, relationOf } from "../syntax/merge/relation";
+import { withLf } from "../text/line-ends";
+import { isPlaceholder } from "../text/placeholder";
 import { applyBlock } from "../tools/apply-block";
+import { unique } from "../util";
 import type { ReadContext } from "./actions";
-import { shownFiles, targetOf, tryMerge } from "./block-target";
-import { isNamed, onlyCreates } from "./named-files";
-import { type Block, blocksIn } from "./text-reply";
+import { targetOf } from "./block-target";
+import { type Block, blocksIn, removalsIn } from "./text-reply";
+
+export interface BlockEdits {
+  /** One for each file. */
+  calls: Call[];
+  /** The files whose code is only offered: the model said so, or the user wants nothing changed. */
+  offered: string[];
+}
 
 interface FileEdit {
-  path: string;
-  blocks: string[];
-  /** The definitions that those blocks replace. */
-  matched: string[];
-  /** A block had this path above it. */
-  isExplicit: boolean;
-  /** The model only offered it, beside its answer. */
-  isOffered: boolean;
+  blocks: Block[];
+  remove: string[];
+  rival?: string;
 }
 
-/** One call for each file that the reply's blocks change. In the answer to a question, a block is only an illustration. */
-export async function editsIn(text: string, context: ReadContext): Promise<Call[]> {
-  const intent = intentOf(context.events);
-  const edits = intent.kind === "question" ? [] : await byFile(text, intent, context);
-  const wanted = edits.filter((edit) => !isUnasked(edit, edits, intent, context));
-  const leftOut = edits.filter((edit) => !wanted.includes(edit)).map(({ path }) => path);
-  return wanted.map(({ path, blocks }, index) => ({
+export async function editsIn(text: string, context: ReadContext): Promise<BlockEdits> {
+  const { events, workspace } = context;
+  const mentions = mentionsOf(events);
+  const edits = new Map<string, FileEdit>();
+  const editOf = (path: string): FileEdit =>
+    edits.get(path) ?? (edits.set(path, { blocks: [], remove: [] }).get(path) as FileEdit);
+  const offered: string[] = [];
+  const blocks = blocksIn(text);
+  for (const block of blocks) {
+    const target = await targetOf(block, blocks, mentions, context);
+    if (!target) continue;
+    const { path, matched, rival } = target;
+    const earlier = edits.get(path)?.blocks ?? [];
+    if (!block.path && (await relate(path, block, context))?.onlyQuotes) continue;
+    const isOffer = block.isOffered && edits.size > 0 && (earlier.length > 0 || !mentions(baseName(path)));
+    if (isOffer || (await isSecondVersion(block, matched, earlier, path, context))) offered.push(path);
+    else Object.assign(editOf(path), { rival }).blocks.push(block);
+  }
+  for (const { path, name } of removalsIn(text)) editOf(existingFile(workspace, path) ?? path).remove.push(name);
+
+  for (const [path, edit] of edits) if (await changesNothing(path, edit, context)) edits.delete(path);
+
+  if (lastOfType(events, "task")?.mode === "readOnly" || intentOf(events).forbidsChanges)
+    return { calls: [], offered: unique([...edits.keys(), ...offered]) };
+  const calls = [...edits].map(([path, { blocks, remove, rival }]) => ({
     id: "",
     name: applyBlock.spec.name,
-    arguments: JSON.stringify({ path, blocks, left_out: index || !leftOut.length ? undefined : leftOut }),
+    arguments: JSON.stringify({
+      path,
+      blocks: blocks.map(({ code }) => code),
+      whole: blocks.at(-1)?.isWhole,
+      remove: remove.length ? remove : undefined,
+      rival,
+    }),
   }));
+  return { calls, offered: unique(offered) };
 }
 
-async function byFile(text: string, intent: Intent, context: ReadContext): Promise<FileEdit[]> {
-  const edits = new Map<string, FileEdit>();
-  for (const block of blocksIn(text)) {
-    const path = await targetOf(block, intent, context);
-    if (!path) continue;
-    const merged = await tryMerge(path, block, intent, context);
-    if (merged && isQuotation(path, (await context.read(path)) ?? "", merged.text, intent)) continue;
-    const matched = merged?.matched ?? [];
-    const earlier = edits.get(path);
-    if (earlier && onlyIllustrates(block, matched, earlier, context)) continue;
-    const isOffered = edits.size > 0 && block.isOffered === true;
-    const edit = earlier ?? { path, blocks: [], matched: [], isExplicit: false, isOffered };
-    edit.blocks.push(block.code);
-    edit.matched.push(...matched);
-    edit.isExplicit ||= block.path !== undefined;
-    edits.set(path, edit);
+/** A block that repeats its file is no edit and no error. One with a new line needs no merge to tell. */
+async function changesNothing(path: string, edit: FileEdit, { read, parser, events }: ReadContext): Promise<boolean> {
+  const text = await read(path);
+  const blocks = edit.blocks.map(({ code }) => code);
+  if (text === undefined || edit.remove.length || edit.blocks.at(-1)?.isWhole) return false;
+  const lines = new Set(solidLines(withLf(text)));
+  if (blocks.flatMap(solidLines).some((line) => !lines.has(line) && !isPlaceholder(line))) return false;
+  const merged = await mergeBlocks(parser, path, text, { blocks }, mentionsOf(events)).catch(() => undefined);
+  return merged?.text === text;
+}
+
+async function relate(path: string, { code }: Block, { read, parser }: ReadContext): Promise<Relation | undefined> {
+  const text = await read(path);
+  return text === undefined ? undefined : relationOf(parser, path, text, code);
+}
+
+/** After a change under a path, another version with none is an illustration, unless the reply calls it the correction. */
+async function isSecondVersion(
+  block: Block,
+  matched: string[],
+  earlier: Block[],
+  path: string,
+  context: ReadContext,
+): Promise<boolean> {
+  if (block.path || REPLY_WORDS.presentsChange.test(block.lead)) return false;
+  for (const each of earlier.filter(({ path }) => path)) {
+    const relation = await relate(path, each, context);
+    if (!relation?.onlyQuotes && relation?.matched.some((name) => matched.includes(name))) return true;
   }
-  return [...edits.values()];
-}
-
-/** Whether a further block for a file is an example, its output or another way, and not the rest or a correction. */
-function onlyIllustrates(block: Block, matched: string[], earlier: FileEdit, { workspace }: ReadContext): boolean {
-  if (block.isOffered) return true;
-  if (block.path) return false;
-  if (REPLY_WORDS.presentsChange.test(block.lead)) return false;
-  const goesOn = matched.length > 0 && !matched.some((name) => earlier.matched.includes(name));
-  if (earlier.isExplicit) return !goesOn;
-  // Nearly anything could belong to a new file, so it continues only in a block that is marked as its language.
-  return !existingFile(workspace, earlier.path) && !(block.language && languageOf(earlier.path));
-}
-
-/** The old code, perhaps with a comment that points at the bug. */
-function isQuotation(path: string, before: string, after: string, { comments, toRemove }: Intent): boolean {
-  const language = languageOf(path);
-  if (before === after || !language || comments || toRemove.length) return before === after;
-  const [old, next] = [before, after].map((text) => {
-    const { lines, code, inString } = scan(text, language);
-    const bare = lines.map((line, index) => line.slice(0, code[index]?.trimEnd().length));
-    return {
-      comments: lines.length - bare.filter((line, index) => line === lines[index]).length,
-      code: bare.filter((line, index) => line || inString[index]).join("\n"),
-    };
-  });
-  return old?.code === next?.code && (next?.comments ?? 0) > (old?.comments ?? 0);
-}
-
-/** Beside a change to the code: an offer, a new file that nothing asks for, or a new version of the tests that it must pass. */
-function isUnasked(edit: FileEdit, edits: FileEdit[], intent: Intent, { workspace, events }: ReadContext): boolean {
-  const exists = ({ path }: FileEdit): boolean => existingFile(workspace, path) !== undefined;
-  // Asked for a new file, a model may also make up the contents of files that it knows only by name.
-  if (onlyCreates(intent, workspace) && exists(edit) && !shownFiles(events).includes(edit.path)) return true;
-  // A task names CHANGELOG.md without its suffix.
-  const stem = stemOf(edit.path);
-  if (isNamed(edit.path, intent) || (/^[A-Z]+$/.test(stem) && intent.words.some((word) => word.toUpperCase() === stem)))
-    return false;
-  if (edit.isOffered) return true;
-  const others = edits.filter((each) => each !== edit && exists(each) && !isTestFile(each.path));
-  if (!others.length || intent.demonstrates) return false;
-  if (!exists(edit)) return !intent.adds && !others.some(({ blocks }) => blocks.some((code) => code.includes(stem)));
-  const baseline = ofType(currentWork(events), "check").filter(({ isBaseline }) => isBaseline);
-  return isTestFile(edit.path) && !intent.renames && !intent.adds && latestRun(baseline)?.outcome === "failed";
+  return false;
 }

@@ -1,20 +1,27 @@
 /** Decides which file a block is meant for, when the model gave a wrong path or none. */
-import { baseName, existingFile, importsIn, referencesIn } from "../context/briefing/references";
-import type { Intent } from "../context/intent";
-import { REPLY_WORDS, TASK_WORDS } from "../context/wording";
+import { baseName, existingFile, referencesIn, stemOf } from "../context/briefing/references";
 import type { ChatEvent } from "../events";
-import { mergeBlock } from "../text/merge-block";
-import { outline } from "../text/outline";
-import { languageOf, scan, suffixOf } from "../text/source";
+import { languageOf } from "../syntax/languages";
+import type { Mentions } from "../syntax/merge/left-out";
+import { relationOf } from "../syntax/merge/relation";
+import { suffixOf } from "../text/suffix";
 import { seenIn } from "../tools/files";
 import { unique } from "../util";
 import type { ReadContext } from "./actions";
-import { asksToAdd, looksLikeFile, namedFiles, withoutLeadingWords } from "./named-files";
+import { looksLikeFile, withoutLeadingWords } from "./named-files";
 import type { Block } from "./text-reply";
 
-type Context = Pick<ReadContext, "events" | "workspace" | "read">;
+type Context = Pick<ReadContext, "events" | "workspace" | "parser" | "read">;
 
-const MOST_SHOWN = 40;
+export interface Target {
+  path: string;
+  /** The file's definitions that the block has a version of. */
+  matched: string[];
+  /** The path leads nowhere, and this shown file could be meant as well as a new one. */
+  rival?: string;
+}
+
+const MAX_SHOWN = 40;
 const SUFFIX_OF: Record<string, string> = {
   python: "py",
   javascript: "js",
@@ -23,124 +30,102 @@ const SUFFIX_OF: Record<string, string> = {
   rust: "rs",
   golang: "go",
   markdown: "md",
-  yml: "yaml",
   csharp: "cs",
   kotlin: "kt",
   "c++": "cpp",
+  shell: "sh",
 };
 
 /** The files that the model has been shown, newest first. */
-export function shownFiles(events: readonly ChatEvent[]): string[] {
-  return unique(
-    events
-      .flatMap(seenIn)
-      .reverse()
-      .map(({ path }) => path),
-  ).slice(0, MOST_SHOWN);
+function shownFiles(events: readonly ChatEvent[]): string[] {
+  const paths = events.flatMap(seenIn).map(({ path }) => path);
+  return unique(paths.reverse()).slice(0, MAX_SHOWN);
 }
 
-/** Undefined for a block that is no edit: an example, a command, or code that could belong to several files. */
-export async function targetOf(block: Block, intent: Intent, context: Context): Promise<string | undefined> {
+/** Undefined for a block that is no edit: an example, a quotation, or code that could belong to several files. */
+export async function targetOf(
+  block: Block,
+  all: Block[],
+  mentions: Mentions,
+  context: Context,
+): Promise<Target | undefined> {
   const { workspace, events } = context;
-  const allShown = shownFiles(events);
-  // In "add cube() to shapes.py", the name stands for the src/shapes.py that the model was shown.
-  const inFull = (name: string): string =>
-    existingFile(workspace, name) || asksToAdd(name, intent) || TASK_WORDS.newFile.test(intent.text)
-      ? name
-      : (onlyOf(allShown.filter((file) => file.endsWith(`/${name}`))) ?? name);
-  const named = unique(namedFiles(intent).map(inFull));
   const given = block.path ?? block.lead.replace(/[:：]$/, "").trim();
-  const written = existingFile(workspace, given) ? given : withoutLeadingWords(given);
-  // A name with spaces counts as a path only if that file exists, or the task names it.
-  if (existingFile(workspace, written) || namedFiles(intent).includes(written)) return inFull(written);
-  // `math.pi` above a block of Python is a heading.
-  const path =
-    block.path && (!languageOf(`.${suffixFor(block)}`) || suits(block, block.path) || !suffixOf(block.path))
-      ? written
-      : undefined;
-  if (!path && intent.kind !== "change" && !isTakenAsChange(block, intent)) return undefined;
+  // A name with spaces counts as a path only if that file exists.
+  const existing = existingFile(workspace, given) ?? existingFile(workspace, withoutLeadingWords(given));
+  if (existing) return { path: existing, matched: block.path ? [] : await matchedIn(existing, block, context) };
 
-  const shown = allShown.filter((file) => suits(block, file));
-  const definers = await filterAsync(
-    shown,
-    async (file) => ((await tryMerge(file, block, intent, context))?.matched.length ?? 0) > 0,
-  );
-  const namesakes = (name: string): string[] =>
-    [...shown, ...named].filter((file) => baseName(file) === baseName(name));
-  if (path) {
-    if (definers.includes(inFull(path))) return inFull(path);
-    // A path that leads nowhere was made up, unless the task is to make something new.
-    const isSample = /^\/?path\//.test(path);
-    if (intent.adds && !isSample && (!named.length || TASK_WORDS.newFile.test(intent.text))) return path;
-    const namesake = intent.adds && !isSample ? undefined : onlyOf(unique(namesakes(path)));
-    return namesake ?? onlyOf(definers.filter((file) => !intent.adds || named.includes(file))) ?? path;
+  const shown = shownFiles(events).filter((file) => suits(block, file));
+  const definers: Target[] = [];
+  for (const path of shown) {
+    const matched = await matchedIn(path, block, context);
+    if (matched.length) definers.push({ path, matched });
   }
+  // `math.pi` above a block of Python is a heading.
+  const isPath = block.path && (!familyOf(`.${suffixFor(block)}`) || suits(block, block.path) || !suffixOf(block.path));
+  if (isPath) return targetOfNewPath(withoutLeadingWords(given), block, { all, mentions, shown, definers });
 
-  const inLead = referencesIn(block.lead).flatMap(({ written }) => namesakes(written));
+  const inLead = unique(referencesIn(block.lead).map(({ written }) => withoutLeadingWords(written)));
   const definer =
-    onlyOf(definers) ??
-    onlyOf(definers.filter((file) => inLead.includes(file))) ??
-    onlyOf(definers.filter((file) => named.includes(file)));
+    onlyOf(definers) ?? onlyOf(definers.filter(({ path }) => inLead.includes(baseName(path)) || inLead.includes(path)));
   if (definers.length) return definer;
-  const candidates = unique(inLead.length ? inLead : named).filter((file) => suits(block, file));
-  return onlyOf(await filterAsync(candidates, (file) => couldBelong(file, block, intent, context)));
+  // "Here is the new .gitignore:" gives a path too, and a new file takes nothing away.
+  const path = onlyOf(inLead.filter((name) => mentions(name) && suits(block, name)));
+  const isNew =
+    path && !existingFile(workspace, path) && !shown.some((file) => baseName(file) === path) && looksLikeFile(path);
+  return isNew && !block.code.includes(stemOf(path)) ? { path, matched: [] } : undefined;
 }
 
-const onlyOf = (files: string[]): string | undefined => (files.length === 1 ? files[0] : undefined);
+interface Evidence {
+  all: Block[];
+  mentions: Mentions;
+  shown: string[];
+  definers: Target[];
+}
 
-/** No list of verbs is complete, so the model's own reading of the task counts too. */
-const isTakenAsChange = ({ lead }: Block, { text }: Intent): boolean =>
-  REPLY_WORDS.presentsChange.test(lead) && !TASK_WORDS.withholds.test(text);
+/** Models shorten paths, and make them up from a function's name. */
+function targetOfNewPath(path: string, block: Block, { all, mentions, shown, definers }: Evidence): Target {
+  const asWritten = { path, matched: [] };
+  // A file that has a block of its own is not also meant by this one.
+  const isFree = (file: string): boolean => !all.some((each) => each.path === file);
+  if (block.isWhole) return asWritten;
+  const isSample = /^\/?path\//.test(path);
+  const namesake = onlyOf(
+    shown.filter((file) => isFree(file) && (isSample ? baseName(file) === baseName(path) : file.endsWith(`/${path}`))),
+  );
+  if (namesake)
+    return (
+      definers.find((each) => each.path === namesake) ??
+      (isSample ? { path: namesake, matched: [] } : { ...asWritten, rival: namesake })
+    );
+  const definer = onlyOf(definers.filter((each) => isFree(each.path)));
+  if (!definer || mentions(baseName(path))) return asWritten;
+  const isMadeUp = isSample || definer.matched.includes(stemOf(path)) || baseName(definer.path) === baseName(path);
+  return isMadeUp ? definer : { ...asWritten, rival: definer.path };
+}
+
+async function matchedIn(path: string, block: Block, { read, parser }: Context): Promise<string[]> {
+  const text = await read(path);
+  return text === undefined ? [] : (await relationOf(parser, path, text, block.code)).matched;
+}
+
+const onlyOf = <Item>(items: Item[]): Item | undefined => (items.length === 1 ? items[0] : undefined);
 
 const suffixFor = ({ language }: Block): string => SUFFIX_OF[language.toLowerCase()] ?? language.toLowerCase();
+
+/** Models mark TypeScript as JavaScript, and C as C++. */
+const familyOf = (path: string): string | undefined =>
+  languageOf(path)
+    ?.name.replace(/typescript|tsx/, "javascript")
+    .replace("cpp", "c");
 
 /** A block that names its language is not meant for a file in another. */
 function suits(block: Block, path: string): boolean {
   const suffix = suffixFor(block);
-  const own = SUFFIX_OF[suffixOf(path)] ?? suffixOf(path);
-  const family = languageOf(`.${suffix}`);
-  if (family || languageOf(path)) return !suffix || family === languageOf(path);
-  return /^(|text|txt|plaintext|plain|ini|conf)$/.test(suffix) || [own, baseName(path).toLowerCase()].includes(suffix);
-}
-
-/** With no definition in common, a block belongs to a file that the task names if it is more than an example of use. */
-async function couldBelong(path: string, block: Block, intent: Intent, context: Context): Promise<boolean> {
-  // What imports a file is an example of its use, or its test.
-  if (
-    importsIn(path, block.code).some((meanings) =>
-      meanings.some((each) => each.replace(/^(\.\/)+|\/\.(?=\/)/g, "") === path),
-    )
-  )
-    return false;
-  if (!existingFile(context.workspace, path))
-    return (
-      (asksToAdd(path, intent) || (intent.adds && looksLikeFile(path, block.language))) && !block.code.includes(path)
-    );
-  if (!(await tryMerge(path, block, intent, context))) return false;
-  const language = languageOf(path);
-  const statements = language ? outline(scan(block.code, language)) : [];
-  const isWanted = ({ kind, name }: (typeof statements)[number]): boolean =>
-    kind === "function" || kind === "container" || intent.words.includes(name);
-  if (language) return statements.some(isWanted) || statements.every(({ kind }) => kind === "import");
-  const own = (await context.read(path))?.match(/\w{3,}/g) ?? [];
-  return own.some((word) => block.code.includes(word));
-}
-
-export async function tryMerge(
-  path: string,
-  block: Block,
-  intent: Intent,
-  { read }: Context,
-): Promise<ReturnType<typeof mergeBlock> | undefined> {
-  const text = await read(path);
-  try {
-    return text === undefined ? undefined : mergeBlock(path, text, block.code, intent);
-  } catch {
-    return undefined;
-  }
-}
-
-async function filterAsync<Item>(items: Item[], test: (item: Item) => Promise<boolean>): Promise<Item[]> {
-  const verdicts = await Promise.all(items.map(test));
-  return items.filter((_, index) => verdicts[index]);
+  const family = familyOf(`.${suffix}`);
+  if (family && family !== "ini") return family === familyOf(path);
+  return (
+    /^(|text|txt|plaintext|plain|ini|conf)$/.test(suffix) ||
+    [suffixOf(path), baseName(path).toLowerCase()].includes(suffix)
+  );
 }

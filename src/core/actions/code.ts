@@ -34,7 +34,8 @@ export const codeActions: Actions = {
 
   async callsIn(text) {
     const script = scriptIn(text);
-    return script === undefined ? [] : [{ id: "", name: code.spec.name, arguments: JSON.stringify({ code: script }) }];
+    const call = { id: "", name: code.spec.name, arguments: JSON.stringify({ code: script }) };
+    return { calls: script === undefined ? [] : [call] };
   },
 
   /** A model that was trained on tools may still write a tagged call. As a block, the history shows the right form. */

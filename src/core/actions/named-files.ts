@@ -3,7 +3,7 @@ import { baseName, existingFile, referencesIn } from "../context/briefing/refere
 import type { Intent } from "../context/intent";
 import { type Pattern, TASK_WORDS } from "../context/wording";
 import type { Workspace } from "../ports";
-import { languageOf } from "../text/source";
+import { languageOf } from "../syntax/languages";
 import { escapeRegExp, unique } from "../util";
 
 const LIBRARY = /^(?:node|vue|next|nuxt|react|express|chart|d3|three)\.js$/i;
@@ -14,24 +14,18 @@ const NOT_CODE =
 export const withoutLeadingWords = (name: string): string =>
   name.replace(/^[^/]*\p{Script=Hiragana}(?=[A-Za-z][\w./-]*$)/u, "");
 
-export function namedFiles({ text }: Intent): string[] {
+function namedFiles({ text }: Intent): string[] {
   return unique(referencesIn(text).map(({ written }) => withoutLeadingWords(written.replace(/^@/, ""))));
 }
 
-export const isNamed = (path: string, intent: Intent): boolean =>
-  namedFiles(intent).some((name) => path.endsWith(name));
-
-/** `console.log` and `Node.js` have the form of a file's name too. A block's `language` can vouch for a rare suffix. */
-export const looksLikeFile = (name: string, language = ""): boolean =>
-  !LIBRARY.test(name) && (languageOf(name) !== undefined || NOT_CODE.test(name) || name.endsWith(`.${language}`));
+/** `console.log` and `Node.js` have the form of a file's name too. */
+export const looksLikeFile = (name: string): boolean =>
+  !LIBRARY.test(name) && (languageOf(name) !== undefined || NOT_CODE.test(name));
 
 function saysOf(name: string, pattern: Pattern, { text }: Intent): boolean {
   const mention = new RegExp(`[\`"'«「@]?${escapeRegExp(name)}[\`"'»」]?`, "g");
   return !LIBRARY.test(name) && pattern.test(text.replace(mention, "<file>"));
 }
-
-/** The name is what the task adds, and not the place that it adds to. */
-export const asksToAdd = (name: string, intent: Intent): boolean => saysOf(name, TASK_WORDS.addsFile, intent);
 
 /** The task is to make files that it names, and names none that exists. */
 export function onlyCreates(intent: Intent, workspace: Workspace): boolean {

@@ -3,7 +3,7 @@
 import { REPLY_WORDS } from "../context/wording";
 import type { Call, ToolSpec } from "../events";
 import { isTestCommand } from "../loop/check/find";
-import { type Fence, fencesIn } from "../text/fences";
+import { type Fence, fencesIn, withoutFences } from "../text/fences";
 import { isRecord, parseJson } from "../util";
 
 export interface Block {
@@ -15,6 +15,8 @@ export interface Block {
   lead: string;
   /** The prose before it presents it as another way, and not as the answer. */
   isOffered?: boolean;
+  /** Its path line says that it is the whole file. */
+  isWhole?: boolean;
   end: number;
 }
 
@@ -81,6 +83,7 @@ export function blocksIn(text: string): Block[] {
         path,
         lead,
         isOffered: endsInOffer(between),
+        isWhole: (path && /\(whole file\)/i.test(isHeading ? first : lead)) || undefined,
         end: fence.end,
       };
       blocks.push(...(isHeading ? splitAtPaths(block) : [block]));
@@ -116,6 +119,12 @@ function splitAtPaths(block: Block): Block[] {
     } else open.code += line;
   }
   return parts;
+}
+
+/** Lines such as `<remove>src/cart.js total</remove>`, by which a reply says outright that a definition is to go. */
+export function removalsIn(text: string): { path: string; name: string }[] {
+  const tags = withoutFences(text).matchAll(/^[ \t]*<remove>(.+) (\S+)<\/remove>/gm);
+  return Array.from(tags, ([, path = "", name = ""]) => ({ path, name }));
 }
 
 const SHORTHANDS: Record<string, [tool: string, argument: string]> = {

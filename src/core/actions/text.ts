@@ -44,7 +44,8 @@ export const textActions: Actions = {
       text,
       context.tools.map(({ spec }) => spec),
     );
-    return [...(await editsIn(text, context)), ...requests.map(({ call }) => asMeant(call, context.workspace))];
+    const { calls, offered } = await editsIn(text, context);
+    return { calls: [...calls, ...requests.map(({ call }) => asMeant(call, context.workspace))], offered };
   },
 
   answerOf(reply, results) {

@@ -24,7 +24,8 @@ export async function replyOf(received: Received, task: Task, ms: number): Promi
     chat.events,
   );
   const context = readContext(task);
-  const inText = reply.calls.length || reply.ranAway ? [] : ((await actions.callsIn?.(reply.text, context)) ?? []);
+  const read = reply.calls.length || reply.ranAway ? undefined : await actions.callsIn?.(reply.text, context);
+  const inText = read?.calls ?? [];
   const names = context.tools.map(({ spec }) => spec.name);
   const written = inText.length ? inText : reply.calls.flatMap((call) => resolveCall(call, names));
   const calls = written.map((call, index) => withWireForm(call, newCallId(chat.events, index)));
@@ -38,6 +39,7 @@ export async function replyOf(received: Received, task: Task, ms: number): Promi
     reasoning,
     calls,
     inText: inText.length > 0 || undefined,
+    offered: read?.offered?.length ? read.offered : undefined,
     cutOff,
     origin: model.origin,
     echo: echoOf(reply.echo, written, calls),
@@ -57,10 +59,10 @@ function keepsPlan({ chat, mode }: Task, calls: Call[]): boolean {
 }
 
 export function readContext(task: Task): ReadContext {
-  const { chat, workspace, permissions } = task;
+  const { chat, workspace, parser, permissions } = task;
   const read = (path: string): Promise<string | undefined> =>
     readQuietly(path, { workspace, isProtected: permissions.isProtected });
-  return { events: chat.events, workspace, tools: toolsOf(task), read };
+  return { events: chat.events, workspace, parser, tools: toolsOf(task), read };
 }
 
 /** Drops what a model invented after its actions. They are whole, even if the output limit cut off what followed. */

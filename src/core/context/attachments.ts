@@ -4,6 +4,8 @@ import type { Attachment, ChatEvent } from "../events";
 import type { IsProtected } from "../harness/protected-paths";
 import { t } from "../l10n";
 import type { Entry, Git, Outputs, Shell, Workspace } from "../ports";
+import { withoutFences } from "../text/fences";
+import { withLf } from "../text/line-ends";
 import { readableText } from "../text/notebook";
 import { allEntries, entryName, linesOf, nearNames } from "../tools/files";
 import { fingerprint, messageOf, unique } from "../util";
@@ -72,7 +74,9 @@ export async function mentioned(text: string, fromEditor: Attachment[], sources:
     fromEditor.map((each) => [each.label, { ...each, text: cut({ text: each.text }, share, sources) }]),
   );
   // In pasted code, an @ starts a decorator or a package's name.
-  const inProse = new Set(mentionsIn(text.replace(/```[\s\S]*?(```|$)|`[^`\n]*`/g, " ")).map(({ written }) => written));
+  const inProse = new Set(
+    mentionsIn(withoutFences(withLf(text)).replace(/`+[^`\n]*`+/g, " ")).map(({ written }) => written),
+  );
   let entries: Promise<Entry[]> | undefined;
   const whyNotFound = async (written: string, quoted: boolean): Promise<string | undefined> => {
     const special = editorMentionIn(written);

@@ -1,11 +1,20 @@
-/** What a task asks for, read from its words. It decides what is fetched and checked unasked, never what is allowed. */
+/**
+ * What a task asks for, read from its words. It decides what is fetched, whether the check runs first, and whether the
+ * model is reminded: never what is allowed, or how a block is merged.
+ */
 import { type ChatEvent, currentTask, lastOfType, ofType } from "../events";
-import type { Purpose } from "../text/purpose";
-import { unique } from "../util";
+import { withoutFences } from "../text/fences";
+import { withLf } from "../text/line-ends";
+import { escapeRegExp, unique } from "../util";
 import { type Pattern, sentencesOf, TASK_WORDS } from "./wording";
 
-export interface Intent extends Purpose {
+export interface Intent {
   text: string;
+  words: readonly string[];
+  adds: boolean;
+  renames: boolean;
+  /** The user said outright to change nothing. */
+  forbidsChanges: boolean;
   kind: "question" | "change" | "unclear";
   mentionsTests: boolean;
   forbidsTests: boolean;
@@ -25,7 +34,7 @@ const WORD = /[A-Za-z_$][\w$]*|[\p{Script=Cyrillic}]+|[\p{Script=Han}]{2,}|[\p{S
 export function readIntent(whole: string): Intent {
   const text =
     whole.length > 2 * READ_CHARACTERS ? `${whole.slice(0, READ_CHARACTERS)}\n${whole.slice(-READ_CHARACTERS)}` : whole;
-  const all = sentencesOf(text.replace(/```[\s\S]*?```/g, "\n")).map((sentence) => sentence.slice(0, LONGEST_SENTENCE));
+  const all = sentencesOf(withoutFences(withLf(text))).map((sentence) => sentence.slice(0, LONGEST_SENTENCE));
   const own = all.filter((sentence) => !PASTED.test(sentence));
   const sentences = own.length ? own : all;
   const says = (pattern: Pattern): boolean => sentences.some((sentence) => pattern.test(sentence));
@@ -36,7 +45,7 @@ export function readIntent(whole: string): Intent {
     text,
     kind,
     words: unique(text.match(WORD) ?? []),
-    toRemove: sentences.flatMap(wordsToRemove),
+    forbidsChanges: forbidsChanges(sentences),
     forbidsTests,
     mentionsTests: !forbidsTests && says(tests),
     aboutFailingTests: !forbidsTests && sentences.some((sentence) => tests.test(sentence) && failing.test(sentence)),
@@ -44,32 +53,26 @@ export function readIntent(whole: string): Intent {
     asksForPlan: says(TASK_WORDS.plans),
     adds: says(TASK_WORDS.adds),
     renames: says(TASK_WORDS.renames),
-    overloads: says(TASK_WORDS.overloads),
-    comments: says(TASK_WORDS.comments),
-    demonstrates: says(TASK_WORDS.demonstrates),
   };
 }
 
-function kindOf(sentences: string[]): Intent["kind"] {
-  const { orders, requests, asks, pleads, complains, forbidsChanges, suggests, withholds } = TASK_WORDS;
+function forbidsChanges(sentences: string[]): boolean {
+  const { forbidsChanges: outright, requests, suggests, withholds } = TASK_WORDS;
   const says = (pattern: Pattern): boolean => sentences.some((sentence) => pattern.test(sentence));
-  const isOrder = (sentence: string): boolean => orders.test(sentence) && !/[?？]$/.test(sentence);
   // In "suggest how to fix it", what follows the first verb is no order.
   const beforeSuggestion = sentences.map((sentence) => sentence.slice(0, suggests.exec(sentence)?.index));
-  if (says(forbidsChanges)) return "question";
-  if (says(requests)) return "change";
-  if (says(suggests) && says(withholds) && !beforeSuggestion.some(isOrder)) return "question";
-  if (sentences.some(isOrder)) return "change";
-  if (says(complains) && says(pleads)) return "change";
-  if (says(asks)) return "question";
-  return says(complains) ? "change" : says(suggests) ? "question" : "unclear";
+  return says(outright) || (says(suggests) && says(withholds) && !says(requests) && !beforeSuggestion.some(isOrder));
 }
 
-function wordsToRemove(sentence: string): string[] {
-  const what = TASK_WORDS.removes.exec(sentence)?.slice(1).find(Boolean) ?? "";
-  // Japanese names the place first: "circle から print を削除".
-  const words = what.replace(/^.*(?:から|の中の|内の)/, "").match(WORD) ?? [];
-  return words.filter((word) => !/^(the|a|an|and|all|any|that|this|for|not|и)$/i.test(word));
+const isOrder = (sentence: string): boolean => TASK_WORDS.orders.test(sentence) && !/[?？]$/.test(sentence);
+
+function kindOf(sentences: string[]): Intent["kind"] {
+  const { requests, asks, pleads, complains, suggests } = TASK_WORDS;
+  const says = (pattern: Pattern): boolean => sentences.some((sentence) => pattern.test(sentence));
+  if (forbidsChanges(sentences)) return "question";
+  if (says(requests) || sentences.some(isOrder) || (says(complains) && says(pleads))) return "change";
+  if (says(asks)) return "question";
+  return says(complains) ? "change" : says(suggests) ? "question" : "unclear";
 }
 
 function wordsOf(events: readonly ChatEvent[]): string {
@@ -100,4 +103,14 @@ export function intentOf(events: readonly ChatEvent[]): Intent {
   const own = readIntent(wordsOf(currentTask(events)));
   const work = own.kind === "unclear" ? currentWork(events) : [];
   return ofType(work, "task").length > 1 ? readIntent(wordsOf(work)) : own;
+}
+
+/** Returns whether the task names something. Japanese puts no space around a name, so only Latin letters bound one. */
+export function mentionsOf(events: readonly ChatEvent[]): (name: string) => boolean {
+  return mentionsIn(intentOf(events).text);
+}
+
+export function mentionsIn(text: string): (name: string) => boolean {
+  return (name) =>
+    name !== "" && text.includes(name) && new RegExp(`(?<![\\w$])${escapeRegExp(name)}(?![\\w$])`).test(text);
 }

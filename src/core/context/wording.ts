@@ -128,44 +128,16 @@ export const TASK_WORDS = {
     "追加|追記|作成|作っ|加え|新し|移動|別の",
     word("(?:добав|созда|встав|допиш|вынес|перенес|отдельн)\\p{L}*"),
   ),
-  /** The groups hold what is to go, without the place that it goes from. */
-  removes: anyOf(
-    String.raw`(?<!n't |not |never )\b(?:remove|delete|drop|get rid of) (.+?)(?= (?:from|in|of|on|inside|at|when|if|so|because|but)\b|,? (?:and|then) ${EN_VERB}|[;:]|$)`,
-    "([^、。]*?)[をは](?:削除(?!しな|せず)|消して|取り除)",
-    `(?<!не )${word("(?:удал|убер|убра)\\p{L}*")} (.+?)(?= (?:из|в|у|с|со|если) |,? и (?:${RU_CHANGE})|[;:]|$)`,
-  ),
   renames: anyOf(
     String.raw`\brenam|\bchange (?:the |its )?name of\b`,
     "リネーム|改名|名前?を.{0,40}(?:に変更|に変え|にして)",
     word("переимен\\p{L}*"),
   ),
-  newFile: anyOf(
-    String.raw`\b(?:new|separate|another|own) (?:\w+ )?(?:file|module|script)\b`,
-    "(?:新しい|別の?)(?:ファイル|モジュール)",
-    word("(?:нов|отдельн)\\p{L}+ (?:файл|модул)\\p{L}*"),
-  ),
-  /** Tried on a task in which one file's name has been replaced by `<file>`, as is the next. */
-  addsFile: anyOf(
-    String.raw`\b(?:create|add|write|new)${EN_A_FILE}`,
-    `${word("(?:созда|добав|напиш)\\p{L}*")}${RU_A_FILE}`,
-    `${JA_A_FILE}(?:作成|作っ|作り|追加)`,
-  ),
-  /** Leaves no doubt, unlike "add .env to .gitignore" and "create a .env loader". */
+  /** Tried on a task in which one file's name has been replaced by `<file>`. "Create a .env loader" does not count. */
   createsFile: anyOf(
     String.raw`(?<!n['’]t |not |never )\bcreate${EN_A_FILE}(?: file)?(?:$|[\n.,:;]| (?:that|which|with|for|in|at|and|to|\w+ing)\b)`,
     `(?<!не )${word("созда(?:й|йте|ть)")}${RU_A_FILE}`,
     `${JA_A_FILE}(?:作成し(?!な)|作っ|作り)`,
-  ),
-  overloads: anyOf("overload", "オーバーロード", "перегру"),
-  comments: anyOf(
-    String.raw`comment|docstring|jsdoc|\bdocument|\btypo|\bheader\b`,
-    "コメント|ドキュメント",
-    "коммент|документ",
-  ),
-  demonstrates: anyOf(
-    String.raw`\b(?:print|example|demo|main|(?:add|write) (?:\w+ )?tests?|call it)\b`,
-    "出力|表示|使用例|テスト[をも](?:追加|書|作)",
-    String.raw`вывед|вывод|пример|(?:напиш|добав)\p{L}* (?:\S+ ){0,2}тест`,
   ),
 };
 

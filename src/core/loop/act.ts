@@ -4,6 +4,7 @@ import { perform } from "../call/perform";
 import { toolNamed } from "../call/prepare";
 import { ReplyReview } from "../call/reply-review";
 import type { ReplyEvent, ResultEvent } from "../events";
+import { t } from "../l10n";
 import type { Task } from "../task";
 import { finalAnswer } from "../tools/final-answer";
 import { readFile } from "../tools/read-file";
@@ -23,6 +24,10 @@ export async function act(task: Task, reply: ReplyEvent, check: Check): Promise<
       text: "Your reply hit the output limit and was cut off, so nothing in it ran. Go on in smaller steps.",
     });
     return undefined;
+  }
+  if (reply.offered) {
+    const text = t("The code for {0} is only offered, so it was not written.", reply.offered.join(", "));
+    task.chat.add({ type: "notice", level: "info", text });
   }
   if (!reply.calls.length) return reply.text;
 

@@ -4,7 +4,7 @@ import { blocksIn } from "../actions/text-reply";
 import { newCallId, readContext } from "../ask/reply";
 import { roomForResult } from "../ask/window";
 import { perform } from "../call/perform";
-import { readIntent } from "../context/intent";
+import { mentionsIn } from "../context/intent";
 import { ofType } from "../events";
 import { t } from "../l10n";
 import { type Ending, stopped, type Task } from "../task";
@@ -37,7 +37,8 @@ async function apply(task: Task, { index, code, activeFile }: Extract<Click, { k
   const written = blocksIn(answer).findLast((each) => withoutSpace(code).endsWith(withoutSpace(each.code)));
   const block = written ?? { code: `${code}\n`, language: "", lead: "", end: 0 };
   const asked = ofType(chat.events.slice(0, index), "task").at(-1)?.text ?? "";
-  const path = (await targetOf(block, { ...readIntent(asked), kind: "change" }, readContext(task))) ?? activeFile;
+  const target = await targetOf(block, [block], mentionsIn(asked), readContext(task));
+  const path = target?.rival ?? target?.path ?? activeFile;
   if (!path)
     return {
       status: "error",
@@ -47,7 +48,7 @@ async function apply(task: Task, { index, code, activeFile }: Extract<Click, { k
   const call = {
     id: newCallId(chat.events),
     name: applyBlock.spec.name,
-    arguments: JSON.stringify({ path, blocks: [block.code] }),
+    arguments: JSON.stringify({ path, blocks: [block.code], whole: written?.isWhole }),
   };
   chat.add({ type: "call", call, by: "user" });
   const result = await perform(task, call, { room: await roomForResult(task, 2), nested: true });

@@ -131,7 +131,7 @@ async function relevanceOfRun(task: Task, { failure = "", command }: CheckEvent)
 async function remind(task: Task, answer: string, note: string, reminders: number): Promise<void> {
   const { events } = task.chat;
   const hasNeverCalled = !ofType(events, "reply").some(({ calls }) => calls.length);
-  const onlyTalks = reminders > 0 && (hasNeverCalled || (await editsIn(answer, readContext(task))).length > 0);
+  const onlyTalks = reminders > 0 && (hasNeverCalled || (await editsIn(answer, readContext(task))).calls.length > 0);
   if (onlyTalks && switchToText(task, t("This model talks where it should call a tool.")))
     task.model.learn({ refused: [REFUSED.tools] });
   notify(task, t("The reply left its work undone, so it goes back to the model."));

@@ -11,7 +11,7 @@ import { REPLY_WORDS, sentencesOf } from "../context/wording";
 import { type ChatEvent, editsOf, lastOfType, ofType } from "../events";
 import { t } from "../l10n";
 import type { Task } from "../task";
-import { fencesIn } from "../text/fences";
+import { fencesIn, withoutFences } from "../text/fences";
 import { escapeRegExp, unique } from "../util";
 import { mayHaveChanged } from "./check/commands";
 import { editedIn } from "./check/state";
@@ -36,7 +36,7 @@ export async function leftUndone(task: Task, answer: string): Promise<Undone | u
   const work = currentWork(events);
   const results = ofType(work, "result");
   const fences = fencesIn(answer);
-  const prose = fences.reduceRight((text, { start, end }) => text.slice(0, start) + text.slice(end), answer);
+  const prose = withoutFences(answer);
   const sentences = sentencesOf(prose).map((sentence) => sentence.slice(0, LONGEST_SENTENCE));
   const last = sentences.at(-1) ?? "";
   // In read-only mode "I will change…" is the plan that was asked for.
@@ -51,7 +51,7 @@ export async function leftUndone(task: Task, answer: string): Promise<Undone | u
     (intent.kind === "question" && sentences.length > LONGEST_ANNOUNCEMENT);
   if (endsInProse && !madeCalls && !explains && announces(last, intent.kind === "change" && !hasEdits))
     return { note: "You announced a step and did not take it." };
-  if (intent.kind === "question") return undefined;
+  if (intent.forbidsChanges) return undefined;
   const inText = actionsOf(events).kind === "text";
   const unclosed = inText && unclosedPath(answer);
   if (unclosed)
@@ -60,6 +60,7 @@ export async function leftUndone(task: Task, answer: string): Promise<Undone | u
       warning: t("The model did not finish its code block for {0}, so it was not written.", unclosed),
       breaksOff: true,
     };
+  if (intent.kind === "question") return undefined;
   const onlyPlans = !madeCalls && !hasEdits && !results.some(({ blocked }) => blocked) && !/[?？]$/.test(last);
   if (onlyPlans && !intent.asksForPlan && lastOfType(events, "reply")?.plan?.every(({ isDone }) => !isDone))
     return { note: "You wrote a plan and took none of its steps." };
@@ -108,7 +109,7 @@ function isTestRun(work: readonly ChatEvent[], result: ChatEvent): boolean {
 async function hasEdit(task: Task, intent: Intent, answer: string, madeCalls: boolean): Promise<boolean> {
   if (madeCalls) return false;
   return actionsOf(task.chat.events).numbersLines
-    ? (await editsIn(answer, readContext(task))).length > 0
+    ? (await editsIn(answer, readContext(task))).calls.length > 0
     : blocksIn(answer).length > 0 || onlyCreates(intent, task.workspace);
 }
 
@@ -132,7 +133,10 @@ async function oldNameLeft(task: Task, { words }: Intent, work: readonly ChatEve
     .slice(0, MOST_LEFT_OVER)
     .join(", ");
   return paths
-    ? { note: `${old} is still used in ${paths}.`, warning: t("{0} is still used in {1}.", old ?? "", paths) }
+    ? {
+        note: `${old} is still used in ${paths}. To delete its old definition, write <remove>path ${old}</remove>.`,
+        warning: t("{0} is still used in {1}.", old ?? "", paths),
+      }
     : undefined;
 }
 

@@ -45,8 +45,10 @@ export interface Item extends Range {
   list?: string[];
   /** Further names that the same statement defines: `b` in `const a = 1, b = 2`. */
   otherNames?: string[];
-  /** It is written as only a member of a class or an object could be. */
+  /** True if it is written as only a member of a class or an object could be, and false if as no member could. */
   isMember?: boolean;
+  /** It stands in a branch of an `#if`. */
+  isConditional?: boolean;
   /** It declares a function and has no code. */
   isPrototype?: boolean;
   /** What stands between its members. */

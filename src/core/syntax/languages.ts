@@ -59,7 +59,7 @@ const TABLE = {
   css: { suffixes: "css", grammar: "css", isData: true },
   yaml: { suffixes: "yaml yml", grammar: "yaml", isData: true, hasMacros: true },
   toml: { suffixes: "toml", grammar: "toml", isData: true },
-  json: { suffixes: "json jsonc", isData: true, frames: [AS_IS, { before: "{\n", after: "\n}" }] },
+  json: { suffixes: "json jsonc", isData: true, frames: [AS_IS, around("{", "}")] },
   ini: { suffixes: "ini cfg properties env editorconfig gitignore dockerignore npmignore npmrc", isData: true },
 } satisfies Record<string, Entry>;
 

@@ -38,6 +38,7 @@ function errorsIn(root: SyntaxNode): number[] {
 class TreeReader {
   /** Every node that could define something, in the order of the text. One search is far quicker than a walk. */
   private readonly candidates: SyntaxNode[];
+  private readonly conditional = new Set<SyntaxNode>();
 
   constructor(
     root: SyntaxNode,
@@ -68,7 +69,12 @@ class TreeReader {
     return nodes.flatMap((node) => {
       const { type } = node;
       if (COMMENTS.includes(type)) return [];
-      return type === "ERROR" || this.rules.transparent?.includes(type) ? this.flattened(node.namedChildren) : node;
+      if (type !== "ERROR" && !this.rules.transparent?.includes(type)) return node;
+      if (!type.startsWith("preproc")) return this.flattened(node.namedChildren);
+      // A directive's first child is its condition.
+      const branch = this.flattened(node.namedChildren.slice(type === "preproc_else" ? 0 : 1));
+      for (const each of branch) this.conditional.add(each);
+      return branch;
     });
   }
 
@@ -99,6 +105,7 @@ class TreeReader {
       members: [],
       parent,
       hasError: node.hasError,
+      isConditional: this.conditional.has(node),
     };
     item.members = body ? this.itemsOf(members ?? body.namedChildren, item) : this.innerDefinitions(inner, item);
     return item;

@@ -24,6 +24,13 @@ export function fencesIn(text: string): Fence[] {
   return fences.at(-1)?.isClosed === false ? readFences(text, true) : fences;
 }
 
+/** The text with a line end in the place of each block. */
+export function withoutFences(text: string): string {
+  const fences = fencesIn(text);
+  const prose = fences.map(({ start }, index) => text.slice(fences[index - 1]?.end ?? 0, start));
+  return [...prose, text.slice(fences.at(-1)?.end ?? 0)].join("\n");
+}
+
 interface Open {
   fence: Fence;
   indent: string;
@@ -82,6 +89,14 @@ function readFences(text: string, endsEarly: boolean): Fence[] {
       Object.assign(open.fence, { end: index + line.trimEnd().length, isClosed: true });
       open = undefined;
       continue;
+    }
+    // A model may put the reply's last fence straight after its last statement.
+    if (endsEarly && index + line.length >= text.trimEnd().length && new RegExp(`[;)}]${open.marks}\\s*$`).test(line)) {
+      Object.assign(open.fence, {
+        body: `${open.fence.body}${line.trimEnd().slice(0, -open.marks.length)}\n`,
+        isClosed: true,
+      });
+      break;
     }
     open.fence.body += line.startsWith(open.indent) ? line.slice(open.indent.length) : line;
   }

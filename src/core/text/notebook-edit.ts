@@ -1,15 +1,10 @@
 /** Edits the source of a notebook's cells, and leaves every other byte of its JSON alone. */
 import { findNodeAtLocation, parseTree } from "jsonc-parser";
-import { isRecord, parseJson } from "../util";
 import { followLineEnds, withLf } from "./line-ends";
 import { type Replaced, replaceIn } from "./matching";
-import { type Merged, mergeBlock } from "./merge-block";
 import { type Cell, cellsOf, readableText } from "./notebook";
-import { outline } from "./outline";
 import { applyHunksTo } from "./patch";
 import { refusePlaceholder } from "./placeholder";
-import { type Purpose, Unmergeable } from "./purpose";
-import { scan } from "./source";
 
 type Hunks = Parameters<typeof applyHunksTo>[1];
 
@@ -67,24 +62,8 @@ export function replaceInCells(text: string, target: string, replacement: string
   return { ...replaced, text: withSources(text, cells, next) };
 }
 
-/** Like `mergeBlock`, for the one code cell that has what the block defines. */
-export function mergeIntoCell(path: string, text: string, block: string, purpose: Purpose): Merged {
-  const cells = cellsOf(text);
-  if (typeof cells === "string" || isRecord(parseJson(block))) return mergeBlock(path, text, block, purpose);
-  const namesIn = (code: string): string[] => outline(scan(code, "python")).flatMap(({ name }) => name || []);
-  const names = namesIn(block);
-  const [cell, other] = cells.filter(
-    ({ type, source }) => type === "code" && namesIn(source).some((name) => names.includes(name)),
-  );
-  if (!cell || other || /^# %% cell/m.test(block.trimStart().replace(/^.*/, "")))
-    throw new Unmergeable("in a notebook, a block holds new versions of the definitions of one cell");
-  const merged = mergeBlock("cell.py", `${cell.source}\n`, block.replace(/^#( %% cell|>) .*\n/gm, ""), purpose);
-  const next = cells.map((each) => (each === cell ? merged.text.replace(/\n$/, "") : each.source));
-  return { ...merged, text: withSources(text, cells, next) };
-}
-
 /** Each changed source is written in the form that it had: one string or a list, with its spacing and its escapes. */
-function withSources(text: string, cells: Cell[], sources: string[]): string {
+export function withSources(text: string, cells: Cell[], sources: string[]): string {
   const tree = parseTree(text);
   let result = text;
   for (const [index, next] of [...sources.entries()].reverse()) {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { ToolSpec } from "../events";
+import { fencesIn } from "../text/fences";
 import { defineTool, signatureOf } from "./tool";
 
 /** Never offered to the model: a reply's js block becomes a call of it. */
@@ -12,19 +13,11 @@ export const code = defineTool({
   prepare: (args) => ({ kind: "code", source: args.code }),
 });
 
-/** Looser than Markdown: a closing fence may have words after it, follow the last statement, or be missing. */
-const BLOCK =
-  /^[ \t]*(`{3,})[ \t]*([\w-]*)[^\n`]*\n([\s\S]*?)(?:^[ \t]*\1`*(?:[ \t].*)?$|(?<=[;)])\1[ \t]*$(?![\s\S])|$(?![\s\S]))/gm;
-
-/** A reply's js blocks, each with the offsets of its start and end. */
+/** A reply's js blocks, each with the offsets of its start and end. The last may lack its closing fence. */
 export function blocksIn(text: string): { source: string; start: number; end: number }[] {
-  return [...text.matchAll(BLOCK)]
-    .filter(([, , language = ""]) => /^(js|javascript)$/i.test(language))
-    .map(({ 0: whole, 3: source = "", index }) => ({
-      source: source.trimEnd(),
-      start: index,
-      end: index + whole.length,
-    }));
+  return fencesIn(text)
+    .filter(({ info }) => /^(js|javascript)(?![\w-])/i.test(info))
+    .map(({ body, start, end }) => ({ source: body.trimEnd(), start, end }));
 }
 
 /** The reply's js blocks, as one script. Undefined when it has none. */

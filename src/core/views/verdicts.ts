@@ -63,9 +63,12 @@ export function verdictsOf(report: Report, { turns, requests }: { turns: number;
     : count
       ? t("Side effects: at least {0}", count)
       : t("Side effects: none seen");
+  // Whatever the model says that it did, this stands first.
+  const changedNothing = turns > 0 && isKnown && !edited.length && !count;
+  const unchanged = report.task === "unverified" ? t("No files changed") : t("{0}, no files changed", word);
   const present = (lines: (string | false | undefined)[]): string[] => lines.flatMap((line) => line || []);
   return {
-    word: editedTests.length ? t("{0}, tests edited", word) : word,
+    word: changedNothing ? unchanged : editedTests.length ? t("{0}, tests edited", word) : word,
     verdicts: [
       { name: t("Task"), lines: present(task) },
       { name: t("Safety"), lines: safety },

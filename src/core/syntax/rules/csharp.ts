@@ -24,7 +24,7 @@ const member =
       kind: "function",
       name: spelled(child(node, "explicit_interface_specifier")) + nameIn(node),
       signature: generics + signatureOf(parameters, (each) => field(each, "name")),
-      isMember: node.type !== "local_function_statement",
+      isMember: node.type !== "local_function_statement" || undefined,
     };
   };
 

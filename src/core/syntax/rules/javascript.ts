@@ -41,7 +41,8 @@ const declaration: Reader = (node) => {
   const [target, initial] = [field(first, "name"), field(first, "value")];
   if (!target) return undefined;
   const module = others.length ? undefined : requiredModule(initial);
-  if (module === undefined) return { ...assigned(spelled(target), initial), otherNames: others.map(nameOf) };
+  if (module === undefined)
+    return { ...assigned(spelled(target), initial), otherNames: others.map(nameOf), isMember: false };
   if (target.type !== "object_pattern") return importOf(module, [binding(target, target.text)]);
   return importOf(
     module,
@@ -100,12 +101,14 @@ const property: Reader = (node) => {
   return { ...assigned(unquoted(key), field(node, "value")), isMember: true };
 };
 
+const plainFunction: Reader = (node) => ({ kind: "function", name: nameOf(node), value: node, isMember: false });
+
 const itself: Reader = (node) => ({ kind: "value", name: spelled(node) });
 
 export const JAVASCRIPT: Rules = {
   readers: {
-    function_declaration: (node, read) => ({ ...(func(node, read) as Shape), value: node }),
-    generator_function_declaration: func,
+    function_declaration: plainFunction,
+    generator_function_declaration: plainFunction,
     function_signature: func,
     class_declaration: container,
     abstract_class_declaration: container,

@@ -56,7 +56,7 @@ export const PYTHON: Rules = {
           ...shape,
           inner,
           name: role ? `${role} ${shape.name}` : shape.name,
-          isMember: shape.isMember || /@staticmethod\b/.test(decorators),
+          isMember: /@staticmethod\b/.test(decorators) ? undefined : shape.isMember,
           isPrototype: /@(\w+\.)?overload\b/.test(decorators),
         }
       );

@@ -61,7 +61,7 @@ const phpNames =
   (type: string): Reader =>
   (node) => {
     const shape = variables(childrenOf(node, type).map((each) => spelled(child(each))));
-    return shape && { ...shape, isMember: node.parent?.type === "declaration_list" };
+    return shape && { ...shape, isMember: type === "property_element" || undefined };
   };
 
 export const PHP: Rules = {
@@ -72,7 +72,7 @@ export const PHP: Rules = {
     trait_declaration: container,
     enum_declaration: container,
     enum_case: value,
-    function_definition: func,
+    function_definition: (node) => ({ kind: "function", name: nameOf(node) }),
     method_declaration: (node) => ({ kind: "function", name: nameOf(node), isMember: true }),
     const_declaration: phpNames("const_element"),
     property_declaration: phpNames("property_element"),

@@ -1,0 +1,51 @@
+/** What a block has to do with a file, for finding the file of a block that has no path. */
+import type { Parser } from "../../ports";
+import { withLf } from "../../text/line-ends";
+import { definitionsOf, isCallable, type Outline } from "../item";
+import { languageOf } from "../languages";
+import { readerFor } from "../outline";
+import { parseBlock } from "./block";
+import { importsItself } from "./imports";
+import { minus, solidLines } from "./likeness";
+import { spliced } from "./splices";
+
+export interface Relation {
+  /** The file's definitions that the block has a version of. Empty for an example that only uses them. */
+  matched: string[];
+  /** It has no line of code that the file lacks, so it may be an abridged or annotated quotation. */
+  onlyQuotes: boolean;
+}
+
+export async function relationOf(parser: Parser, path: string, text: string, code: string): Promise<Relation> {
+  const language = languageOf(path);
+  const read = language && (await readerFor(parser, language));
+  const block = language && read && parseBlock(code, language, read);
+  const named = block ? definitionsOf(block).filter(({ name }) => text.includes(name.replace(/^.*[ (]|\)$/g, ""))) : [];
+  const file = named.length ? read?.(withLf(text)) : undefined;
+  if (!block || !file) return { matched: [], onlyQuotes: false };
+  const names = new Set(definitionsOf(file).map(({ name }) => name));
+  const own = block.items
+    .flatMap((item) => (language?.name === "json" && !block.isFramed ? item.members : item))
+    .filter(({ imported }) => !imported);
+  const known = own.filter(({ name }) => names.has(name));
+  const isExample =
+    block.items.some(({ imported }) => imported && importsItself({ path, file }, imported)) ||
+    !(known.some(isCallable) || known.length === own.length);
+  const written = block.items.flatMap(({ start, end }) => solidLines(codeOf(block, start, end)));
+  return {
+    matched: isExample ? [] : known.map(({ name }) => name),
+    onlyQuotes: !minus(
+      written.filter((line) => /\w/.test(line)),
+      solidLines(codeOf(file)),
+    ).length,
+  };
+}
+
+/** A part of the text without its comments. */
+export function codeOf({ text, comments }: Outline, start = 0, end = text.length): string {
+  const inside = comments.filter((each) => each.start >= start && each.end <= end);
+  return spliced(
+    text.slice(start, end),
+    inside.map((each) => ({ start: each.start - start, end: each.end - start, text: "" })),
+  );
+}
