@@ -1,4 +1,6 @@
 import path from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import type { CodeIndex } from "../core/context/briefing/code-index";
 import { Snapshots } from "../system/checkpoints/snapshots";
 import { McpServers } from "../system/mcp/servers";
 import { TreeSitter } from "../system/parser";
@@ -9,6 +11,9 @@ import { Ledger } from "../system/store/ledger";
 import type { Host } from "./host";
 import { Models } from "./models";
 
+/** The pause before each file that is indexed in the background. */
+const INDEX_REST_MS = 4;
+
 /** What all the agents of one workspace share. */
 export class Services {
   readonly commands = new Commands();
@@ -18,6 +23,8 @@ export class Services {
   readonly models: Models;
   readonly parser: TreeSitter;
   private sandboxLoading?: Promise<Sandbox>;
+  private indexLoading?: Promise<CodeIndex>;
+  private readonly disposal = new AbortController();
 
   constructor(readonly host: Host) {
     const { install, storage, shared } = host.paths;
@@ -42,8 +49,16 @@ export class Services {
     return this.sandboxLoading;
   }
 
+  /** Loaded with the first task, and empty until one needs it. Its background work keeps no process alive. */
+  codeIndex(): Promise<CodeIndex> {
+    const rest = (): Promise<void> => delay(INDEX_REST_MS, undefined, { ref: false, signal: this.disposal.signal });
+    this.indexLoading ??= import("../core/context/briefing/code-index").then(({ CodeIndex }) => new CodeIndex(rest));
+    return this.indexLoading;
+  }
+
   /** Resolves once the MCP servers have been told to end. */
   async dispose(): Promise<void> {
+    this.disposal.abort();
     this.commands.dispose();
     await Promise.all([
       this.sandboxLoading?.then((sandbox) => sandbox.dispose()),

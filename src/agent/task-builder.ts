@@ -134,6 +134,7 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
     budget: models.budget(settings),
     workspace,
     parser: services.parser,
+    codeIndex: await services.codeIndex(),
     shell,
     git: gitPort(workspace, host.redact),
     outputs,

@@ -52,6 +52,17 @@ export interface Seen {
   hash: string;
 }
 
+/** From 1, and both ends included. */
+export interface LineRange {
+  first: number;
+  last: number;
+}
+
+export interface ShownLines extends LineRange {
+  /** Lower for a better suspect, across a briefing's files. Absent for imports and other context. */
+  rank?: number;
+}
+
 export interface Attachment {
   label: string;
   text: string;
@@ -60,6 +71,8 @@ export interface Attachment {
   /** The text says what it is, so it is sent with no label around it. */
   bare?: boolean;
   seen?: Seen;
+  /** In a briefing: which of the file's lines it holds, in the file's order. Absent in older chats. */
+  shown?: ShownLines[];
 }
 
 export interface UserMessage {
@@ -86,7 +99,7 @@ export interface SteerEvent extends UserMessage {
   type: "steer";
 }
 
-/** What the runtime gathered for the task just before it. The model reads it ahead of that task's text. */
+/** What the runtime gathered for the task before it. The model reads a task's latest one, ahead of that task's text. */
 export interface BriefingEvent {
   type: "briefing";
   attachments: Attachment[];

@@ -2,7 +2,7 @@
 
 import type { Change, Survey } from "./changes";
 import type { Prompt } from "./context/request";
-import type { Call, ChatEvent, Inquiry, NewEvent, Remedy, Usage } from "./events";
+import type { Call, ChatEvent, Inquiry, LineRange, NewEvent, Remedy, Usage } from "./events";
 import type { Hook } from "./hooks/config";
 import type { Hunk } from "./text/hunks";
 import type { Action } from "./tools/tool";
@@ -104,6 +104,12 @@ export interface TextFile {
   checkWritable(text: string): void;
 }
 
+export interface FileStamp {
+  size: number;
+  /** Differs once the file has changed, on disk or by unsaved typing. */
+  version: string;
+}
+
 export interface Entry {
   path: string;
   kind: "file" | "folder" | "link";
@@ -138,6 +144,8 @@ export interface Workspace {
   /** Throws OutsideWorkspace for a path that leaves the workspace folders. */
   resolve(path: string): Place;
   kindOf(place: Place): "file" | "folder" | undefined;
+  /** Of a path from a listing, without reading the file. Undefined when it is gone. */
+  stampOf(path: string): FileStamp | undefined;
   /** Undefined when there is no such file. */
   read(place: Place): Promise<TextFile | undefined>;
   /** Fails, writing nothing, unless the file still holds `before`. Returns what the model should know about the save. */
@@ -220,7 +228,15 @@ export interface HomeSkills {
   read(place: Place): Promise<TextFile | undefined>;
 }
 
+export interface ChangedLines {
+  path: string;
+  /** In the file as it is on disk. */
+  ranges: LineRange[];
+}
+
 export interface Git {
+  /** What differs from the last commit. Empty where there is none, git is slow, or too many files differ to tell anything. */
+  changedLines(): Promise<ChangedLines[]>;
   /** Undefined where there is no repository, or git is slow. `changed` are workspace paths. */
   status(folder: Place): Promise<{ branch: string; changed: string[] } | undefined>;
   /** What is not committed, as a diff without the protected files. Throws, with the reason, where there is no repository. */

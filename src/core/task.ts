@@ -1,3 +1,4 @@
+import type { CodeIndex } from "./context/briefing/code-index";
 import type { ActionsKind, Attachment, Mode, Remedy, Status, UserMessage } from "./events";
 import type { PermissionManager } from "./harness/permission-manager";
 import { t } from "./l10n";
@@ -45,6 +46,8 @@ export interface Task {
   readonly budget: Budget;
   readonly workspace: Workspace;
   readonly parser: Parser;
+  /** Shared by all the tasks of the workspace. */
+  readonly codeIndex: CodeIndex;
   readonly navigator: Navigator;
   readonly interpreter: Interpreter;
   readonly shell: Shell;

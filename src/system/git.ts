@@ -4,6 +4,7 @@ import path from "node:path";
 import { t } from "../core/l10n";
 import type { Git, Place } from "../core/ports";
 import { ellipsis, unique } from "../core/util";
+import { changedLinesIn } from "./changed-lines";
 import { lstat } from "./checkpoints/file-state";
 import { codeOf, sha256 } from "./files/disk";
 import { decode } from "./files/encoding";
@@ -170,6 +171,7 @@ export class Repository {
 
 export function gitPort(workspace: DiskWorkspace, redact: (text: string) => string): Git {
   return {
+    changedLines: async () => (await Promise.all(workspace.folders.roots.map(changedLinesIn))).flat(),
     async status(place) {
       const [folder] = workspace.folders.expand(place);
       const root = folder && repositoryAround(folder.real);

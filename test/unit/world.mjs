@@ -2,6 +2,7 @@
 //
 //   const w = world({ files: { "a.txt": "A\n" }, script: [call("read_file", { path: "a.txt" }), "It says A."] });
 //   const end = await w.run("Read a.txt");
+import { CodeIndex } from "../../src/core/context/briefing/code-index";
 import { OutsideWorkspace } from "../../src/core/errors";
 import { PermissionManager } from "../../src/core/harness/permission-manager";
 import { beginTask } from "../../src/core/loop/begin";
@@ -77,6 +78,8 @@ export function world(options = {}) {
     /** What a command prints. */
     print: () => "",
     exitCode: () => 0,
+    /** Its background work never gets a turn. */
+    codeIndex: new CodeIndex(() => new Promise(() => {})),
     events: [],
     requests: [],
     questions: [],
@@ -119,8 +122,9 @@ function taskOf(w, mode, signal) {
     serverInstructions: [],
     hooks: w.hooks ?? { all: [] },
     homeSkills: homeSkillsIn(w.home),
-    git: { async status() {} },
     parser,
+    git: { async status() {}, changedLines: async () => [] },
+    codeIndex: w.codeIndex,
     navigator: w.navigator,
     interpreter: w.interpreter,
     grants: w.grants,
@@ -195,6 +199,7 @@ function workspaceOf({ files }) {
       return { path: plain, named: plain };
     },
     kindOf: ({ path }) => (path === "." ? "folder" : path in files ? "file" : undefined),
+    stampOf: (path) => (path in files ? { size: files[path].length, version: `v${files[path]}` } : undefined),
     read: async ({ path }) => (path in files ? { text: files[path], checkWritable() {} } : undefined),
     async write({ path }, before, after) {
       if (files[path] !== before) throw new Error(`${path} has changed.`);

@@ -189,14 +189,15 @@ export function attachmentText({ label, text, bare }: Attachment): string {
   return bare ? text : `<context name=${JSON.stringify(label)}>\n${text}\n</context>`;
 }
 
-/** It is recorded after its task, since gathering it may run the check, and always before the first request. */
+/** It is recorded after its task, since gathering it may run the check. One that follows a restart replaces the earlier. */
 function briefingOf(events: readonly ChatEvent[], taskIndex: number): Attachment[] {
+  let attachments: Attachment[] = [];
   for (let index = taskIndex + 1; index < events.length; index++) {
     const event = events[index];
-    if (event?.type === "briefing") return event.attachments;
-    if (event?.type === "task" || event?.type === "request") break;
+    if (event?.type === "task") break;
+    if (event?.type === "briefing") attachments = event.attachments;
   }
-  return [];
+  return attachments;
 }
 
 function userText(event: TaskEvent | SteerEvent, briefing: Attachment[], short: boolean): string {

@@ -5,6 +5,7 @@ import { actionsOf } from "../actions/index";
 import { newCallId, readContext } from "../ask/reply";
 import { roomForResult } from "../ask/window";
 import { perform } from "../call/perform";
+import { briefAgain } from "../context/briefing/brief";
 import { currentWork } from "../context/intent";
 import { ofType, type ReplyEvent } from "../events";
 import type { Task } from "../task";
@@ -71,6 +72,7 @@ export class Attempt {
       if ((await perform(task, call, options)).outcome !== "ok") return false;
     }
     task.chat.add({ type: "restart", from });
+    await briefAgain(task);
     return true;
   }
 }

@@ -1,16 +1,18 @@
 /** A small model that is told why its block changed nothing often copies that reply, again and again. */
 import { isSmall } from "../actions/choose";
 import { actionsOf } from "../actions/index";
+import { briefAgain } from "../context/briefing/brief";
 import { type ChatEvent, currentTask, ofType, type ReplyEvent } from "../events";
 import { t } from "../l10n";
 import type { Task } from "../task";
 import { fencesIn } from "../text/fences";
 import { applyBlock } from "../tools/apply-block";
 
-const MOST_RESTARTS = 3;
+const MAX_RESTARTS = 3;
 
-/** Hides the replies that led nowhere, so that the request before them is sent again. Nothing was written in them. */
-export async function restartIfStuck({ chat, model }: Task): Promise<void> {
+/** Hides the replies that led nowhere, so that the model is asked afresh. Nothing was written in them. */
+export async function restartIfStuck(task: Task): Promise<void> {
+  const { chat, model } = task;
   const { events } = chat;
   if (actionsOf(events).kind !== "text") return;
   const since = events.findLastIndex(isWorthKeeping);
@@ -18,13 +20,14 @@ export async function restartIfStuck({ chat, model }: Task): Promise<void> {
   const code = latest && codeIn(latest);
   // A block that was refused may be on its way to being right, as long as it differs from the earlier ones.
   if (!code || !earlier.some((reply) => !latest.calls.length || codeIn(reply) === code)) return;
-  if (ofType(currentTask(events), "restart").length >= MOST_RESTARTS || !isSmall(await model.traits())) return;
+  if (ofType(currentTask(events), "restart").length >= MAX_RESTARTS || !isSmall(await model.traits())) return;
   chat.add({ type: "restart", from: events.findIndex(({ type }, index) => index > since && type === "reply") });
   chat.add({
     type: "notice",
     level: "info",
     text: t("The model twice wrote code that changed nothing, so it starts afresh."),
   });
+  await briefAgain(task);
 }
 
 const codeIn = ({ text }: ReplyEvent): string =>

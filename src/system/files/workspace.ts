@@ -1,7 +1,17 @@
 /** The Workspace port on the disk. An editor adds its unsaved text and its Undo through `Buffers`. */
 import fs from "node:fs";
-import type { Entry, Listing, Place, SearchQuery, SearchResult, TextFile, Workspace } from "../../core/ports";
-import { ifPresent } from "./disk";
+import type {
+  Entry,
+  FileStamp,
+  Listing,
+  Place,
+  SearchQuery,
+  SearchResult,
+  TextFile,
+  Workspace,
+} from "../../core/ports";
+import { fingerprint } from "../../core/util";
+import { ifPresent, quietly } from "./disk";
 import { type Decoded, decode, encodeNew } from "./encoding";
 import type { Folders } from "./folders";
 import { search } from "./search";
@@ -66,6 +76,14 @@ export class DiskWorkspace implements Workspace {
   kindOf(place: Place): "file" | "folder" | undefined {
     const stat = this.stat(place);
     return stat && (stat.isDirectory() ? "folder" : "file");
+  }
+
+  stampOf(path: string): FileStamp | undefined {
+    const file = this.folders.absolute(path);
+    const stat = quietly(() => fs.statSync(file));
+    const unsaved = this.buffers.unsavedText(file)?.text;
+    if (unsaved !== undefined) return { size: unsaved.length, version: fingerprint(unsaved) };
+    return stat && { size: stat.size, version: `${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}` };
   }
 
   async read(place: Place): Promise<TextFile | undefined> {

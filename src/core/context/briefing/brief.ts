@@ -1,69 +1,170 @@
-/** Records a task's briefing: the files that it points at and, where it matters, how the check fails. */
+/** Records a task's briefing: the code that it points at and, where it matters, how the check fails. */
 
 import { actionsOf } from "../../actions/index";
 import { onlyCreates } from "../../actions/named-files";
 import { windowOf } from "../../ask/window";
 import { prepare } from "../../call/prepare";
-import { type Attachment, type ChatEvent, currentTask, lastOfType } from "../../events";
+import { type Attachment, type ChatEvent, type CheckEvent, currentTask, lastOfType, ofType } from "../../events";
 import { CallHooks } from "../../hooks/calls";
 import { describeFailure } from "../../loop/check/failure";
 import { relevanceOf } from "../../loop/check/relevance";
 import { latestRun } from "../../loop/check/state";
 import type { Task } from "../../task";
+import { linesOf } from "../../tools/files";
 import { readFile } from "../../tools/read-file";
 import { unlessAborted } from "../../util";
 import { ACTIVE_FILE } from "../../views/transcript";
 import { currentWork, type Intent, intentOf } from "../intent";
 import { TASK_WORDS } from "../wording";
+import { CallGraph } from "./call-graph";
+import { SHORT_FILE_LINES } from "./excerpt";
+import { assertingCode, type Failure, locateFailure } from "./failing-tests";
+import { describeTest, quoteTest } from "./failure-text";
 import { gatherFiles } from "./gather";
+import { Indexer } from "./indexer";
+import { type Lead, leadsOf } from "./leads";
+import { needsNewSet } from "./next-set";
 import { ProjectFiles } from "./project-files";
 import { type Reference, referencesIn } from "./references";
+import { type Room, Selection } from "./selection";
+import { isShown, visibleAttachments } from "./shown";
 import { termsOf } from "./terms";
 
 const WINDOW_SHARE = 0.3;
-/** A model that acts by text is usually a local one, for which every thousand tokens is half a minute of reading. */
-const MOST_TOKENS = { numbered: 8000, blocks: 3000 };
+/**
+ * A model that acts by text is usually a local one, for which every thousand tokens is half a minute of reading. It
+ * also tends to retype all that it is shown. A failure gets less still, which leaves time for a second set of suspects.
+ */
+const ROOMS = {
+  tools: { tokens: 8000, comments: "all", wholeFileLines: SHORT_FILE_LINES },
+  text: { tokens: 3000, comments: "inner", wholeFileLines: SHORT_FILE_LINES },
+  textFailure: { tokens: 2300, comments: "none", wholeFileLines: 40 },
+} satisfies Record<string, Room>;
+const MAX_OUTPUT_LINES = 20_000;
+const CHANGES_TEST =
+  /(?<!n['’]t |not |never )\b(update|change|adjust|rewrite) (\w+ ){0,2}(tests?|specs?)\b|テストを(更新|変更|書き直)し(?!な)|(?<!не )(обнови|измени|перепиши)\S* тест/i;
 
+/** Before the first request. */
 export async function brief(task: Task): Promise<void> {
-  const { chat, permissions } = task;
-  const window = await unlessAborted(windowOf(task), task.signal);
-  if (!window) return;
-  task.progress.show({ is: "gathering" });
-  const intent = intentOf(chat.events);
-  const files = new ProjectFiles(task);
-  const { numbersLines, hintWithoutFiles } = actionsOf(chat.events);
-
-  const run = latestRun(currentTask(chat.events));
-  const failure =
-    run?.failure !== undefined && (await relevanceOf(run.failure, intent, [], files)) === "related" ? run : undefined;
-  const leads = {
-    intent,
-    terms: termsOf(intent),
-    failure: failure && `${failure.command}\n${failure.failure}`,
-    active: activeFile(currentWork(chat.events), intent, !numbersLines),
-    isGenerous: !numbersLines,
-  };
-  const tokens = Math.min(window.limit * WINDOW_SHARE, numbersLines ? MOST_TOKENS.numbered : MOST_TOKENS.blocks);
-  // A user who wants to be asked about each read has not agreed to these either.
-  const gathering = permissions.runsUnasked(readFile)
-    ? gatherFiles(files, leads, chat.events, tokens)
-    : Promise.resolve([]);
-  // The briefing only saves requests, so a task goes on without one that failed.
-  const gathered = (await unlessAborted(gathering, task.signal).catch(() => [])) ?? [];
-  const attachments: Attachment[] = [];
-  for (const each of gathered) if (!(await isGuarded(task, each))) attachments.push(each);
-  if (failure) attachments.push({ label: failure.command, text: describeFailure(failure, tokens / 4), bare: true });
-  else if (run?.outcome === "passed" && intent.aboutFailingTests)
-    attachments.push({ label: run.command, text: `\`${run.command}\` passes.`, bare: true });
+  const { chat } = task;
+  const { hintWithoutFiles } = actionsOf(chat.events);
+  const attachments = await gather(task, chat.events, []);
+  if (!attachments) return;
   if (attachments.length) chat.add({ type: "briefing", attachments });
-  if (hintWithoutFiles && !chat.events.some(showsFile) && !onlyCreates(intent, task.workspace))
+  if (hintWithoutFiles && !chat.events.some(showsFile) && !onlyCreates(intentOf(chat.events), task.workspace))
     chat.add({ type: "note", text: hintWithoutFiles });
 }
 
+/** After a restart: puts other candidates in the place of those that led nowhere, if there are any. */
+export async function briefAgain(task: Task): Promise<void> {
+  const { events } = task.chat;
+  if (!needsNewSet(events)) return;
+  const earlier = ofType(currentTask(events), "briefing");
+  const before = events.slice(0, events.indexOf(earlier[0] as ChatEvent));
+  const tried = earlier.flatMap((event) => event.attachments);
+  const next = await gather(task, before, tried);
+  if (next?.some(({ seen }) => seen)) task.chat.add({ type: "briefing", attachments: next });
+}
+
+/** `events` are those before the task's first briefing. Undefined once the task is stopped. */
+async function gather(
+  task: Task,
+  events: readonly ChatEvent[],
+  tried: Attachment[],
+): Promise<Attachment[] | undefined> {
+  const window = await unlessAborted(windowOf(task), task.signal);
+  if (!window) return undefined;
+  task.progress.show({ is: "gathering" });
+  const intent = intentOf(events);
+  const files = new ProjectFiles(task);
+  const indexer = new Indexer(task.codeIndex, files);
+  const run = latestRun(currentTask(events));
+  const isRelated = run?.failure !== undefined && (await relevanceOf(run.failure, intent, [], files)) === "related";
+  const failed = isRelated ? run : undefined;
+  const usual = ROOMS[actionsOf(events).numbersLines ? "tools" : failed ? "textFailure" : "text"];
+  const room = { ...usual, tokens: Math.min(window.limit * WINDOW_SHARE, usual.tokens) };
+
+  // A user who wants to be asked about each read has not agreed to these either.
+  const gathering = task.permissions.runsUnasked(readFile)
+    ? gatherCode(task, { events, files, indexer, room, failed, tried })
+    : Promise.resolve(undefined);
+  // The briefing only saves requests, so a task goes on without one that failed.
+  const gathered = await unlessAborted(gathering, task.signal).catch(() => undefined);
+  const attachments = gathered?.attachments ?? [];
+  if (failed) {
+    const text = gathered?.failureText ?? describeFailure(failed, room.tokens / 4);
+    attachments.push({ label: failed.command, text, bare: true });
+  } else if (run?.outcome === "passed" && intent.aboutFailingTests)
+    attachments.push({ label: run.command, text: `\`${run.command}\` passes.`, bare: true });
+  return attachments;
+}
+
+interface Gathering {
+  events: readonly ChatEvent[];
+  files: ProjectFiles;
+  indexer: Indexer;
+  room: Room;
+  failed?: CheckEvent;
+  tried: Attachment[];
+}
+
+async function gatherCode(
+  task: Task,
+  gathering: Gathering,
+): Promise<{ attachments: Attachment[]; failureText?: string }> {
+  const { events, files, indexer, room, failed, tried } = gathering;
+  const { workspace } = task;
+  const intent = intentOf(events);
+  const terms = termsOf(intent);
+  const actsByText = !actionsOf(events).numbersLines;
+  const uncommitted = task.git.changedLines().catch(() => []);
+  const failure = failed && (await failureOf(task, failed, terms.names, files));
+  const clues = {
+    intent,
+    terms,
+    failure,
+    uncommitted,
+    active: activeFile(currentWork(events), intent, actsByText),
+    onlyCreates: onlyCreates(intent, workspace),
+    isGenerous: actsByText,
+  };
+  const leads = await leadsOf(clues, { files, indexer, graph: new CallGraph(indexer, files) });
+
+  const shown = failure?.tests[0] && assertingCode(failure.tests[0]);
+  const test = shown?.piece;
+  // With nothing else to suspect, or an import that leads nowhere, it may be the test that has to change.
+  const mayChangeTest =
+    CHANGES_TEST.test(intent.text) || !leads.length || (test && (await files.movedImportsOf(test.path)).length);
+  const testLeads: Lead[] =
+    test && (!actsByText || mayChangeTest) ? [{ path: test.path, piece: test, line: shown.line, role: "named" }] : [];
+  const selection = new Selection(files, room, [...terms.names, ...terms.words]);
+  const chosen = await gatherFiles([...testLeads, ...leads], selection, files, {
+    visible: visibleAttachments(events),
+    tried,
+  });
+  const attachments: Attachment[] = [];
+  for (const each of chosen) if (!(await isGuarded(task, each.seen?.path))) attachments.push(each);
+  if (!failed || !failure) return { attachments };
+
+  const needsQuote =
+    test && !testLeads.length && !isShown(attachments, test.path, test) && !(await isGuarded(task, test.path));
+  const source = needsQuote ? await files.source(test.path) : undefined;
+  const quote = shown && source ? [quoteTest(shown, source)] : [];
+  return { attachments, failureText: [...quote, describeTest(failed, failure, workspace, room.tokens / 4)].join("\n") };
+}
+
+/** Reads the whole output where it was saved, since the event keeps only the first failures. */
+async function failureOf({ outputs }: Task, run: CheckEvent, names: string[], files: ProjectFiles): Promise<Failure> {
+  const summary = linesOf(run.failure ?? "");
+  const saved = run.savedAs ? await outputs.page(run.savedAs, 1, MAX_OUTPUT_LINES) : undefined;
+  const isWanted = (lines: string[]): boolean => lines.some((line) => names.some((name) => line.includes(name)));
+  return locateFailure(files, saved?.lines ?? summary, [run.command, ...summary], isWanted);
+}
+
 /** Whether a hook would not let the model read this file unasked. */
-async function isGuarded(task: Task, { seen }: Attachment): Promise<boolean> {
-  if (!seen || !task.hooks.all.length) return false;
-  const call = { id: "", name: readFile.spec.name, arguments: JSON.stringify({ path: seen.path }) };
+async function isGuarded(task: Task, path: string | undefined): Promise<boolean> {
+  if (!path || !task.hooks.all.length) return false;
+  const call = { id: "", name: readFile.spec.name, arguments: JSON.stringify({ path }) };
   return (await new CallHooks(task, readFile, call).before(await prepare(task, readFile, call))) !== undefined;
 }
 

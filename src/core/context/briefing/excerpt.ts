@@ -1,133 +1,111 @@
-/** Chooses what to show of a file that is too long to show whole. */
-
-import { bodyOf, type Definition, definitionsOf, outline, shortName } from "../../text/outline";
-import { languageOf, type Source, scan } from "../../text/source";
-import { linesOf } from "../../tools/files";
+/** The lines of one file that a briefing shows. */
+import type { LineRange, ShownLines } from "../../events";
 import { ellipsis } from "../../util";
 import { estimateTokens } from "../tokens";
+import { lengthOf, type Piece, type Source } from "./pieces";
 
-export interface Wanted {
-  /** Definitions to show, and words to look for, most wanted first. */
-  names: readonly string[];
-  words: readonly string[];
-  /** From 1. Each brings the definition that it stands in. */
-  lines: readonly number[];
-  /** The task names the file, so its start is worth showing even when nothing in it stands out. */
-  isNamed: boolean;
-}
+/** A longer file is shown by its pieces, where the task points at any. */
+export const SHORT_FILE_LINES = 120;
+const MAX_LINE_LENGTH = 400;
+/** A longer list of line numbers costs as much to read as a function. */
+const MAX_NUMBERED_RUNS = 6;
+/** A comment or docstring of up to so many lines is always shown. */
+const SHORT_COMMENT_LINES = 3;
 
-/** Lines from 0; `end` is exclusive. */
-interface Range {
-  start: number;
-  end: number;
-}
+/** Which long comments are shown: all, those inside a definition, or none. */
+export type Comments = "all" | "inner" | "none";
 
-const CONTEXT_LINES = 2;
-const MOST_MATCHES = 8;
-const LONGEST_LINE = 400;
-const IMPORTS_SHARE = 0.2;
+export class Excerpt {
+  /** Each line that is shown, with the rank of the lead that brought it. A line that only gives context has none. */
+  private readonly shown = new Map<number, number | undefined>();
+  /** Lines inside a shown definition that are left out without leaving a gap. */
+  private readonly skipped = new Set<number>();
 
-/** Undefined when nothing in the file is wanted, or none of that fits in `tokens`. */
-export function excerptOf(
-  path: string,
-  text: string,
-  wanted: Wanted,
-  tokens: number,
-): { text: string; remark: string } | undefined {
-  const language = languageOf(path);
-  const source = language && scan(text, language);
-  const lines = (source ? source.lines : linesOf(text)).map((line) => ellipsis(line, LONGEST_LINE));
-  const shown = new Set<number>();
-  let left = tokens;
-  const take = (ranges: Range[], most = left): boolean => {
-    const fresh = ranges.flatMap(({ start, end }) => Array.from({ length: end - start }, (_, index) => start + index));
-    const cost = estimateTokens(fresh.flatMap((line) => (shown.has(line) ? [] : (lines[line] ?? []))).join("\n"));
-    if (cost > most) return false;
-    left -= cost;
-    for (const line of fresh) if (line >= 0 && line < lines.length) shown.add(line);
-    return true;
-  };
-  const around = (line: number): Range[] => [{ start: line - CONTEXT_LINES, end: line + CONTEXT_LINES + 1 }];
+  constructor(readonly source: Source) {}
 
-  // An entry or an inner function means little without the rest of what holds it.
-  const definitions = (source ? definitionsOf(source) : []).filter(
-    (each) => each.parents.every(({ kind }) => kind === "container") || (each.isEntry && each.kind === "function"),
-  );
-  const takeDefinition = (each: Definition): boolean => Boolean(source) && take(rangesOf(source as Source, each));
-  const takeLine = (line: number): unknown => {
-    const enclosing = definitions.findLast(({ start, end }) => start <= line && line < end);
-    return (enclosing && takeDefinition(enclosing)) || take(around(line));
-  };
-  const takeNames = (names: readonly string[]): void => {
-    for (const name of names)
-      definitions
-        .filter((each) => shortName(each) === name)
-        .slice(0, MOST_MATCHES)
-        .forEach(takeDefinition);
-  };
-  takeNames(wanted.names);
-  for (const line of wanted.lines) takeLine(line - 1);
-  if (!shown.size) rareMatches(lines, [...wanted.names, ...wanted.words]).forEach(takeLine);
-  if (!shown.size && wanted.isNamed) {
-    for (let end = 1; end <= lines.length && take([{ start: end - 1, end }]); ) end++;
-    return shown.size ? joined(lines, [...shown]) : undefined;
+  get isEmpty(): boolean {
+    return !this.shown.size;
   }
-  if (!shown.size) return undefined;
-  if (source) {
-    // What the chosen code calls or reads in this file, and its imports, are needed to change it.
-    const used = new Set([...shown].flatMap((line) => source.code[line]?.match(/[\w$]+/g) ?? []));
-    takeNames(
-      definitions
-        .filter((each) => each.kind !== "container" && used.has(shortName(each)))
-        .map(shortName)
-        .slice(0, MOST_MATCHES),
+
+  get whole(): LineRange {
+    return { first: 1, last: this.source.lines.length };
+  }
+
+  /** The tokens that showing these lines would add. */
+  costOf(ranges: LineRange[]): number {
+    const fresh = this.numbersIn(ranges).filter((line) => !this.shown.has(line));
+    return fresh.length ? estimateTokens(`${fresh.map((line) => this.lineAt(line)).join("\n")}\n`) : 0;
+  }
+
+  add(ranges: LineRange[], rank?: number): void {
+    for (const line of this.numbersIn(ranges)) this.shown.set(line, this.shown.get(line) ?? rank);
+  }
+
+  skip(range: LineRange): void {
+    for (const line of this.numbersIn([range])) this.skipped.add(line);
+  }
+
+  /** `remark` says which lines these are, unless they are all. */
+  render(): { text: string; remark?: string; shown: ShownLines[] } {
+    const { lines } = this.source;
+    const numbers = [...this.shown.keys()].sort((a, b) => a - b);
+    const isBlank = (first: number, last: number): boolean => !lines.slice(first - 1, last).some((line) => line.trim());
+    const runs = runsOf(numbers, (run, line) => isBlank(run.last + 1, line - 1));
+    const shown = runsOf(
+      numbers,
+      (run, line) => run.last + 1 === line && this.shown.get(run.last) === this.shown.get(line),
     );
-    take(
-      outline(source).filter(({ kind }) => kind === "import"),
-      Math.min(left, tokens * IMPORTS_SHARE),
-    );
+    const ranked = shown.map((run) => ({ ...run, rank: this.shown.get(run.first) }));
+    const [only, second] = runs;
+    if (only && !second && isBlank(1, only.first - 1) && isBlank(only.last + 1, lines.length))
+      return { text: this.textOf(this.whole), shown: ranked };
+    const text = runs.map((run, at) => (at && !this.skipped.has(run.first - 1) ? "\n" : "") + this.textOf(run));
+    const labels = runs.map(({ first, last }) => (last > first ? `${first}-${last}` : String(last)));
+    const which = runs.length > MAX_NUMBERED_RUNS ? "some lines" : `lines ${labels.join(", ")}`;
+    return { text: text.join("\n"), remark: `only ${which} of ${lines.length}`, shown: ranked };
   }
-  return joined(
-    lines,
-    [...shown].sort((a, b) => a - b),
-  );
-}
 
-/** A member is shown between the first and last lines of its class. */
-function rangesOf(source: Source, { comment, end, parents }: Definition): Range[] {
-  const frames = parents.flatMap((parent) => {
-    const body = bodyOf(source, parent);
-    return body
-      ? [
-          { start: parent.start, end: body.from },
-          { start: body.to, end: parent.end },
-        ]
-      : [];
-  });
-  return [...frames, { start: comment, end }];
-}
-
-/** The lines that hold a word which is rare in this file, rarest first. */
-function rareMatches(lines: string[], words: string[]): number[] {
-  const lower = lines.map((line) => line.toLowerCase());
-  return words
-    .map((word) => [...lower.keys()].filter((index) => lower[index]?.includes(word.toLowerCase())))
-    .filter((matches) => matches.length <= MOST_MATCHES)
-    .sort((a, b) => a.length - b.length)
-    .flat()
-    .slice(0, MOST_MATCHES);
-}
-
-function joined(lines: string[], shown: number[]): { text: string; remark: string } {
-  const runs: Range[] = [];
-  for (const line of shown) {
-    const last = runs.at(-1);
-    if (last && !lines.slice(last.end, line).some((each) => each.trim())) last.end = line + 1;
-    else runs.push({ start: line, end: line + 1 });
+  private textOf(range: LineRange): string {
+    return this.numbersIn([range])
+      .map((line) => this.lineAt(line))
+      .join("\n");
   }
-  const numbers = runs.map(({ start, end }) => (end - start > 1 ? `${start + 1}-${end}` : String(end)));
-  return {
-    text: runs.map(({ start, end }) => lines.slice(start, end).join("\n")).join("\n\n"),
-    remark: `only lines ${numbers.join(", ")} of ${lines.length}`,
-  };
+
+  /** A short file is rewritten whole, so none of its lines may be cut. */
+  private lineAt(line: number): string {
+    const text = this.source.lines[line - 1] ?? "";
+    return this.source.lines.length > SHORT_FILE_LINES ? ellipsis(text, MAX_LINE_LENGTH) : text;
+  }
+
+  private numbersIn(ranges: LineRange[]): number[] {
+    const numbers = ranges.flatMap((range) => Array.from({ length: lengthOf(range) }, (_, at) => range.first + at));
+    return [...new Set(numbers)].filter((line) => line >= 1 && line <= this.source.lines.length);
+  }
+}
+
+function runsOf(numbers: number[], continues: (run: LineRange, line: number) => boolean): LineRange[] {
+  const runs: LineRange[] = [];
+  for (const line of numbers) {
+    const run = runs.at(-1);
+    if (run && continues(run, line)) run.last = line;
+    else runs.push({ first: line, last: line });
+  }
+  return runs;
+}
+
+/** A piece's own lines, the comment above it, and the docstring that is left out of it, if any. */
+export function partsOf(
+  piece: Piece,
+  comments: Comments,
+): { code: LineRange[]; above: LineRange[]; skipped?: LineRange } {
+  const { lead, first, last, docstring } = piece;
+  const comment = { first: lead, last: first - 1 };
+  const above = comments === "all" || lengthOf(comment) <= SHORT_COMMENT_LINES ? [comment] : [];
+  if (comments !== "none" || !docstring || lengthOf(docstring) <= SHORT_COMMENT_LINES || docstring.first === first)
+    return { code: [{ first, last }], above };
+  const code = [
+    { first, last: docstring.first - 1 },
+    { first: docstring.last + 1, last },
+  ];
+  return { code, above, skipped: docstring };
 }

@@ -1,32 +1,49 @@
 /** The workspace's files as a briefing may see them: no protected file, and none read twice. */
 
 import type { IsProtected } from "../../harness/protected-paths";
-import type { Listing, SearchHit, Workspace } from "../../ports";
+import type { FileStamp, Listing, Parser, SearchHit, Workspace } from "../../ports";
 import type { Task } from "../../task";
+import { readableText } from "../../text/notebook";
 import { parentOf } from "../../tools/files";
 import { unique } from "../../util";
 import { readQuietly } from "../attachments";
-import { baseName, existingFile, importPath, importsIn, isTestFile, subjectOf } from "./references";
+import { importPath, importsIn, JS_FILE } from "./imports";
+import { type Source, sourceOf } from "./pieces";
+import { baseName, existingFile, isTestFile, subjectOf } from "./references";
 
 /** What is generated or installed, and what reaches the model in another way. */
 const PASSED_OVER =
   /(^|\/)(node_modules|site-packages|__pycache__|\.venv|venv|vendor|\.agents|\.claude)\/|(^|\/)(AGENTS|CLAUDE|SKILL)\.md$|[.-]lock(\.\w+)?$|\.(min\.js|map|pyc)$/;
-const JS_FILE = /\.[cm]?[jt]sx?$/;
 const SEARCH_MS = 3000;
-const MOST_NAMESAKES = 3;
-const MOST_IMPORTS = 40;
+const MAX_NAMESAKES = 3;
+const MAX_IMPORTS = 40;
+const MAX_CHARACTERS = 2_000_000;
+
+interface SearchOptions {
+  /** Only these files count. */
+  among?: ReadonlySet<string>;
+  ms?: number;
+}
 
 export class ProjectFiles {
   private readonly texts = new Map<string, Promise<string | undefined>>();
-  private readonly searches = new Map<string, Promise<Listing<SearchHit>>>();
+  private readonly sources = new Map<string, Promise<Source | undefined>>();
+  private readonly imports = new Map<string, Promise<string[]>>();
   private listing?: Promise<string[]>;
 
   private readonly workspace: Workspace;
-  private readonly isProtected: IsProtected;
-  private readonly signal: AbortSignal;
+  private readonly parser: Parser;
+  readonly isProtected: IsProtected;
+  readonly signal: AbortSignal;
 
-  constructor({ workspace, permissions, signal }: Pick<Task, "workspace" | "permissions" | "signal">) {
+  constructor({
+    workspace,
+    parser,
+    permissions,
+    signal,
+  }: Pick<Task, "workspace" | "parser" | "permissions" | "signal">) {
     this.workspace = workspace;
+    this.parser = parser;
     this.isProtected = permissions.isProtected;
     this.signal = signal;
   }
@@ -36,6 +53,21 @@ export class ProjectFiles {
       this.texts.get(path) ?? readQuietly(path, { workspace: this.workspace, isProtected: this.isProtected });
     this.texts.set(path, text);
     return text;
+  }
+
+  source(path: string): Promise<Source | undefined> {
+    const source = this.sources.get(path) ?? this.read(path).then((text) => this.sourceOf(path, text));
+    this.sources.set(path, source);
+    return source;
+  }
+
+  /** Like `source`, but reads the file anew and keeps nothing. */
+  async parse(path: string): Promise<Source | undefined> {
+    return this.sourceOf(path, await readQuietly(path, { workspace: this.workspace, isProtected: this.isProtected }));
+  }
+
+  stampOf(path: string): FileStamp | undefined {
+    return this.workspace.stampOf(path);
   }
 
   /** May hold protected files, which `read` refuses. */
@@ -56,13 +88,19 @@ export class ProjectFiles {
     const ending = `/${written.replace(/^(\.+\/)+/, "")}`;
     const alternative = /\.\w+$/.test(written) ? ending : `${ending}.md`;
     const found = (await this.all()).filter((path) => `/${path}`.endsWith(ending) || `/${path}`.endsWith(alternative));
-    return found.length <= MOST_NAMESAKES ? found : [];
+    return found.length <= MAX_NAMESAKES ? found : [];
   }
 
   /** The project's own files that this one imports. For an import that leads nowhere, the file of that name. */
-  async importedBy(path: string): Promise<string[]> {
+  importedBy(path: string): Promise<string[]> {
+    const paths = this.imports.get(path) ?? this.resolveImports(path);
+    this.imports.set(path, paths);
+    return paths;
+  }
+
+  private async resolveImports(path: string): Promise<string[]> {
     const found: string[] = [];
-    for (const candidates of importsIn(path, (await this.read(path)) ?? "").slice(0, MOST_IMPORTS)) {
+    for (const candidates of await this.importsOf(path)) {
       const [first = ""] = candidates;
       const exact = candidates.find((each) => existingFile(this.workspace, each));
       if (exact || JS_FILE.test(first)) found.push(...(await this.named(exact ?? baseName(first))));
@@ -75,7 +113,7 @@ export class ProjectFiles {
   /** A sentence for each import that leads nowhere, while a file of that name lies elsewhere. */
   async movedImportsOf(path: string): Promise<string[]> {
     const sentences: string[] = [];
-    for (const candidates of importsIn(path, (await this.read(path)) ?? "").slice(0, MOST_IMPORTS)) {
+    for (const candidates of await this.importsOf(path)) {
       const [first = ""] = candidates;
       if (!JS_FILE.test(first) || candidates.some((each) => existingFile(this.workspace, each))) continue;
       const [actual, other] = await this.named(baseName(first));
@@ -87,21 +125,26 @@ export class ProjectFiles {
   }
 
   /** A search that fails or takes long finds nothing: the model can still search for itself. */
-  search(pattern: string): Promise<Listing<SearchHit>> {
-    const hits = this.searches.get(pattern) ?? this.runSearch(pattern);
-    this.searches.set(pattern, hits);
-    return hits;
-  }
-
-  private async runSearch(pattern: string): Promise<Listing<SearchHit>> {
+  async search(pattern: string, { among, ms = SEARCH_MS }: SearchOptions = {}): Promise<Listing<SearchHit>> {
     const verdicts = new Map<string, boolean>();
     const accepts = (path: string): boolean => {
+      if (among && !among.has(path)) return false;
       if (!verdicts.has(path)) verdicts.set(path, !PASSED_OVER.test(path) && !this.isProtected(path));
       return verdicts.get(path) === true;
     };
-    const signal = AbortSignal.any([this.signal, AbortSignal.timeout(SEARCH_MS)]);
+    const signal = AbortSignal.any([this.signal, AbortSignal.timeout(Math.max(0, Math.ceil(ms)))]);
     return this.workspace
       .search({ pattern, regex: true, place: this.workspace.resolve("."), accepts }, signal)
       .catch(() => ({ items: [], complete: true }));
+  }
+
+  private async importsOf(path: string): Promise<string[][]> {
+    const outline = (await this.source(path))?.outline;
+    return outline ? importsIn(path, outline).slice(0, MAX_IMPORTS) : [];
+  }
+
+  private async sourceOf(path: string, stored: string | undefined): Promise<Source | undefined> {
+    const text = readableText(path, stored ?? "");
+    return text.trim() && text.length <= MAX_CHARACTERS ? sourceOf(this.parser, path, text) : undefined;
   }
 }

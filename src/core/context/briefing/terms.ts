@@ -1,9 +1,11 @@
 /** Sorts a task's words into names from the code, and ordinary words that may still lead somewhere. */
 
-import { languageOf } from "../../text/source";
+import { languageOf } from "../../syntax/languages";
 import { escapeRegExp } from "../../util";
 import type { Intent } from "../intent";
+import { sentencesOf } from "../wording";
 import { referencesIn } from "./references";
+import { termsIn } from "./words";
 
 export interface Terms {
   /** Written as code: `total()`, `member_discount`, `sendMail`, or any Latin word in a Japanese or Russian task. */
@@ -14,7 +16,10 @@ export interface Terms {
 /** Without such a suffix, `Cart.save` is a method. */
 const OTHER_FILE =
   /^\.|\.(md|txt|rst|jsonc?|ya?ml|toml|ini|cfg|conf|xml|html?|csv|tsv|log|sql|vue|svelte|ipynb|env|lock)$/i;
-const MOST_TERMS = 12;
+const MAX_NAMES = 12;
+const MAX_WORDS = 40;
+/** After its first sentence, a task gives background. */
+const BACKGROUND_WEIGHT = 0.5;
 const COMMON = new Set(
   `the and for with that this these those from into when then than what which why how where who does did not but are was
   were has have had can could should would will its it's you your our all any each every some one two only also again
@@ -27,6 +32,9 @@ const COMMON = new Set(
   исправь исправьте добавь добавьте измени удали сделай чтобы пожалуйста нужно должна должен ошибка ошибку проект объясни
   修正 追加 変更 削除 作成 関数 説明 実装 ファイル コード テスト プロジェクト エラー 失敗`.split(/\s+/),
 );
+
+/** Common words that point nowhere alone, but often begin the name of a function. */
+const CODE_VERBS = termsIn("remove delete create write read update find run error name line");
 
 export function termsOf({ text, words }: Intent): Terms {
   const paths = referencesIn(text).filter(
@@ -47,25 +55,18 @@ export function termsOf({ text, words }: Intent): Terms {
     (!COMMON.has(word.toLowerCase()) ||
       new RegExp(`\\bthe ${escapeRegExp(word)} (?:function|method|class)\\b`, "i").test(rest));
   return {
-    names: present.filter(isName).slice(0, MOST_TERMS),
-    words: present.filter((word) => !isName(word) && isTelling(word)).slice(0, MOST_TERMS),
+    names: present.filter(isName).slice(0, MAX_NAMES),
+    words: present.filter((word) => !isName(word) && isTelling(word)).slice(0, MAX_WORDS),
   };
 }
 
-/** A word without its ending, so that "discounts" finds "discount", and "скидку" finds "скидка". */
-export function rootOf(word: string): string {
-  const lower = word.toLowerCase();
-  const root = lower.replace(/(ing|ed|es|[cs]e|s|e|ами|ями|ов|ой|ей|ую|ая|ые|ый|ий|ом|ах|[аеиоуыьюя])$/, "");
-  return root.length >= 4 ? root : lower;
-}
-
-/** Matches a line that defines one of these names. It is read both by ripgrep and by JavaScript. */
-export function definitionPattern(names: string[]): string {
-  const any = `(?:${names.map(escapeRegExp).join("|")})`;
-  const keywords = "def|function|fn|func|fun|class|struct|enum|interface|type|trait|const|let|var|val";
-  return [
-    String.raw`\b(?:${keywords})\s+(?:\([^)]*\)\s*)?${any}\b`,
-    String.raw`^(?:(?:module\.)?exports\.)?${any}\s*(?::[^=]+)?=[^=]`,
-    String.raw`^\s*(?:[\w<>\[\]*&]+\s+)*${any}\s*\([^;]*\)[^;(=]*\{`,
-  ].join("|");
+/** The index's terms for a task, each with its weight. */
+export function queryOf({ text }: Intent, { names, words }: Terms): Map<string, number> {
+  const leading = new Set(termsIn(sentencesOf(text)[0] ?? ""));
+  const terms = termsIn([...names, ...words].join(" "));
+  const verbs = terms.length ? [...leading].filter((term) => CODE_VERBS.includes(term)) : [];
+  return new Map([
+    ...verbs.map((term) => [term, BACKGROUND_WEIGHT] as const),
+    ...terms.map((term) => [term, leading.has(term) ? 1 : BACKGROUND_WEIGHT] as const),
+  ]);
 }

@@ -12,15 +12,15 @@ const NOISE =
 const TROUBLE = /fail|error|assert|exception|expect|traceback|panic|not ok|✖|✗|×|●|^E\s/i;
 const CONTEXT = { before: 2, after: 8 };
 const SHOWN_TOKENS = 1500;
-const LONGEST_LINE = 240;
+const MAX_LINE_LENGTH = 360;
 
 /** At most `most` lines: those that report trouble, with the lines around them. Paths become workspace paths. */
 export function failureLines(output: string, workspace: Workspace, most: number): string[] {
-  const all = linesOf(output).filter((line) => !NOISE.test(line.slice(0, LONGEST_LINE)));
+  const all = linesOf(output).filter((line) => !NOISE.test(line.slice(0, MAX_LINE_LENGTH)));
   const chosen = new Set<number>();
   for (const [index, line] of all.entries()) {
     if (all.length <= most) chosen.add(index);
-    else if (chosen.size < most && TROUBLE.test(line.slice(0, LONGEST_LINE))) {
+    else if (chosen.size < most && TROUBLE.test(line.slice(0, MAX_LINE_LENGTH))) {
       for (let near = Math.max(0, index - CONTEXT.before); near <= index + CONTEXT.after; near++) chosen.add(near);
     }
   }
@@ -30,7 +30,7 @@ export function failureLines(output: string, workspace: Workspace, most: number)
       /(?<![\w.])(?:file:\/\/)?((?:\/|[A-Za-z]:\\)[^\s:"'()]+\.\w+)/g,
       (whole, path: string) => workspacePath(workspace, path) ?? whole,
     );
-  return kept.map((line) => relative(ellipsis(line, LONGEST_LINE)));
+  return kept.map((line) => relative(ellipsis(line, MAX_LINE_LENGTH)));
 }
 
 function workspacePath(workspace: Workspace, path: string): string | undefined {
@@ -41,11 +41,17 @@ function workspacePath(workspace: Workspace, path: string): string | undefined {
   }
 }
 
-/** A failed run, worded for the model within `tokens`. */
-export function describeFailure({ command, failure = "", savedAs, sandboxHint }: CheckEvent, tokens: number): string {
+/** A failed run, worded for the model within `tokens`. `isCut` says that lines are missing from it already. */
+export function describeFailure(
+  { command, failure = "", savedAs, sandboxHint }: CheckEvent,
+  tokens: number,
+  isCut = false,
+): string {
   const head = headOf(failure, { tokens: Math.min(tokens, SHOWN_TOKENS), characters: Number.POSITIVE_INFINITY });
   const rest =
-    head.length < failure.length && savedAs ? `\n[More lines omitted; read_output id="${savedAs}" shows them]` : "";
+    (isCut || head.length < failure.length) && savedAs
+      ? `\n[More lines omitted; read_output id="${savedAs}" shows them]`
+      : "";
   const hint = sandboxHint ? `\n${sandboxHint}` : "";
   return `\`${command}\` fails:\n${fenced(head)}${rest}${hint}`;
 }
