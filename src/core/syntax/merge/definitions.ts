@@ -26,6 +26,8 @@ export class DefinitionMerge {
   /** Imports wait until the rest is merged, which tells whether a name is still used. */
   private readonly imports: { siblings: Item[]; news: Item[]; isComplete: boolean }[] = [];
   private readonly isWholeFile: boolean;
+  /** For a definition with a new name, the one of the file that it is a version of. */
+  private readonly predecessors: Pairs = new Map();
 
   constructor(
     private readonly sides: Sides,
@@ -66,25 +68,36 @@ export class DefinitionMerge {
     return minus(items, example);
   }
 
-  /** Returns a function that gives the scope of each of the block's outermost items. */
-  private scopeFinder(items: Item[]): (item: Item) => Scope {
-    const { scopes, sides } = this;
-    if (this.isWholeFile && !items.some((item) => marginOf(sides.block, item))) return () => undefined;
+  /** The scope of each of the block's outermost definitions that the file has a version of. */
+  private knownScopes(items: Item[]): Map<Item, Scope> {
+    const { scopes } = this;
     const named = items.filter(({ name }) => name);
-    const homes = named.map((next) => new Set(scopes.candidatesFor(next).map(({ parent }) => parent)));
-    const beside = new Set(named.length > 1 ? homes.flatMap((each) => (each.size === 1 ? [...each] : [])) : []);
+    const homesOf = (next: Item): Scope[] => [...new Set(scopes.candidatesFor(next).map(({ parent }) => parent))];
+    const homes = new Map(named.map((next) => [next, homesOf(next)]));
+    // A name that several scopes define is taken to stand beside the block's other definitions.
+    const beside = new Set(named.length > 1 ? [...homes.values()].filter((each) => each.length === 1).flat() : []);
     const found = new Map<Item, Scope>();
-    for (const [index, next] of named.entries()) {
-      const [home, other] = homes[index]?.size === 1 ? [...(homes[index] ?? [])] : [undefined, true];
-      const old = other || (home && !beside.has(home)) ? scopes.partnerOf(next, beside) : undefined;
-      if (old || !other) found.set(next, old ? old.parent : (home as Scope));
+    for (const [next, own] of homes) {
+      const [home] = own;
+      const hasOneHome = own.length === 1;
+      const old = !hasOneHome || (home && !beside.has(home)) ? scopes.partnerOf(next, beside) : undefined;
+      if (old || hasOneHome) found.set(next, old ? old.parent : home);
     }
     const held = new Set(named.map(keyOf));
     for (const next of named.filter((each) => !found.has(each))) {
       const old = scopes.predecessorOf(next, (each) => !held.has(keyOf(each)));
-      if (old) found.set(next, old.parent);
-      if (old) this.predecessors.set(next, old);
+      if (!old) continue;
+      found.set(next, old.parent);
+      this.predecessors.set(next, old);
     }
+    return found;
+  }
+
+  /** Returns a function that gives the scope of each of the block's outermost items. */
+  private scopeFinder(items: Item[]): (item: Item) => Scope {
+    const { scopes, sides } = this;
+    if (this.isWholeFile && !items.some((item) => marginOf(sides.block, item))) return () => undefined;
+    const found = this.knownScopes(items);
     const own = new Set(sides.file.items.map((old) => textOf(sides.file, old)));
     const isAnchored =
       found.size > 0 || items.some((item) => !item.name && !item.imported && own.has(textOf(sides.block, item)));
@@ -104,8 +117,6 @@ export class DefinitionMerge {
     };
   }
 
-  private readonly predecessors: Pairs = new Map();
-
   /** `isEnclosed` says that the block also has the scope's own opening and end. */
   private mergeScope(scope: Scope, written: Item[], isEnclosed: boolean): void {
     const { sides } = this;
@@ -121,7 +132,9 @@ export class DefinitionMerge {
         isEnclosed || this.isWholeFile
           ? this.scopes.predecessorOf(next, (each) => each.parent === scope && !taken.has(each))
           : this.predecessors.get(next);
-      if (old) pairs.set(next, old) && taken.add(old);
+      if (!old) continue;
+      pairs.set(next, old);
+      taken.add(old);
     }
     const leftOut = (): Item[] => minus(olds, [...pairs.values()]);
     for (const [next, old] of renamedIn(

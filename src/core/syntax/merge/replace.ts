@@ -9,6 +9,8 @@ import { groupBy, marginOf, type Sides } from "./sides";
 import { type Splice, tailOf } from "./splices";
 import { Unmergeable } from "./unmergeable";
 
+const DOC_COMMENT = /^\s*(\/\/\/|\/\*\*)/;
+
 export class Replacer {
   readonly splices: Splice[] = [];
   readonly reindenter: Reindenter;
@@ -53,11 +55,10 @@ export class Replacer {
       return;
     }
     this.preamble(old, next);
-    const written = this.withDocstring(old, next);
-    // Where the closing semicolon is no part of the definition, the file has its own.
-    const mark = /;$/.test(textOf(file, old)) && !written.endsWith(";") && tailOf(block, next).mark === ";" ? ";" : "";
-    this.put({ start: old.head, end: old.end }, written + mark);
     const [was, now] = [tailOf(file, old), tailOf(block, next)];
+    // A closing semicolon is part of a statement but not of a class's field, and the block may be read as the other.
+    const written = this.withDocstring(old, next) + (now.mark === ";" && textOf(file, old).endsWith(";") ? ";" : "");
+    this.put({ start: old.head, end: old.end }, written.replace(/;+$/, was.mark === ";" ? "" : ";"));
     if (now.comment && was.endsLine && !isPlaceholder(textOf(block, now.comment)))
       this.put({ start: was.afterMark, end: was.end }, block.text.slice(now.afterMark, now.end));
   }
@@ -88,7 +89,18 @@ export class Replacer {
     const hasThem =
       next.lead < next.start && !minus(solidLines(above), solidLines(block.text.slice(next.lead, next.head))).length;
     const text = (hasThem ? "" : above) + written + prefix;
-    if (text !== own) this.splices.push({ start: old.start, end: old.head, text });
+    if (text === own) return;
+    if (solidLines(text).length < solidLines(own).length) this.refuseOrphanedRemark(old, next);
+    this.splices.push({ start: old.start, end: old.head, text });
+  }
+
+  /** A plain comment above an attribute often gives the reason for it, so the block may mean to drop both. */
+  private refuseOrphanedRemark(old: Item, next: Item): void {
+    const comment = this.sides.file.text.slice(old.lead, old.start);
+    if (comment && !DOC_COMMENT.test(comment) && next.lead === next.start)
+      throw new Unmergeable(
+        `it drops an attribute of ${old.name}, and does not show whether the comment above stays. Give that too, or a diff`,
+      );
   }
 
   private comment(old: Item, next: Item): void {
