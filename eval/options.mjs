@@ -48,7 +48,7 @@ export function readOptions(args) {
     convert(name, value),
   ]);
   const usual = { agent: "myagent", actions: "auto", maxTurns: 20, timeLimit: 600 };
-  if (values.project !== undefined) Object.assign(usual, { agent: "cli", faults: 10, seed: 1 });
+  if (values.project !== undefined) Object.assign(usual, { agent: "cli", faults: 10, seed: 1, maxTurns: 50 });
   const options = { ...usual, ...(values.experiment && experimentDefaults(values)), ...Object.fromEntries(given) };
   checkProject(options);
 

@@ -103,6 +103,8 @@ export interface SteerEvent extends UserMessage {
 export interface BriefingEvent {
   type: "briefing";
   attachments: Attachment[];
+  /** It holds a few suspects, and each request that starts afresh from it asks for a guess. */
+  isForGuesses?: boolean;
 }
 
 /** The AGENTS.md files of folders that the model has begun to work beneath. */
@@ -137,8 +139,8 @@ export interface Cuts {
   window?: number;
 }
 
-/** Among the things that a model refuses, core itself knows these two. Its adapter names the others. */
-export const REFUSED = { images: "images", tools: "tools" };
+/** Among the things that a model refuses, core itself knows these. Its adapter names the others. */
+export const REFUSED = { images: "images", tools: "tools", opening: "begun reply" };
 
 /** Recorded before each request leaves. With the events before it, it fixes the request's exact body. */
 export interface RequestEvent {
@@ -158,6 +160,8 @@ export interface RequestEvent {
   summaryPrompt?: string;
   /** Set when the same request is sent again, in the hope of another reply. */
   temperature?: number;
+  /** The start of the reply, which the model is to go on from. */
+  opening?: string;
   dryRun?: boolean;
 }
 
@@ -201,7 +205,9 @@ export interface ReplyEvent {
   inText?: boolean;
   /** The files for which it has code that was not applied, because that is only an offer. */
   offered?: string[];
-  cutOff?: "length" | "repetition" | "repeatedCalls" | "endless" | "stopped";
+  /** The runtime began it, and it names one small change at most. */
+  isGuess?: boolean;
+  cutOff?: "length" | "repetition" | "repeatedCalls" | "copying" | "endless" | "stopped";
   origin: string;
   /** Reasoning fields as they arrived, for `origin` alone. */
   echo?: Record<string, unknown>;
@@ -307,6 +313,8 @@ export interface CheckEvent {
 export interface RestartEvent {
   type: "restart";
   from: number;
+  /** Guesses have limits of their own, so this does not count as a round of the check. */
+  isGuess?: boolean;
 }
 
 /** From the runtime to the model. */
@@ -441,4 +449,16 @@ export function lastOwnTask(events: readonly ChatEvent[]): EventOf<"task"> | und
 export function currentTask(events: readonly ChatEvent[]): ChatEvent[] {
   const start = events.findLastIndex((event) => event.type === "task");
   return start < 0 ? [] : events.slice(start);
+}
+
+/** The latest task's events, without those that a restart has hidden from the model. */
+export function standingEvents(events: readonly ChatEvent[]): ChatEvent[] {
+  const standing: ChatEvent[] = [];
+  for (let index = events.length - 1; index >= 0; index--) {
+    const event = events[index] as ChatEvent;
+    standing.push(event);
+    if (event.type === "task") break;
+    if (event.type === "restart") index = Math.min(index, event.from);
+  }
+  return standing.reverse();
 }

@@ -66,6 +66,8 @@ export interface Traits {
   windowAdvice?: string;
   /** The model's size, where its name or its server tells. */
   parameters?: number;
+  /** Its server goes on from a reply that a request has begun, and charges nothing for a request. */
+  continuesReplies?: boolean;
   refused: string[];
 }
 

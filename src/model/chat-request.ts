@@ -7,7 +7,7 @@ import { type Body, REFUSABLE, toolsOf, unlessRefused, wireOf, withUserFields } 
 export const ECHO_FIELDS = ["reasoning_content", "reasoning", "reasoning_details"];
 
 export function chatRequest(prompt: Prompt): Body {
-  const { model, messages, omit, temperature, wantsOneCall } = prompt;
+  const { model, messages, omit, temperature, opening, wantsOneCall } = prompt;
   const wire = wireOf(prompt);
   const tools = toolsOf(prompt).map((tool) => ({ type: "function", function: tool }));
   // Claude is cached only up to a mark. The first outlives a compaction, and the last serves the next turn.
@@ -16,7 +16,10 @@ export function chatRequest(prompt: Prompt): Body {
   const isMarked = (index: number): boolean => Boolean(marksCache) && (index === 0 || index === messages.length - 1);
   const body = {
     model,
-    messages: messages.map((message, index) => messageOf(message, prompt, isMarked(index))),
+    messages: [
+      ...messages.map((message, index) => messageOf(message, prompt, isMarked(index))),
+      ...(opening ? [{ role: "assistant", content: opening }] : []),
+    ],
     ...(tools.length ? { tools } : {}),
     ...unlessRefused(prompt, { parallel_tool_calls: tools.length && wantsOneCall ? false : undefined, temperature }),
     stream: true,

@@ -47,7 +47,8 @@ export async function describe(model: string, listed: ListedModel[], probe: Prob
 }
 
 function llamaCpp(): Description {
-  return { windowAdvice: t("Start llama-server with a larger window, such as -c 32768."), mayChange: true };
+  const windowAdvice = t("Start llama-server with a larger window, such as -c 32768.");
+  return { windowAdvice, mayChange: true, continuesReplies: true };
 }
 
 async function fromLlamaCpp(probe: Probe): Promise<Description | undefined> {
@@ -70,6 +71,7 @@ async function fromOllama(model: string, probe: Probe): Promise<Description | un
     windowAdvice: t("Raise the context length in Ollama's settings, or start it with OLLAMA_CONTEXT_LENGTH=32768."),
     isLoadedOnDemand: true,
     isProvisional: !loaded,
+    continuesReplies: true,
   };
 }
 

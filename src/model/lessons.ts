@@ -49,7 +49,9 @@ export function lessonOf(given: Facts, prompt: Prompt): Lesson | undefined {
   // After a passing failure any change would seem to help, so such a server must say plainly that it refuses.
   const mayPass = (facts.status === 0 || facts.status >= 500) && !lacksRoute(facts);
   if (mayPass && !REFUSES.test(facts.body)) return undefined;
-  const lessons = [aboutApi, aboutImages, aboutReasoning, aboutSchemas, aboutFields].map((read) => read(facts, prompt));
+  const lessons = [aboutOpening, aboutApi, aboutImages, aboutReasoning, aboutSchemas, aboutFields].map((read) =>
+    read(facts, prompt),
+  );
   return lessons.find((each) => each && !prompt.omit.includes(each.parameter ?? ""));
 }
 
@@ -67,6 +69,11 @@ export function blamedField({ status, param, body }: Facts, fields: string[]): s
 }
 
 const omit = (parameter: string, lesson?: string): Lesson => ({ cure: "omit", parameter, lesson });
+
+/** llama.cpp refuses a begun reply while the model's thinking is on. The request before it, which had none, went through. */
+function aboutOpening({ status }: Facts, { opening }: Prompt): Lesson | undefined {
+  return opening && (status === 400 || status === 422) ? omit(REFUSED.opening) : undefined;
+}
 
 function aboutApi(facts: Facts, prompt: Prompt): Lesson | undefined {
   const [chosen, used] = [wireOf(prompt)?.api, apiOf(prompt)];

@@ -56,10 +56,16 @@ export function servedModel(server: Server, choice: Choice, memory: Memory): Mod
         const window = contextWindow ? Math.min(contextWindow, loaded ?? contextWindow) : found.window;
         described.set(key, { ...found, window });
       }
-      const { window, windowAdvice, parameters } = described.get(key) ?? {};
+      const { window, windowAdvice, parameters, continuesReplies } = described.get(key) ?? {};
       // The oldest VS Code that we support cannot pass images to a model.
       const all = api === "vscode" ? [...refused, REFUSED.images] : refused;
-      return { window, windowAdvice, parameters: parameters ?? sizeInName(model), refused: all };
+      return {
+        window,
+        windowAdvice,
+        parameters: parameters ?? sizeInName(model),
+        continuesReplies: api === "responses" ? undefined : continuesReplies,
+        refused: all,
+      };
     },
     learn(traits) {
       // Without a description, the server is about to be asked again.

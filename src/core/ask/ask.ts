@@ -1,11 +1,21 @@
 /** Gets one reply from the model, making room and trying again where that helps. */
 
-import { switchToText } from "../actions/choose";
+import { isSmall, switchToText } from "../actions/choose";
+import { onlyCopies } from "../actions/copying";
+import { GUESS_OPENING, guessOf, isGuessOver } from "../actions/guess";
 import { actionsOf } from "../actions/index";
 import { compact } from "../context/compaction";
 import { assertObserved, promptOf, sizeOf } from "../context/request";
 import { estimateTokens } from "../context/tokens";
-import { currentTask, ofType, REFUSED, type ReplyEvent, type RequestEvent } from "../events";
+import {
+  type ChatEvent,
+  currentTask,
+  lastOfType,
+  ofType,
+  REFUSED,
+  type ReplyEvent,
+  type RequestEvent,
+} from "../events";
 import { t } from "../l10n";
 import type { Activity, Failure } from "../ports";
 import { type Ending, stopped, type Task } from "../task";
@@ -13,7 +23,7 @@ import { withLf } from "../text/line-ends";
 import { sleep, unlessAborted } from "../util";
 import { describeActivity } from "../views/activity";
 import { warnNearLimit } from "./budget";
-import { type Received, RepetitionWatch, withoutRunaway } from "./repetition";
+import { type Received, RepetitionWatch, type Signs, withoutRunaway } from "./repetition";
 import { replyOf } from "./reply";
 import { sendRequest } from "./send";
 import { Trial } from "./trial";
@@ -34,9 +44,7 @@ export async function ask(task: Task): Promise<ReplyEvent | Ending> {
       if (ending) return ending;
       continue;
     }
-    const isAfresh =
-      task.chat.events.findLast(({ type }) => type === "restart" || type === "reply")?.type === "restart";
-    const request = { ...requestOf(task, window, estimate), temperature: isAfresh ? AFRESH_TEMPERATURE : undefined };
+    const request = { ...requestOf(task, window, estimate), ...retryOf(task.chat.events, window) };
     if (task.settings.dryRun) return dryRun(task, request);
 
     const started = Date.now();
@@ -66,6 +74,18 @@ export async function ask(task: Task): Promise<ReplyEvent | Ending> {
   return stopped();
 }
 
+/** What sets a request apart that starts afresh. */
+function retryOf(events: readonly ChatEvent[], { recipient }: Window): Pick<RequestEvent, "temperature" | "opening"> {
+  const last = events.findLast(({ type }) => type === "restart" || type === "reply" || type === "task");
+  if (last?.type !== "restart") return {};
+  const since = events.slice(events.lastIndexOf(last));
+  const asksForGuess =
+    lastOfType(currentTask(events), "briefing")?.isForGuesses &&
+    !lastOfType(since, "steer") &&
+    !recipient.omit.includes(REFUSED.opening);
+  return { temperature: AFRESH_TEMPERATURE, opening: asksForGuess ? GUESS_OPENING : undefined };
+}
+
 function requestOf(task: Task, { recipient, tokens }: Window, estimate: number): RequestEvent {
   return {
     type: "request",
@@ -83,11 +103,7 @@ async function send(task: Task, request: RequestEvent): Promise<Received | Failu
   const { chat, progress } = task;
   const prompt = promptOf(chat.events, request);
   if (!request.summaryPrompt) assertObserved(chat.events, prompt);
-  const { endOf } = actionsOf(chat.events);
-  const watch = new RepetitionWatch(
-    endOf && !request.summaryPrompt ? (text) => endOf(withLf(text), chat.events) !== undefined : undefined,
-    prompt.wantsOneCall,
-  );
+  const watch = new RepetitionWatch(await watchedFor(task, request), prompt.wantsOneCall);
   const answer = await sendRequest(task, prompt, {
     signal: AbortSignal.any([task.signal, watch.signal]),
     onCounted(used) {
@@ -99,12 +115,32 @@ async function send(task: Task, request: RequestEvent): Promise<Received | Failu
       watch.add(delta);
       if (request.summaryPrompt) return;
       if (delta.read !== undefined) progress.show({ is: "waitingForModel", read: delta.read });
-      progress.delta(delta);
+      // A guess is over in a second or two, and makes sense only with its opening.
+      if (!request.opening) progress.delta(delta);
     },
   });
-  if (task.signal.aborted) return watch.soFar();
-  if (watch.signal.aborted) return watch.opening();
-  return "cure" in answer ? answer : withoutRunaway(answer);
+  if (task.signal.aborted) return { ...watch.soFar(), ...(request.opening && { text: "" }) };
+  const received = watch.signal.aborted ? watch.opening() : "cure" in answer ? answer : withoutRunaway(answer);
+  if ("cure" in received || !request.opening) return received;
+  return {
+    text: guessOf(received.text),
+    reasoning: "",
+    calls: [],
+    hitLimit: false,
+    usage: received.usage,
+    isGuess: true,
+  };
+}
+
+async function watchedFor({ chat, model }: Task, { opening, summaryPrompt }: RequestEvent): Promise<Signs> {
+  const { endOf, kind } = actionsOf(chat.events);
+  if (opening) return { isComplete: isGuessOver };
+  if (summaryPrompt || !endOf) return {};
+  const mayCopy = kind === "text" && isSmall(await model.traits());
+  return {
+    isComplete: (text) => endOf(withLf(text), chat.events) !== undefined,
+    onlyCopies: mayCopy ? (text) => onlyCopies(withLf(text), chat.events) : undefined,
+  };
 }
 
 /** An Ending when the task cannot go on. `force` is the user's /compact. */

@@ -1,4 +1,4 @@
-import type { Call } from "../events";
+import type { Call, ReplyEvent } from "../events";
 import type { Completion, Delta } from "../ports";
 import { sliceText } from "../util";
 
@@ -12,30 +12,35 @@ const CALL_COPIES = { streaming: 12, atLimit: 3 };
 export const LONGEST_REPLY = { characters: 4_000_000, calls: 1000 };
 /** Each look costs the whole text, so the text must have grown by this share before the next. */
 const GROWTH = 1.05;
-/** Up to this length, every line is looked at for invented results. */
+/** Up to this length, every line is looked at for signs. */
 const SHORT_REPLY = 10_000;
 
 /** A completion, or what is kept of one that ran away. */
-export type Received = Completion & { ranAway?: "repetition" | "repeatedCalls" | "endless" | "stopped" };
+export type Received = Completion & { ranAway?: Exclude<ReplyEvent["cutOff"], "length">; isGuess?: boolean };
 
-/** Watches a streaming reply, and aborts its signal when the reply has come to repeat itself or to invent results. */
+/** What the text so far can show, besides repetition. */
+export interface Signs {
+  /** It holds all that the reply is for. What follows may be results that the model makes up. */
+  isComplete?(text: string): boolean;
+  onlyCopies?(text: string): boolean;
+}
+
+/** Watches a streaming reply, and aborts its signal when the rest of the reply is not worth waiting for. */
 export class RepetitionWatch {
   private readonly controller = new AbortController();
   private readonly streams = { text: "", reasoning: "", arguments: "" };
   private readonly calls: Call[] = [];
   private echo: Completion["echo"];
   readonly signal = this.controller.signal;
-  private hasInvented = false;
+  private isComplete = false;
+  private isCopying = false;
   private isEndless = false;
   /** The lengths at which each stream is next looked at. */
-  private readonly due = { text: 0, reasoning: 0, arguments: 0, invention: 0 };
+  private readonly due = { text: 0, reasoning: 0, arguments: 0, signs: 0 };
 
-  /**
-   * `invents` tells when the text has gone on to make up the results of its own actions.
-   * `wantsOneCall` is set for a model that has run away before. Not every server can hold it to one call.
-   */
+  /** `wantsOneCall` is set for a model that has run away before. Not every server can hold it to one call. */
   constructor(
-    private readonly invents?: (text: string) => boolean,
+    private readonly signs: Signs = {},
     private readonly wantsOneCall = false,
   ) {}
 
@@ -47,14 +52,15 @@ export class RepetitionWatch {
       due[kind] = Math.max(streams[kind].length + 500, streams[kind].length * GROWTH);
       if (endsInRepetition(streams[kind], RUN_LENGTH[kind])) this.controller.abort();
     }
-    // Actions and inventions are whole lines, so there is nothing new to see until one ends.
-    if (delta.text?.includes("\n") && streams.text.length >= due.invention) {
-      if (streams.text.length > SHORT_REPLY) due.invention = streams.text.length * GROWTH;
-      this.hasInvented ||= this.invents?.(this.answer()) ?? false;
+    // Each sign is whole lines or a code span, so there is nothing new to see until one ends.
+    if (/[\n`]/.test(delta.text ?? "") && streams.text.length >= due.signs && !this.signal.aborted) {
+      if (streams.text.length > SHORT_REPLY) due.signs = streams.text.length * GROWTH;
+      this.isComplete = this.signs.isComplete?.(this.answer()) ?? false;
+      this.isCopying = this.signs.onlyCopies?.(this.answer()) ?? false;
     }
     const characters = streams.text.length + streams.reasoning.length + streams.arguments.length;
     this.isEndless = characters > LONGEST_REPLY.characters || this.calls.length >= LONGEST_REPLY.calls;
-    if (this.hasInvented || this.isEndless) this.controller.abort();
+    if (this.isComplete || this.isCopying || this.isEndless) this.controller.abort();
     if (!delta.finished?.length) return;
     this.calls.push(...delta.finished);
     this.echo = delta.echo;
@@ -75,13 +81,14 @@ export class RepetitionWatch {
   /** Enough of the stopped reply to show what happened, and too little to teach the model to go on with it. */
   opening(): Received {
     const { streams, calls, echo } = this;
-    if (this.hasInvented)
+    if (this.isComplete)
       return { text: this.answer().trimStart(), reasoning: streams.reasoning, calls: [], hitLimit: false };
     if (this.wantsOneCall && hasCopies(calls, 2)) {
       const distinct = calls.slice(0, indexOfCopy(calls, 2));
       return { text: this.answer().trim(), reasoning: streams.reasoning, echo, calls: distinct, hitLimit: false };
     }
     const start = { text: sliceText(streams.text, 0, 500), hitLimit: false };
+    if (this.isCopying) return { ...start, reasoning: "", calls: [], ranAway: "copying" };
     // Some servers refuse a history in which a call has lost its reasoning.
     return hasCopies(calls, CALL_COPIES.streaming)
       ? { ...start, reasoning: streams.reasoning, echo, calls: calls.slice(0, 1), ranAway: "repeatedCalls" }

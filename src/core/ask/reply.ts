@@ -1,4 +1,5 @@
 import type { Actions, ReadContext } from "../actions/actions";
+import { callsInGuess } from "../actions/guess";
 import { actionsOf, toolsOf } from "../actions/index";
 import { readQuietly } from "../context/attachments";
 import { intentOf } from "../context/intent";
@@ -24,7 +25,7 @@ export async function replyOf(received: Received, task: Task, ms: number): Promi
     chat.events,
   );
   const context = readContext(task);
-  const read = reply.calls.length || reply.ranAway ? undefined : await actions.callsIn?.(reply.text, context);
+  const read = await readText(reply, actions, context);
   const inText = read?.calls ?? [];
   const names = context.tools.map(({ spec }) => spec.name);
   const written = inText.length ? inText : reply.calls.flatMap((call) => resolveCall(call, names));
@@ -40,6 +41,7 @@ export async function replyOf(received: Received, task: Task, ms: number): Promi
     calls,
     inText: inText.length > 0 || undefined,
     offered: read?.offered?.length ? read.offered : undefined,
+    isGuess: reply.isGuess,
     cutOff,
     origin: model.origin,
     echo: echoOf(reply.echo, written, calls),
@@ -47,6 +49,15 @@ export async function replyOf(received: Received, task: Task, ms: number): Promi
     plan: keepsPlan(task, calls) ? checklistIn(text) : undefined,
     ms,
   };
+}
+
+async function readText(
+  reply: Received,
+  actions: Actions,
+  context: ReadContext,
+): Promise<{ calls: Call[]; offered?: string[] } | undefined> {
+  if (reply.isGuess) return { calls: await callsInGuess(reply.text, context) };
+  return reply.calls.length || reply.ranAway ? undefined : actions.callsIn?.(reply.text, context);
 }
 
 /** A checklist in a plain answer may be just what the user asked to be written. */

@@ -4,7 +4,7 @@ import { imagesIn, isReply, type Layout, type Message, messagesOf, type Recipien
 import { estimateTokens } from "./tokens";
 
 /** A request in no API's terms. The model's adapter encodes it. */
-export interface Prompt extends Pick<RequestEvent, "model" | "omit" | "wire" | "temperature"> {
+export interface Prompt extends Pick<RequestEvent, "model" | "omit" | "wire" | "temperature" | "opening"> {
   messages: Message[];
   tools: ToolSpec[];
   /** The reply should end after its first call. */
@@ -13,8 +13,8 @@ export interface Prompt extends Pick<RequestEvent, "model" | "omit" | "wire" | "
 
 /** The prompt of `request`, given the events before it. The loop sends this, and the inspector shows it. */
 export function promptOf(events: readonly ChatEvent[], request: RequestEvent): Prompt {
-  const { model, omit, wire, temperature, summaryPrompt, origin } = request;
-  const common = { model, omit, wire, temperature };
+  const { model, omit, wire, temperature, opening, summaryPrompt, origin } = request;
+  const common = { model, omit, wire, temperature, opening };
   if (summaryPrompt) return { ...common, messages: [{ role: "user", content: summaryPrompt }], tools: [] };
   return {
     ...common,

@@ -17,6 +17,7 @@ export async function act(task: Task, reply: ReplyEvent, check: Check): Promise<
     closeOpenCalls(task.chat, "ERROR: Not run yet, because your reply kept repeating its calls. Send one call, once.");
     return undefined;
   }
+  if (reply.cutOff === "copying") return reply.text;
   if (reply.cutOff) {
     closeOpenCalls(task.chat, "ERROR: This call was not run, because the reply was cut off.");
     task.chat.add({

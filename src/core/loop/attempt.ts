@@ -5,14 +5,17 @@ import { actionsOf } from "../actions/index";
 import { newCallId, readContext } from "../ask/reply";
 import { roomForResult } from "../ask/window";
 import { perform } from "../call/perform";
-import { briefAgain } from "../context/briefing/brief";
 import { currentWork } from "../context/intent";
 import { ofType, type ReplyEvent } from "../events";
 import type { Task } from "../task";
 import { applyBlock } from "../tools/apply-block";
 import { defineTool, editOf, type Tool } from "../tools/tool";
+import { sleep } from "../util";
 import { targetOf } from "../views/calls";
 import { editedIn } from "./check/state";
+
+/** Python keeps using its cached bytecode for a file that changes within the same second and keeps its size. */
+const BYTECODE_CLOCK_MS = 1000;
 
 export class Attempt {
   private constructor(
@@ -20,7 +23,12 @@ export class Attempt {
     private readonly from: number,
     /** The text of each file before the attempt. */
     private readonly before: Map<string, string>,
+    private readonly isGuess?: boolean,
   ) {}
+
+  get hasEdits(): boolean {
+    return editedIn(this.task.chat.events.slice(this.from)).length > 0;
+  }
 
   /**
    * Undefined for a reply that could not be taken back by itself: one that builds on earlier edits, makes a new file,
@@ -30,7 +38,8 @@ export class Attempt {
     const { chat, permissions, workspace, model } = task;
     const isBlocks = reply.inText && reply.calls.every(({ name }) => name === applyBlock.spec.name);
     // A reply that only reasons about the fix has failed like any other. One that asks the user something has not.
-    const isEmpty = !reply.calls.length && actionsOf(chat.events).kind === "text" && !/\S\?(\s|$)|？/.test(reply.text);
+    const asksUser = !reply.isGuess && !reply.cutOff && /\S\?(\s|$)|？/.test(reply.text);
+    const isEmpty = !reply.calls.length && actionsOf(chat.events).kind === "text" && !asksUser;
     if (!(isEmpty || isBlocks) || !permissions.runsUnasked(applyBlock) || !isSmall(await model.traits()))
       return undefined;
     const work = currentWork(chat.events);
@@ -42,12 +51,14 @@ export class Attempt {
       if (text === undefined) return undefined;
       before.set(workspace.resolve(path).path, text);
     }
-    return new Attempt(task, from, before);
+    return new Attempt(task, from, before, reply.isGuess);
   }
 
   /** Restores the files, and hides the attempt from the model. False if the user has had a hand in it since. */
   async takeBack(): Promise<boolean> {
-    const { task, from, before } = this;
+    const { from, before, isGuess } = this;
+    // Stop must not leave a guess in the user's code: most guesses are wrong.
+    const task = isGuess ? { ...this.task, signal: new AbortController().signal } : this.task;
     const since = task.chat.events.slice(from);
     const written = ofType(since, "result").filter(({ edit }) => edit);
     if (since.some(({ type }) => type === "steer" || type === "compaction")) return false;
@@ -55,6 +66,8 @@ export class Attempt {
       const now = edit && (await task.checkpoint.hashOf(task.workspace.resolve(edit.path)));
       if (now !== edit?.change?.after || !before.has(edit?.path ?? "")) return false;
     }
+    const python = written.findLast(({ edit }) => edit?.path.endsWith(".py"));
+    if (python) await sleep(python.at + BYTECODE_CLOCK_MS - Date.now(), task.signal);
     const tool = restoreFile(before);
     for (const [index, { edit }] of written.entries()) {
       const call = {
@@ -71,8 +84,7 @@ export class Attempt {
       };
       if ((await perform(task, call, options)).outcome !== "ok") return false;
     }
-    task.chat.add({ type: "restart", from });
-    await briefAgain(task);
+    task.chat.add({ type: "restart", from, isGuess });
     return true;
   }
 }

@@ -16,6 +16,7 @@ import type { Check } from "./check/check";
 import { describeFailure, isOldFailure } from "./check/failure";
 import { relevanceOf } from "./check/relevance";
 import { editedIn, eventsAfter } from "./check/state";
+import { mayGuess } from "./guesses";
 import { leftUndone } from "./unfinished";
 
 /** Retries after a failed check, by how related the failure is to the task. */
@@ -30,7 +31,9 @@ export async function judge(task: Task, answer: string, check: Check, attempt?: 
   const goesBack = async (run?: CheckEvent): Promise<boolean> =>
     run?.outcome === "failed" && !task.signal.aborted && (await returnFailure(task, run, attempt));
   // A small model's reply that breaks off has mostly lost its way. A reminder would have it build on that.
-  if (undone?.breaksOff && attempt && (await goesBack(await check.settle()))) return undefined;
+  // Guesses, where they can be had, also cost less than a reminder.
+  const isLost = undone && attempt && (undone.breaksOff || (await mayGuess(task, check)));
+  if (isLost && (await goesBack(await check.settle()))) return undefined;
   if (undone && reminders < MOST_REMINDERS && reminders + rounds < MOST_ROUNDS.related) {
     await remind(task, answer, undone.note, reminders);
     return undefined;
@@ -109,7 +112,7 @@ export async function reportCheck(task: Task, check: Check): Promise<void> {
 }
 
 const isReturn = (event: ChatEvent): boolean =>
-  event.type === "restart" ||
+  (event.type === "restart" && !event.isGuess) ||
   (event.type === "note" && (event.sendsBack === "check" || event.sendsBack === "unfinished"));
 
 /** How often the latest task has gone back for only talking, and how often for its check. */

@@ -15,6 +15,7 @@ import { act } from "./act";
 import { Attempt } from "./attempt";
 import { Check } from "./check/check";
 import { judge, reportCheck } from "./finish";
+import { briefAfterRestart, discardGuess } from "./guesses";
 import { NestedRules } from "./nested-rules";
 import { closeOpenCalls } from "./recovery";
 import { endTask } from "./report";
@@ -46,6 +47,7 @@ async function takeTurns(task: Task): Promise<Ending> {
   const stall = new StallWatch(task);
   const rules = new NestedRules(task);
   for (let turn = 1; turn <= task.settings.maxTurns; turn++) {
+    await briefAfterRestart(task, check);
     await steer(task);
     await rules.add();
     await task.refreshTools();
@@ -64,6 +66,7 @@ async function takeTurns(task: Task): Promise<Ending> {
 
     const attempt = await Attempt.begin(task, reply);
     const answer = await act(task, reply, check);
+    if (reply.isGuess && attempt && (await discardGuess(check, attempt))) continue;
     if (answer === undefined && !haltOf(task)) await reportCheck(task, check);
     const mayEnd = answer !== undefined && !task.signal.aborted && !haltOf(task) && !(await steer(task));
     const judged = mayEnd && !(await rules.holdAnswer()) && (await judge(task, answer, check, attempt));

@@ -1,11 +1,11 @@
 import type { Survey } from "../changes";
 import { isTestFile } from "../context/briefing/references";
 import { intentOf } from "../context/intent";
-import { type ChatEvent, currentTask, type EndEvent, editsOf, ofType } from "../events";
+import { type ChatEvent, currentTask, type EndEvent, editsOf, ofType, standingEvents } from "../events";
 import type { Log } from "../ports";
 import type { Ending } from "../task";
 import { unique } from "../util";
-import { verdictOf } from "./check/state";
+import { editedIn, verdictOf } from "./check/state";
 
 /**
  * Every task ends here. The report rests on what was recorded, never on the model's word.
@@ -20,7 +20,7 @@ export function endTask(chat: Log, ending: Ending, survey?: Survey): EndEvent {
 function endOf(all: readonly ChatEvent[], { isChecked, ...ending }: Ending, survey?: Survey): EndEvent {
   const events = currentTask(all);
   const results = ofType(events, "result");
-  const edited = unique(results.flatMap(editsOf).map(({ path }) => path));
+  const edited = unique(editedIn(standingEvents(all)));
   const isUnsurveyed = !survey && results.length > 0;
   const { kind, asksForPlan, mentionsTests } = intentOf(all);
   const isReadOnly = ofType(events, "task")[0]?.mode === "readOnly";

@@ -1,7 +1,6 @@
 /** A small model that is told why its block changed nothing often copies that reply, again and again. */
 import { isSmall } from "../actions/choose";
 import { actionsOf } from "../actions/index";
-import { briefAgain } from "../context/briefing/brief";
 import { type ChatEvent, currentTask, ofType, type ReplyEvent } from "../events";
 import { t } from "../l10n";
 import type { Task } from "../task";
@@ -20,14 +19,14 @@ export async function restartIfStuck(task: Task): Promise<void> {
   const code = latest && codeIn(latest);
   // A block that was refused may be on its way to being right, as long as it differs from the earlier ones.
   if (!code || !earlier.some((reply) => !latest.calls.length || codeIn(reply) === code)) return;
-  if (ofType(currentTask(events), "restart").length >= MAX_RESTARTS || !isSmall(await model.traits())) return;
+  const restarts = ofType(currentTask(events), "restart").filter(({ isGuess }) => !isGuess);
+  if (restarts.length >= MAX_RESTARTS || !isSmall(await model.traits())) return;
   chat.add({ type: "restart", from: events.findIndex(({ type }, index) => index > since && type === "reply") });
   chat.add({
     type: "notice",
     level: "info",
     text: t("The model twice wrote code that changed nothing, so it starts afresh."),
   });
-  await briefAgain(task);
 }
 
 const codeIn = ({ text }: ReplyEvent): string =>

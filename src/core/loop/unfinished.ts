@@ -21,7 +21,7 @@ export interface Undone {
   note: string;
   /** Shown to the user if the work is still undone after the reminders. */
   warning?: string;
-  /** The reply ends inside a block. */
+  /** The reply ends inside a block, or was stopped there. */
   breaksOff?: boolean;
 }
 
@@ -41,6 +41,12 @@ export async function leftUndone(task: Task, answer: string): Promise<Undone | u
   const last = sentences.at(-1) ?? "";
   // In read-only mode "I will change…" is the plan that was asked for.
   if (task.mode === "readOnly") return undefined;
+
+  if (lastOfType(events, "reply")?.cutOff === "copying")
+    return {
+      note: "Your reply only copied code that you were shown, so it was stopped. Give only what changes.",
+      breaksOff: true,
+    };
 
   const madeCalls = Boolean(lastOfType(events, "reply")?.calls.length);
   const hasEdits = editedIn(work).length > 0;
@@ -120,14 +126,19 @@ async function oldNameLeft(task: Task, { words }: Intent, work: readonly ChatEve
   const lines = ofType(work, "result")
     .flatMap(editsOf)
     .flatMap(({ diff }) => diff.split("\n"));
+  const isInText = lastOfType(work, "reply")?.inText;
+  if (isInText && !lines.some((line) => line.startsWith("- ")))
+    return {
+      note: "You only added code, so the old name is still there. To delete its definition, write <remove>path name</remove>.",
+      warning: t("Code was only added, so the old name is still there."),
+    };
   const holds = (sign: string, word: string): boolean =>
     lines.some((line) => line.startsWith(sign) && wholeWord(word).test(line));
   const old = words.find(
     (word) =>
       /^\w{3,}$/.test(word) && !/^(function|class|const|the)$/.test(word) && holds("- ", word) && !holds("+ ", word),
   );
-  const hits =
-    old && lastOfType(work, "reply")?.inText ? (await new ProjectFiles(task).search(wholeWord(old).source)).items : [];
+  const hits = old && isInText ? (await new ProjectFiles(task).search(wholeWord(old).source)).items : [];
   const paths = unique(hits.map(({ path }) => path))
     .sort()
     .slice(0, MOST_LEFT_OVER)

@@ -20,10 +20,11 @@ export const applyBlock = defineTool({
     path: z.string(),
     blocks: z.array(z.string()),
     whole: z.boolean().optional(),
+    line: z.number().int().positive().optional(),
     remove: z.array(z.string()).optional(),
     rival: z.string().optional(),
   }),
-  async prepare({ path, blocks, whole, remove, rival }, { workspace, parser, events }) {
+  async prepare({ path, blocks, whole, line, remove, rival }, { workspace, parser, events }) {
     const place = workspace.resolve(path);
     if (rival)
       throw new Error(
@@ -42,7 +43,7 @@ export const applyBlock = defineTool({
         parser,
         place.path,
         file?.text ?? "",
-        { blocks, isWhole: whole, remove },
+        { blocks, isWhole: whole, line, remove },
         mentionsOf(events),
       );
     } catch (error) {

@@ -14,7 +14,7 @@ export function mendTemplate({ general, tokenizer }) {
   return calls + own.replace(/\btool ?\| ?string\b/, "tool | tojson");
 }
 
-/** Returns a function from { messages, tools } to tokens. */
+/** Returns a function from { messages, tools, opening } to tokens. The reply goes on from `opening`. */
 export function promptTokenizer(model, template) {
   const { bos, bosString, eosString, shouldPrependBosToken } = model.tokens;
   const vocabulary = model.fileInfo.metadata.tokenizer.ggml.tokens;
@@ -25,7 +25,9 @@ export function promptTokenizer(model, template) {
     controls.reduce((rest, control) => rest.replaceAll(control, () => control[0] + CUT + control.slice(1)), text);
 
   return (chat) => {
-    const defused = JSON.parse(JSON.stringify(chat), (_, value) => (typeof value === "string" ? defuse(value) : value));
+    const { opening = "", ...defused } = JSON.parse(JSON.stringify(chat), (_, value) =>
+      typeof value === "string" ? defuse(value) : value,
+    );
     const text = template.render({
       ...defused,
       add_generation_prompt: true,
@@ -35,7 +37,7 @@ export function promptTokenizer(model, template) {
       eos_token: eosString ?? "",
     });
     // Some tokenizers put a space before a text, which is right only at the very start.
-    const tokens = text
+    const tokens = (text + opening)
       .split(CUT)
       .flatMap((part, at) => model.tokenize(part, true, at ? "trimLeadingSpace" : undefined));
     return shouldPrependBosToken && tokens[0] !== bos ? [bos, ...tokens] : tokens;

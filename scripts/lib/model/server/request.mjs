@@ -32,8 +32,12 @@ export function parseRequest(text) {
     temperature: number("temperature", (value) => value >= 0, "a number, 0 or more"),
     topP: number("top_p", (value) => value >= 0 && value <= 1, "a number from 0 to 1"),
   };
+  const messages = body.messages.map(parseMessage);
+  // As in llama.cpp, a last message of the model's own is the start of the reply.
+  const isBegun = messages.length > 1 && messages.at(-1).role === "assistant" && !messages.at(-1).tool_calls;
+  const opening = isBegun ? messages.pop().content : undefined;
   return {
-    chat: { messages: body.messages.map(parseMessage), tools: tools.length > 0 ? tools : undefined },
+    chat: { messages, opening, tools: tools.length > 0 ? tools : undefined },
     mayCall: tools.length > 0 && body.tool_choice !== "none",
     sampling: Object.fromEntries(Object.entries(sampling).filter(([, value]) => value !== undefined)),
     maxTokens: count("max_completion_tokens") ?? count("max_tokens"),

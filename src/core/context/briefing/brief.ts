@@ -4,7 +4,15 @@ import { actionsOf } from "../../actions/index";
 import { onlyCreates } from "../../actions/named-files";
 import { windowOf } from "../../ask/window";
 import { prepare } from "../../call/prepare";
-import { type Attachment, type ChatEvent, type CheckEvent, currentTask, lastOfType, ofType } from "../../events";
+import {
+  type Attachment,
+  type ChatEvent,
+  type CheckEvent,
+  currentTask,
+  lastOfType,
+  ofType,
+  standingEvents,
+} from "../../events";
 import { CallHooks } from "../../hooks/calls";
 import { describeFailure } from "../../loop/check/failure";
 import { relevanceOf } from "../../loop/check/relevance";
@@ -20,10 +28,9 @@ import { CallGraph } from "./call-graph";
 import { SHORT_FILE_LINES } from "./excerpt";
 import { assertingCode, type Failure, locateFailure } from "./failing-tests";
 import { describeTest, quoteTest } from "./failure-text";
-import { gatherFiles } from "./gather";
+import { gatherFiles, gatherSuspects } from "./gather";
 import { Indexer } from "./indexer";
 import { type Lead, leadsOf } from "./leads";
-import { needsNewSet } from "./next-set";
 import { ProjectFiles } from "./project-files";
 import { type Reference, referencesIn } from "./references";
 import { type Room, Selection } from "./selection";
@@ -39,6 +46,8 @@ const ROOMS = {
   tools: { tokens: 8000, comments: "all", wholeFileLines: SHORT_FILE_LINES },
   text: { tokens: 3000, comments: "inner", wholeFileLines: SHORT_FILE_LINES },
   textFailure: { tokens: 2300, comments: "none", wholeFileLines: 40 },
+  /** The less a small model is shown, the better it guesses. A long function still fits, by itself. */
+  guesses: { tokens: 1400, enough: 250, comments: "none", wholeFileLines: 0 },
 } satisfies Record<string, Room>;
 const MAX_OUTPUT_LINES = 20_000;
 const CHANGES_TEST =
@@ -48,7 +57,7 @@ const CHANGES_TEST =
 export async function brief(task: Task): Promise<void> {
   const { chat } = task;
   const { hintWithoutFiles } = actionsOf(chat.events);
-  const attachments = await gather(task, chat.events, []);
+  const attachments = await gather(task, chat.events, { tried: [] });
   if (!attachments) return;
   if (attachments.length) chat.add({ type: "briefing", attachments });
   if (hintWithoutFiles && !chat.events.some(showsFile) && !onlyCreates(intentOf(chat.events), task.workspace))
@@ -57,21 +66,42 @@ export async function brief(task: Task): Promise<void> {
 
 /** After a restart: puts other candidates in the place of those that led nowhere, if there are any. */
 export async function briefAgain(task: Task): Promise<void> {
+  const { chat } = task;
+  const all = ofType(currentTask(chat.events), "briefing");
+  const earlier = all.filter(({ isForGuesses }) => !isForGuesses);
+  // A reply that still stands was written for the briefing before it, which must then stay as it is.
+  const isInUse = standingEvents(chat.events).some(({ type }) => type === "reply" || type === "compaction");
+  if (!all.length || isInUse) return;
+  const next = await nextSet(task, { tried: earlier.flatMap(({ attachments }) => attachments) });
+  const attachments = next ?? (all.at(-1)?.isForGuesses ? earlier.at(-1)?.attachments : undefined);
+  if (attachments) chat.add({ type: "briefing", attachments });
+}
+
+/** Shows the next few suspects, best first. False when none is left. */
+export async function briefForGuesses(task: Task): Promise<boolean> {
+  const earlier = ofType(currentTask(task.chat.events), "briefing").filter(({ isForGuesses }) => isForGuesses);
+  const tried = earlier.flatMap(({ attachments }) => attachments);
+  const attachments = await nextSet(task, { tried, isForGuesses: true });
+  if (attachments) task.chat.add({ type: "briefing", attachments, isForGuesses: true });
+  return attachments !== undefined;
+}
+
+interface Try {
+  /** What earlier tries were shown, to no avail. */
+  tried: Attachment[];
+  isForGuesses?: boolean;
+}
+
+/** Undefined unless it shows code that those tries did not see. */
+async function nextSet(task: Task, next: Try): Promise<Attachment[] | undefined> {
   const { events } = task.chat;
-  if (!needsNewSet(events)) return;
-  const earlier = ofType(currentTask(events), "briefing");
-  const before = events.slice(0, events.indexOf(earlier[0] as ChatEvent));
-  const tried = earlier.flatMap((event) => event.attachments);
-  const next = await gather(task, before, tried);
-  if (next?.some(({ seen }) => seen)) task.chat.add({ type: "briefing", attachments: next });
+  const [first] = ofType(currentTask(events), "briefing");
+  const attachments = first && (await gather(task, events.slice(0, events.indexOf(first)), next));
+  return attachments?.some(({ seen }) => seen) ? attachments : undefined;
 }
 
 /** `events` are those before the task's first briefing. Undefined once the task is stopped. */
-async function gather(
-  task: Task,
-  events: readonly ChatEvent[],
-  tried: Attachment[],
-): Promise<Attachment[] | undefined> {
+async function gather(task: Task, events: readonly ChatEvent[], next: Try): Promise<Attachment[] | undefined> {
   const window = await unlessAborted(windowOf(task), task.signal);
   if (!window) return undefined;
   task.progress.show({ is: "gathering" });
@@ -81,38 +111,40 @@ async function gather(
   const run = latestRun(currentTask(events));
   const isRelated = run?.failure !== undefined && (await relevanceOf(run.failure, intent, [], files)) === "related";
   const failed = isRelated ? run : undefined;
-  const usual = ROOMS[actionsOf(events).numbersLines ? "tools" : failed ? "textFailure" : "text"];
+  if (next.isForGuesses && !failed) return undefined;
+  const forText = next.isForGuesses ? "guesses" : failed ? "textFailure" : "text";
+  const usual: Room = ROOMS[actionsOf(events).numbersLines ? "tools" : forText];
   const room = { ...usual, tokens: Math.min(window.limit * WINDOW_SHARE, usual.tokens) };
 
   // A user who wants to be asked about each read has not agreed to these either.
   const gathering = task.permissions.runsUnasked(readFile)
-    ? gatherCode(task, { events, files, indexer, room, failed, tried })
+    ? gatherCode(task, { events, files, indexer, room, failed, ...next })
     : Promise.resolve(undefined);
   // The briefing only saves requests, so a task goes on without one that failed.
   const gathered = await unlessAborted(gathering, task.signal).catch(() => undefined);
   const attachments = gathered?.attachments ?? [];
   if (failed) {
     const text = gathered?.failureText ?? describeFailure(failed, room.tokens / 4);
-    attachments.push({ label: failed.command, text, bare: true });
+    // Ahead of the suspects, the failure stays in the server's cache while they change.
+    attachments.splice(next.isForGuesses ? 0 : attachments.length, 0, { label: failed.command, text, bare: true });
   } else if (run?.outcome === "passed" && intent.aboutFailingTests)
     attachments.push({ label: run.command, text: `\`${run.command}\` passes.`, bare: true });
   return attachments;
 }
 
-interface Gathering {
+interface Gathering extends Try {
   events: readonly ChatEvent[];
   files: ProjectFiles;
   indexer: Indexer;
   room: Room;
   failed?: CheckEvent;
-  tried: Attachment[];
 }
 
 async function gatherCode(
   task: Task,
   gathering: Gathering,
 ): Promise<{ attachments: Attachment[]; failureText?: string }> {
-  const { events, files, indexer, room, failed, tried } = gathering;
+  const { events, files, indexer, room, failed, tried, isForGuesses } = gathering;
   const { workspace } = task;
   const intent = intentOf(events);
   const terms = termsOf(intent);
@@ -136,12 +168,13 @@ async function gatherCode(
   const mayChangeTest =
     CHANGES_TEST.test(intent.text) || !leads.length || (test && (await files.movedImportsOf(test.path)).length);
   const testLeads: Lead[] =
-    test && (!actsByText || mayChangeTest) ? [{ path: test.path, piece: test, line: shown.line, role: "named" }] : [];
+    test && !isForGuesses && (!actsByText || mayChangeTest)
+      ? [{ path: test.path, piece: test, line: shown.line, role: "named" }]
+      : [];
   const selection = new Selection(files, room, [...terms.names, ...terms.words]);
-  const chosen = await gatherFiles([...testLeads, ...leads], selection, files, {
-    visible: visibleAttachments(events),
-    tried,
-  });
+  const chosen = isForGuesses
+    ? await gatherSuspects(leads, selection, tried)
+    : await gatherFiles([...testLeads, ...leads], selection, files, { visible: visibleAttachments(events), tried });
   const attachments: Attachment[] = [];
   for (const each of chosen) if (!(await isGuarded(task, each.seen?.path))) attachments.push(each);
   if (!failed || !failure) return { attachments };

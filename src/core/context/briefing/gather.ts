@@ -39,3 +39,13 @@ export async function gatherFiles(
   if (tried.length && !hasNew) return [];
   return (await selection.attachments()).filter(({ text }) => !visible.some((each) => each.text === text));
 }
+
+/** The best definitions that no earlier guess was about. */
+export async function gatherSuspects(leads: Lead[], selection: Selection, tried: Attachment[]): Promise<Attachment[]> {
+  // Of a definition that is too long, only the lines around a frame were shown.
+  const wasTried = ({ path, piece, line }: Lead): boolean =>
+    piece !== undefined &&
+    (isShown(tried, path, piece) || (!!line && isShown(tried, path, { first: line, last: line })));
+  for (const lead of leads) if (lead.piece && !lead.piece.isTest && !wasTried(lead)) await selection.take(lead);
+  return selection.attachments();
+}

@@ -13,6 +13,8 @@ export interface Room {
   comments: Comments;
   /** A file of up to so many lines is shown whole where that fits, once any of it is. */
   wholeFileLines: number;
+  /** Once so many tokens are taken, nothing is added, not even imports. */
+  enough?: number;
 }
 
 const MAX_FILES = 30;
@@ -41,10 +43,15 @@ export class Selection {
     this.leftForBackground = room.tokens * SHARES.background;
   }
 
+  private get hasEnough(): boolean {
+    return this.room.tokens - this.left >= (this.room.enough ?? Number.POSITIVE_INFINITY);
+  }
+
   /** Shows what the lead points at, if that fits. True if it added anything. */
   async take(lead: Lead): Promise<boolean> {
     const { path, piece, line, role } = lead;
-    const isFull = this.left < MIN_TOKENS || (this.excerpts.size >= MAX_FILES && !this.excerpts.has(path));
+    const isFull =
+      this.hasEnough || this.left < MIN_TOKENS || (this.excerpts.size >= MAX_FILES && !this.excerpts.has(path));
     const source = isFull ? undefined : await this.files.source(path);
     if (!source) return false;
     const excerpt = this.excerpts.get(path) ?? new Excerpt(source);
@@ -86,7 +93,8 @@ export class Selection {
       const isWhole =
         lines.length <= this.room.wholeFileLines &&
         this.add(path, excerpt, { ranges: [], context: [excerpt.whole], limit: this.left });
-      if (!isWhole) this.add(path, excerpt, { ranges: [], context: imports, limit: this.room.tokens * SHARES.imports });
+      if (!isWhole && !this.room.enough)
+        this.add(path, excerpt, { ranges: [], context: imports, limit: this.room.tokens * SHARES.imports });
       const { text, remark, shown } = excerpt.render();
       attachments.push({
         label: remark ? `${path} (${remark})` : path,

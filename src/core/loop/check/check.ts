@@ -19,6 +19,8 @@ import { editedIn, eventsAfter, isConclusive, latestRun } from "./state";
 const TIMEOUT_SECONDS = 600;
 /** A check that takes no longer than this is also run before the task, and after each reply's edits. */
 const QUICK_SECONDS = 15;
+/** A guess may send the code into an endless loop. It gets so many times as long as the first run, and the seconds of a quick check. */
+const GUESS_PATIENCE = 3;
 const KEPT_LINES = 150;
 const READ_LINES = 200_000;
 
@@ -54,6 +56,20 @@ export class Check {
   async runIfQuick(): Promise<CheckEvent | undefined> {
     const choice = await this.choose();
     return choice?.permission === "allow" && this.isQuick(choice) ? this.run(choice) : undefined;
+  }
+
+  /** Whether it failed before the task, and can run after each of many guesses with no question and no long wait. */
+  async suitsGuesses(): Promise<boolean> {
+    const [first] = ofType(currentTask(this.task.chat.events), "check");
+    if (!first?.isBaseline || first.outcome !== "failed" || first.ms >= QUICK_SECONDS * 1000) return false;
+    return (await this.choose())?.permission === "allow";
+  }
+
+  async runOnGuess(): Promise<CheckEvent | undefined> {
+    const [first] = ofType(currentTask(this.task.chat.events), "check");
+    const seconds = Math.ceil((GUESS_PATIENCE * (first?.ms ?? 0)) / 1000) + QUICK_SECONDS;
+    const choice = await this.choose();
+    return choice && this.run(choice, { seconds });
   }
 
   /** When the model has answered: the run that describes the files as they are now, if there is or can be one. */

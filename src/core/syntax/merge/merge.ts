@@ -23,6 +23,8 @@ export interface Change {
   blocks: string[];
   /** The reply says that its last block is the whole file. */
   isWhole?: boolean;
+  /** The only block takes the place of this line, counted from 1. */
+  line?: number;
   /** The definitions that the reply says to remove. */
   remove?: string[];
 }
@@ -51,10 +53,7 @@ export async function mergeBlocks(
   const language = languageOf(path);
   const before = ended(withLf(original));
   const merger = new Merger(path, mentions, language && { language, read: await readerFor(parser, language) });
-  const blocks = change.blocks.map((block) => ended(withoutLineNumbers(withLf(block))));
-  let merged = change.isWhole ? unchanged(blocks.at(-1) ?? "") : merger.mergeAll(before, blocks, false);
-  if (merged.text === before && !change.isWhole && !change.remove?.length)
-    merged = merger.mergeAll(before, blocks, true);
+  const merged = merger.mergeChange(before, change);
   const text = (change.remove ?? []).reduce((each, name) => merger.remove(each, name), merged.text);
   if (text === before) return { text: original, remarks: merged.remarks };
   merger.refuseNewErrors(before, text);
@@ -71,8 +70,19 @@ class Merger {
     private readonly syntax?: { language: Language; read: ReadOutline },
   ) {}
 
+  mergeChange(before: string, { blocks: written, isWhole, line, remove }: Change): Merged {
+    if (line) {
+      const lines = before.split("\n");
+      return unchanged(lines.with(line - 1, written[0] ?? "").join("\n"));
+    }
+    const blocks = written.map((block) => ended(withoutLineNumbers(withLf(block))));
+    if (isWhole) return unchanged(blocks.at(-1) ?? "");
+    const merged = this.mergeAll(before, blocks, false);
+    return merged.text === before && !remove?.length ? this.mergeAll(before, blocks, true) : merged;
+  }
+
   /** Where two blocks hold the same definition, the last counts, unless it only quotes the old code. */
-  mergeAll(before: string, blocks: string[], isLiteral: boolean): Step {
+  private mergeAll(before: string, blocks: string[], isLiteral: boolean): Step {
     const result = unchanged(before);
     for (const [index, block] of blocks.entries()) {
       if (result.text !== before && this.quotes(before, block, result.matched)) continue;
