@@ -1,6 +1,7 @@
 /** Recovers calls and reasoning that a server left in the text, at no extra request. */
 import type { Call } from "../core/events";
 import type { Completion } from "../core/ports";
+import { leadingFence } from "../core/text/fences";
 import { isKnownName } from "../core/tools/aliases";
 import type { Format } from "./call-bodies";
 import { ANSWER_CLOSE, ANSWER_OPEN, BARE_FORMATS, FORMATS, REASONING } from "./call-formats";
@@ -15,10 +16,9 @@ interface Block {
 
 const ROWS = Object.values(FORMATS);
 const CANDIDATE = anyOf(...ROWS.map(({ open }) => open), /`+|~+/);
-/** A code fence, which may be left open, or a code span. */
-const QUOTATION =
-  /(?<![`~])(`{3,}|~{3,})[^\n`~]*\n(?:[\s\S]*?(?<=\n)[ \t>]*\1|[\s\S]*)|(`{2,})(?!`)[^\n]*?\2|`[^`\n]+`/;
+const CODE_SPAN = /(`{2,})(?!`)[^\n]*?\1|`[^`\n]+`/;
 const LONGEST_WRAPPER = 64;
+const LONGEST_MARGIN = 40;
 
 export function recoverFromText(completion: Completion, offered: readonly string[]): Completion {
   const split = splitReasoning(completion.text, offered);
@@ -88,9 +88,7 @@ function blocksIn(text: string, offered: readonly string[]): Block[] {
   const search = new Cursor(text);
   for (let match = search.find(CANDIDATE); match; match = search.find(CANDIDATE)) {
     const start = match.index;
-    const quotation = new Cursor(text, start);
-    quotation.take(QUOTATION);
-    search.at = Math.max(search.at, start + 1, quotation.at);
+    search.at = Math.max(search.at, start + 1, endOfQuotation(text, start));
     if (/^[`~]+$/.test(match[0])) continue;
     for (const format of ROWS) {
       const cursor = new Cursor(text, start);
@@ -105,6 +103,17 @@ function blocksIn(text: string, offered: readonly string[]): Block[] {
     }
   }
   return blocks;
+}
+
+/** Where the code block or span that opens at `start` ends. A block may be left open, or open after other words. */
+function endOfQuotation(text: string, start: number): number {
+  if (!/[`~]/.test(text.charAt(start)) || /[`~]/.test(text.charAt(start - 1))) return start;
+  const margin = /(?:^|\n)([ \t>]*)$/.exec(text.slice(Math.max(0, start - LONGEST_MARGIN), start))?.[1] ?? "";
+  const fence = leadingFence(text.slice(start - margin.length));
+  if (fence) return start - margin.length + fence.end;
+  const span = new Cursor(text, start);
+  span.take(CODE_SPAN);
+  return span.at;
 }
 
 function read(cursor: Cursor, format: Format, offered: readonly string[]): Call[] | undefined {

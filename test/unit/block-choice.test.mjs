@@ -19,34 +19,34 @@ async function play(task, script, files = { "shapes.py": SHAPES }) {
 
 describe("the file that a block goes to", { timeout: 30_000 }, () => {
   test.each([
-    ["Add a cube() function to shapes.py.", py("shapes.py", CUBE)],
-    ["Add a cube() function to shapes.py.", py("Here it is:", CUBE)],
     ["Add a cube() function next to square().", py("shapes.py", `${SHAPES}\n\n${CUBE}`)],
-    ["cube関数をshapes.pyに追加してください。", py("以下のコードです:", CUBE)],
     ["cube関数を追加してください。", py("修正後のshapes.py:", `${SHAPES}\n\n${CUBE}`)],
-  ])("is the shown one of that name: %s %j", async (task, reply) => {
+  ])("is the shown one of that name that defines the same: %s %j", async (task, reply) => {
     const { written, requests } = await play(task, [reply], { "src/shapes.py": SHAPES });
     expect([written, requests]).toEqual([{ "src/shapes.py": `${SHAPES}\n\n${CUBE}` }, 1]);
   });
 
   test.each([
-    ["Add a shapes.py with a cube() like square().", "shapes.py", py("shapes.py", CUBE), CUBE],
+    ["Add a cube() function to shapes.py.", py("shapes.py", CUBE), /src\/shapes\.py/],
+    ["Add a cube() function to shapes.py.", py("Here it is:", CUBE), /No file has changed.*path/s],
+    ["cube関数をshapes.pyに追加してください。", py("以下のコードです:", CUBE), /No file has changed.*path/s],
+  ])("is asked for where the reply leaves it open: %s %j", async (task, reply, question) => {
+    const { w, written } = await play(task, [reply, py("src/shapes.py", CUBE)], { "src/shapes.py": SHAPES });
+    expect(w.requests[1].messages.at(-1).content).toMatch(question);
+    expect(written).toEqual({ "src/shapes.py": `${SHAPES}\n\n${CUBE}` });
+  });
+
+  test.each([
+    ["Add a shapes.py with a cube() like square().", "shapes.py", py("shapes.py (whole file)", CUBE), CUBE],
     [
-      "Create a script build.sh that runs make.",
+      "Create build.sh, which runs make.",
       "build.sh",
-      block("Here:", "#!/bin/sh\nmake\n", "bash"),
+      block("Here is build.sh:", "#!/bin/sh\nmake\n", "bash"),
       "#!/bin/sh\nmake\n",
     ],
-    ["Create a Dockerfile.", "Dockerfile", block("Here it is:", "FROM python\n", "dockerfile"), "FROM python\n"],
-    ["Add a users model in a.prisma.", "a.prisma", block("Here:", "model User {}\n", "prisma"), "model User {}\n"],
-    [
-      "Create cube.py.",
-      "cube.py",
-      `${py("cube.py", CUBE.replace("3", "2"))}\n${block("Corrected:", CUBE, "py")}`,
-      CUBE,
-    ],
+    ["Create a Dockerfile.", "Dockerfile", block("Dockerfile", "FROM python\n", "dockerfile"), "FROM python\n"],
+    ["Create cube.py.", "cube.py", `${py("cube.py", CUBE.replace("3", "2"))}\n${py("cube.py", CUBE)}`, CUBE],
     ["Create A.md.", "A.md", `${block("A.md", "# A\n\n", "markdown")}\nIt has a heading.`, "# A\n\n"],
-    ["Write cube.py, which cubes.", "cube.py", py("Here it is:", CUBE), CUBE],
   ])("is new: %s", async (task, path, reply, text) => {
     const { written, requests } = await play(task, [reply], { "src/shapes.py": SHAPES });
     expect([written, requests]).toEqual([{ [path]: text }, 1]);
@@ -89,9 +89,7 @@ describe("further blocks", { timeout: 30_000 }, () => {
 
   test("that use a new file, or show its output, stay out of it", async () => {
     const examples = [py("Use it so:", "from cube import cube\nprint(cube(2))\n"), block("This prints:", "8\n")];
-    const { written } = await play("Create cube.py with a cube().", [
-      [py("Here it is:", CUBE), ...examples].join("\n"),
-    ]);
+    const { written } = await play("Create cube.py with a cube().", [[py("cube.py", CUBE), ...examples].join("\n")]);
     expect(written).toEqual({ "cube.py": CUBE });
   });
 

@@ -359,6 +359,14 @@ describe("what a block leaves out stays", () => {
       "#[test]\nfn f() { g(); }\n",
       /whether the comment above stays/,
     ],
+    [
+      "the old code without its docstring",
+      "a.py",
+      'def f():\n    """One."""\n    return 1\n',
+      "def f():\n    return 1\n",
+      /docstring/,
+    ],
+    ["the old code without its export", "a.js", "export function f() {}\n", "function f() {}\n", /without its export/],
     ["a diff that fits nowhere", "a.py", PY, "@@\n-absent\n+x\n", /diff/],
   ])("or the block is refused: %s", async (_, path, file, block, reason) => {
     await expect(merge(path, file, block)).rejects.toThrow(reason);
@@ -370,6 +378,7 @@ describe("what a block leaves out stays", () => {
     expect(await merge("a.py", DECORATED, "def f():\n    return 1\n", "Remove login_required from f.")).toBe(
       DECORATED.replace("@login_required\n", ""),
     );
+    expect(await merge("a.py", DECORATED, "def f():\n    return 1\n", "Fix f.")).toBe(DECORATED);
   });
 });
 

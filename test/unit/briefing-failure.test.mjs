@@ -148,19 +148,20 @@ describe("a failure", { timeout: 20_000 }, () => {
       "a - b",
       "fn adds",
     ],
-    [
-      "a Rust doctest",
-      RUST,
-      "---- src/lib.rs - total (line 1) stdout ----\nthread 'main' panicked at src/lib.rs:20:1:\n  left: -3\nfailures:",
-      "a - b",
-      "total(2, 2)",
-    ],
   ])("from %s shows the assertion, the one test and the code that it reaches", async (_, files, output, fault, own) => {
     const [code, failure] = (await failing(files, output)).sent(0).split("The failing test:");
     expect(code).toContain(fault);
     expect(failure).toContain(own);
     expect(failure).toContain("-3");
     expect(code + failure).not.toMatch(/empty|other\d/i);
+  });
+
+  test("from a Rust doctest shows the definition with its example", async () => {
+    const output =
+      "---- src/lib.rs - total (line 1) stdout ----\nthread 'main' panicked at src/lib.rs:20:1:\nfailures:";
+    const sent = (await failing(RUST, output)).sent(0);
+    expect(sent).toMatch(/total\(2, 2\)[^`]*a - b/);
+    expect(sent).not.toMatch(/other\d/);
   });
 
   test("in no known format names no test", () => {

@@ -35,7 +35,7 @@ const LANGUAGES = {
   "a.go": {
     frame: ["package a\n\n", ""],
     define: braced((name) => `func (c *C) ${name}(x bool) interface{}`),
-    bodies: [...BRACED, "\treturn `\n}\n`"],
+    bodies: [...BRACED.map((body) => body.replaceAll("  ", "\t")), "\treturn `\n}\n`"],
     between: [...COMMENTED, "var n = 1\n"],
   },
   "a.rs": {

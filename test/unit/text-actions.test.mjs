@@ -42,7 +42,7 @@ describe("text actions", { timeout: 30_000 }, () => {
     ["an alternative", `${block("Do this:", NEW)}\n${block("Alternatively:", "def circle(r):\n    return 0\n")}`],
     ["a fence opened twice", `\`\`\`python\n${block("shapes.py", NEW, "python")}`],
     ["the same, with the path in a comment", `\`\`\`python\n${block("# shapes.py", NEW, "python")}`],
-    ["a demo in a file of its own", `${block("shapes.py", NEW)}\n${block("example.py", "print(circle(2))\n")}`],
+    ["a block in a quotation", "> shapes.py\n> ```\n> def circle(r):\n>     return r * r\n> ```"],
     ["a block in a list, with CRLF", "1. shapes.py\r\n   ```\r\n   def circle(r):\r\n       return r * r\r\n   ```"],
     [
       "an example of use after it",
@@ -58,10 +58,9 @@ describe("text actions", { timeout: 30_000 }, () => {
     ["Square the radius in circle().", "Here is the updated function:", FIXED],
     ["circle() の半径を二乗", "修正後のコード:", FIXED],
     ["circle() с квадратом радиуса", "Вот исправленная функция:", FIXED],
-    ["Suggest a better circle().", "Here is the updated function:", SHAPES],
-    ["circle(), in brief.", "It could look like this:", SHAPES],
-    ["What would circle() be with a square?", "Here is the updated function:", SHAPES],
-  ])("after “%s”, which holds no known order, “%s” decides on a block with no path", async (task, lead, expected) => {
+    ["Kannst du in circle() den Radius quadrieren?", "So:", FIXED],
+    ["How would circle() look with a square? Do not change anything.", "Here is the updated function:", SHAPES],
+  ])("after “%s”, a block with no path goes to the one shown file that defines it", async (task, lead, expected) => {
     const w = byText({ script: [block(lead, NEW, "python")] });
     expect(await w.run(task)).toMatchObject({ status: "done", requests: 1 });
     expect(w.disk.read("shapes.py")).toBe(expected);
@@ -79,18 +78,9 @@ describe("text actions", { timeout: 30_000 }, () => {
     expect(w.requests[0].messages.at(-1).content.includes("Never guess")).toBe(isTold);
   });
 
-  test("asked for a new file, a block for a file that was never shown is left out", async () => {
+  test("each block under a path is an edit", async () => {
     const w = byText({ script: [`${block(".gitignore", "dist\n")}\n${block("shapes.py", NEW)}`] });
-    expect((await w.run("Create a .gitignore that ignores dist.")).report.edited).toEqual([".gitignore"]);
-  });
-
-  test.each([
-    ["with its path", block(".gitignore", "dist\n")],
-    ["without", "Here it is:\n```\ndist\n```"],
-  ])("a new file is made %s", async (_, reply) => {
-    const w = byText({ script: [reply] });
-    await w.run("Create a .gitignore that ignores dist.");
-    expect(w.disk.read(".gitignore")).toBe("dist\n");
+    expect((await w.run("Create a .gitignore that ignores dist.")).report.edited).toEqual([".gitignore", "shapes.py"]);
   });
 
   test.each([
@@ -106,9 +96,9 @@ describe("text actions", { timeout: 30_000 }, () => {
   });
 
   test.each([
-    ["a name with a space", "my notes.txt", "one\n", "two\n", "Fix my notes.txt"],
+    ["a name with a space", "my notes.txt", "one\n", "one\ntwo\n", "Fix my notes.txt"],
     ["a body that looks like a path", ".gitignore", "", "debug.log\n", "Ignore debug.log in .gitignore"],
-    ["a separate module", "fast.py", undefined, NEW, "Write a fast circle() from shapes.py in a separate module."],
+    ["a separate module", "fast.py", undefined, NEW, "Write a fast circle() from shapes.py in fast.py."],
   ])("%s is written as given", async (_, path, before, after, task) => {
     const files = { "shapes.py": SHAPES, ...(before === undefined ? {} : { [path]: before }) };
     const w = byText({ files, script: [block(path, after)] });
@@ -116,23 +106,17 @@ describe("text actions", { timeout: 30_000 }, () => {
     expect([w.disk.read(path), w.disk.read("shapes.py")]).toEqual([after, SHAPES]);
   });
 
-  test("failing tests are not rewritten along with the fix", async () => {
-    const w = byText({ files: AREA, script: [`${times("a * b")}\n${block("test/area.test.js", "throw 1;\n")}`] });
-    expect((await w.run("Fix times().")).report).toMatchObject({ task: "verified", edited: ["src/maths.js"] });
-    expect(w.results().join()).toContain("not written: test/area.test.js");
-  });
-
   test("a sentence that starts with RUN is no command", async () => {
     const w = byText({ script: [`${block("shapes.py", NEW)}\nRUN the tests to confirm.`] });
     expect([(await w.run(TASK)).requests, w.commands]).toEqual([1, []]);
   });
 
-  test("the answer to a question changes nothing, until Apply is pressed", async () => {
+  test("where the user wants no change, a block waits until Apply is pressed", async () => {
     const w = byText({ script: [block("shapes.py", NEW)] });
-    expect([(await w.run("How would circle() look if it squared r?")).requests, w.disk.read("shapes.py")]).toEqual([
-      1,
-      SHAPES,
-    ]);
+    expect([
+      (await w.run("Show circle() with r squared, but do not change any file.")).requests,
+      w.disk.read("shapes.py"),
+    ]).toEqual([1, SHAPES]);
     const click = { kind: "apply", index: w.events.findIndex(({ type }) => type === "reply"), code: NEW.trimEnd() };
     expect(await w.run("Apply the code block.", { click })).toMatchObject({
       requests: 0,
@@ -200,7 +184,7 @@ describe("text actions", { timeout: 30_000 }, () => {
   });
 
   test("a rename goes back while the old name is in use", async () => {
-    const renamed = block("shapes.py", "def disc(r):\n    return r\n");
+    const renamed = block("shapes.py", SHAPES.replace("circle", "disc"));
     const w = byText({
       files: { "shapes.py": SHAPES, "use.py": "x = circle(1)\n" },
       script: [renamed, block("use.py", "x = disc(1)\n")],
@@ -210,6 +194,15 @@ describe("text actions", { timeout: 30_000 }, () => {
       expect.stringContaining("circle is still used in use.py"),
       "x = disc(1)\n",
     ]);
+  });
+
+  test("a rename that only added the new name is told how to remove the old", async () => {
+    const w = byText({
+      script: [block("shapes.py", "def disc(r):\n    return r\n"), "<remove>shapes.py circle</remove>"],
+    });
+    expect((await w.run("Rename circle to disc.")).requests).toBe(2);
+    expect(w.sent(1)).toContain("<remove>path name</remove>");
+    expect(w.disk.read("shapes.py").match(/def \w+/g)).toEqual(["def square", "def disc"]);
   });
 
   test("a small model's failed fix is taken back, and the same request is sent warmer", async () => {

@@ -18,10 +18,16 @@ export function fenced(text: string, language = ""): string {
   return `${fence}${language}\n${text}\n${fence}`;
 }
 
-/** The blocks of a reply, whose line ends are LF. A fence in a list is indented, and its body with it. */
+/** The blocks of a reply, whose line ends are LF. A fence in a list or a quotation is indented, and its body with it. */
 export function fencesIn(text: string): Fence[] {
-  const fences = readFences(text, false);
-  return fences.at(-1)?.isClosed === false ? readFences(text, true) : fences;
+  const fences = [...readFences(text, false)];
+  return fences.at(-1)?.isClosed === false ? [...readFences(text, true)] : fences;
+}
+
+/** The block that the text's first line opens, if it opens one. Nothing after that block is read. */
+export function leadingFence(text: string): Fence | undefined {
+  const [first] = /^[ \t>]*(`{3,}|~{3,})[^`~\n]*\n/.test(text) ? readFences(text, false) : [];
+  return first;
 }
 
 /** The text with a line end in the place of each block. */
@@ -38,6 +44,7 @@ interface Open {
   nested: number;
 }
 
+const FENCE_LINE = /^([ \t>]*)(`{3,}|~{3,})([^`\n]*)\n?$/;
 const HOLDS_BLOCKS = /^(|md|mdx|markdown|text|txt)$/i;
 
 /** Code may hold a path and a block inside a string of several lines, such as a prompt. */
@@ -53,21 +60,20 @@ function opensBareBlock({ fence, marks, nested }: Open, next = "\n"): boolean {
  * `endsEarly` is the second reading, for a text whose first left a block open. A bare fence then always closes, and a
  * block of code that lacks its closing fence ends where the next file's path and fence begin.
  */
-function readFences(text: string, endsEarly: boolean): Fence[] {
-  const fences: Fence[] = [];
+function* readFences(text: string, endsEarly: boolean): Generator<Fence> {
   let open: Open | undefined;
   for (const { 0: line, index } of text.matchAll(/[^\n]*\n|[^\n]+/g)) {
-    const [, indent = "", marks = "", info = ""] = /^([ \t]*)(`{3,}|~{3,})([^`\n]*)\n?$/.exec(line) ?? [];
+    const [, indent = "", marks = "", info = ""] = FENCE_LINE.exec(line) ?? [];
     const begin = (): Open => {
       const fence = { info: info.trim(), body: "", start: index, end: text.length, isClosed: false };
-      fences.push(fence);
       return { fence, indent, marks, nested: 0 };
     };
     if (!open) {
       if (marks) open = begin();
       continue;
     }
-    const couldClose = marks.startsWith(open.marks) && indent.length < open.indent.length + 4;
+    const isAsQuoted = indent.includes(">") === open.indent.includes(">");
+    const couldClose = marks.startsWith(open.marks) && isAsQuoted && indent.length < open.indent.length + 4;
     // A fence that holds only a path when the next one opens was a false start.
     if (couldClose && info.trim() && /^(\/\/ |# )?\S+\.\w+\n$/.test(open.fence.body)) {
       Object.assign(open.fence, { info: info.trim(), body: "", start: index });
@@ -78,6 +84,7 @@ function readFences(text: string, endsEarly: boolean): Fence[] {
     if (path && !endsInString(open.fence.body)) {
       const after = gap.length + path.length;
       Object.assign(open.fence, { body: open.fence.body.slice(0, -after), end: index - after - 1, isClosed: true });
+      yield open.fence;
       open = begin();
       continue;
     }
@@ -87,6 +94,7 @@ function readFences(text: string, endsEarly: boolean): Fence[] {
     if (opens) open.nested++;
     else if (couldClose && open.nested-- === 0) {
       Object.assign(open.fence, { end: index + line.trimEnd().length, isClosed: true });
+      yield open.fence;
       open = undefined;
       continue;
     }
@@ -98,7 +106,8 @@ function readFences(text: string, endsEarly: boolean): Fence[] {
       });
       break;
     }
-    open.fence.body += line.startsWith(open.indent) ? line.slice(open.indent.length) : line;
+    const margin = [open.indent, open.indent.trimEnd()].find((each) => line.startsWith(each)) ?? "";
+    open.fence.body += line.slice(margin.length);
   }
-  return fences;
+  if (open) yield open.fence;
 }

@@ -59,7 +59,7 @@ export async function brief(task: Task): Promise<void> {
   const { hintWithoutFiles } = actionsOf(chat.events);
   const attachments = await gather(task, chat.events, { tried: [] });
   if (!attachments) return;
-  if (attachments.length) chat.add({ type: "briefing", attachments });
+  if (attachments.length > 0) chat.add({ type: "briefing", attachments });
   if (hintWithoutFiles && !chat.events.some(showsFile) && !onlyCreates(intentOf(chat.events), task.workspace))
     chat.add({ type: "note", text: hintWithoutFiles });
 }

@@ -96,6 +96,7 @@ export async function leadsOf(clues: Clues, tools: Tools): Promise<Lead[]> {
     ...clear,
     ...recent.map((piece) => leadTo(piece, namedPaths.length ? "background" : "candidate")),
     ...(await usedBy(clear, tools)),
+    ...bestOfProse(matches),
     ...ranked,
     ...usersOf(clues.terms.names, tools),
     ...(await wholeWorkspace(clues, clear.length > 0, files)),
@@ -128,6 +129,14 @@ async function matchesOf(clues: Clues, namedPaths: string[], { indexer }: Tools)
   };
   const inCode = await among(kindsMeantBy(intent));
   return inCode.length || namedPaths.length || clues.failure ? inCode : among(PROSE_AND_TESTS);
+}
+
+/** Prose is only searched where the task points at it. It has no names to match, so it would lose to any code. */
+function bestOfProse(matches: Ranked[]): Lead[] {
+  const best = ["docs", "changelog"].flatMap(
+    (kind) => matches.find(({ piece }) => kindOfFile(piece.path) === kind) ?? [],
+  );
+  return asCandidates(best, 0);
 }
 
 /** Of several definitions with one name, those that best match the rest of the task. */

@@ -1,4 +1,5 @@
 /** Merges a block into a file item by item: each replaces its namesake or joins its scope, and all else stays. */
+import { oneLine } from "../../util";
 import { type Item, isCallable, shortName, textOf } from "../item";
 import { JSON_ROOT } from "../read-json";
 import { mergeImports } from "./imports";
@@ -35,7 +36,7 @@ export class DefinitionMerge {
     private readonly isLiteral: boolean,
   ) {
     this.scopes = new Scopes(sides);
-    this.replacer = new Replacer(sides, isLiteral);
+    this.replacer = new Replacer(sides, mentions, isLiteral);
     this.splices = this.replacer.splices;
     this.isWholeFile = !sides.block.isFramed && hasEveryKey(sides.file.items, sides.block.items);
   }
@@ -46,6 +47,9 @@ export class DefinitionMerge {
     const groups = groupBy(items, this.scopeFinder(items));
     for (const [scope, news] of groups) this.mergeScope(scope, news, false);
     this.mergeImports();
+    const [spared] = this.replacer.spared;
+    if (spared && !this.splices.length)
+      throw new Unmergeable(`it is the old code without its ${oneLine(spared, 40)}. If that is to go, give a diff`);
     return spliced(file.text, this.splices);
   }
 

@@ -2,6 +2,7 @@
 import { isPlaceholder } from "../../text/placeholder";
 import { countUpTo, marginAt } from "../../text/positions";
 import { type Item, type Outline, type Range, textOf } from "../item";
+import type { Mentions } from "./left-out";
 import { likeness, minus, solidLines, tokensOf } from "./likeness";
 import { keyOf, placeholderIn } from "./pairing";
 import { Reindenter } from "./reindent";
@@ -14,13 +15,16 @@ const DOC_COMMENT = /^\s*(\/\/\/|\/\*\*)/;
 export class Replacer {
   readonly splices: Splice[] = [];
   readonly reindenter: Reindenter;
+  /** What a literal reading would have deleted, had the task named it. */
+  readonly spared: string[] = [];
 
   /**
-   * Models forget attributes, `export` and docstrings, so those stay. `isLiteral` takes the block at its word, for when
-   * it would otherwise change nothing.
+   * Models forget attributes, `export` and docstrings, so those stay. `isLiteral` is for a block that would otherwise
+   * change nothing: then what it leaves out goes, if the task names it.
    */
   constructor(
     private readonly sides: Sides,
+    private readonly mentions: Mentions,
     private readonly isLiteral: boolean,
   ) {
     this.reindenter = new Reindenter(sides);
@@ -69,7 +73,16 @@ export class Replacer {
     this.preamble(old, next);
     const [was, now] = [headingOf(file, old), headingOf(block, next)];
     const addsAny = minus(tokensOf(textOf(block, now)), tokensOf(textOf(file, was))).length > 0;
-    if (addsAny || this.isLiteral) this.put(was, this.moved(now, old, next));
+    const dropped = minus(tokensOf(textOf(file, was)), tokensOf(textOf(block, now))).join(" ");
+    if (addsAny || (dropped ? this.deletes(dropped) : this.isLiteral)) this.put(was, this.moved(now, old, next));
+  }
+
+  /** Whether a part of a definition goes because the block leaves it out. */
+  private deletes(part: string, names = tokensOf(part)): boolean {
+    if (!this.isLiteral || !part.trim()) return false;
+    const isNamed = names.some((name) => /^\w{2}/.test(name) && this.mentions(name));
+    if (!isNamed) this.spared.push(part.trim());
+    return isNamed;
   }
 
   /** The comment, the attributes and `export`. The block holds those from its first line on. */
@@ -81,11 +94,16 @@ export class Replacer {
     const exported = /\bexport (default )?$/.exec(own)?.[0] ?? "";
     const isExportedApart = (): boolean =>
       block.items.some((each) => /^export [{d]/.test(each.name) && tokensOf(textOf(block, each)).includes(next.name));
-    const prefix = this.isLiteral || /\bexport /.test(written) || !exported || isExportedApart() ? "" : exported;
+    const prefix =
+      /\bexport /.test(written) || !exported || isExportedApart() || this.deletes(exported) ? "" : exported;
     const attributes = own.slice(0, own.length - exported.length);
     const first = /^[@#[][^\s(]*/.exec(written)?.[0];
-    const holdsAll = this.isLiteral || (first !== undefined && !attributes.includes(first));
-    const above = holdsAll ? "" : attributes.slice(0, first ? attributes.indexOf(first) : undefined);
+    const holdsAll = first !== undefined && !attributes.includes(first);
+    const leftOut = holdsAll ? "" : attributes.slice(0, first ? attributes.indexOf(first) : undefined);
+    const above = leftOut
+      .split(/(?<=\n[ \t]*)(?=[@#[])/)
+      .filter((attribute) => !this.deletes(attribute))
+      .join("");
     const hasThem =
       next.lead < next.start && !minus(solidLines(above), solidLines(block.text.slice(next.lead, next.head))).length;
     const text = (hasThem ? "" : above) + written + prefix;
@@ -130,7 +148,7 @@ export class Replacer {
   private withDocstring(old: Item, next: Item): string {
     const { file } = this.sides;
     const written = this.moved({ start: next.head, end: next.end }, old, next);
-    if (!old.doc || next.doc || this.isLiteral) return written;
+    if (!old.doc || next.doc || this.deletes("docstring", ["docstring", "docstrings"])) return written;
     const [heading] = /^.*?\)[^\n]*:[ \t]*(#[^\n]*)?\n(?=\s*?^([ \t]+)\S)/ms.exec(written) ?? [];
     if (!heading) return written;
     const margin = /^[ \t]*(?=\S)/m.exec(written.slice(heading.length))?.[0];

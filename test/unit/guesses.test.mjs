@@ -1,0 +1,110 @@
+import { describe, expect, test } from "vitest";
+import { changeIn, GUESS_OPENING, guessOf, isGuessOver } from "../../src/core/actions/guess";
+import { REFUSED } from "../../src/core/events";
+import { AREA, block, diskWorld } from "./disk-world.mjs";
+
+const TASK = "The tests fail. Fix the code.";
+const TRAITS = { parameters: 3e9, continuesReplies: true, refused: [] };
+const WRONG = block("src/maths.js", "exports.times = (a, b) => a - b;\n");
+const RIGHT = block("src/maths.js", "exports.times = (a, b) => a * b;\n");
+const FIXED = "exports.times = (a, b) => a * b;\n";
+
+const guessing = ({ settings, ...options }) =>
+  diskWorld({ files: AREA, traits: TRAITS, ...options, settings: { actions: "text", ...settings } });
+const openings = (w) => w.requests.map(({ messages }) => messages.at(-1).content === GUESS_OPENING);
+
+describe("a guess", () => {
+  test.each([
+    ["a + b` to `a * b` because", { old: "a + b", next: "a * b" }],
+    [`${GUESS_OPENING}<\` into \`<=\`.`, { old: "<", next: "<=" }],
+    ["a + b` so that it multiplies.\nThen `x`", undefined],
+  ])("is read from %j", (continuation, change) => {
+    expect([isGuessOver(continuation), changeIn(guessOf(continuation))]).toEqual([true, change]);
+  });
+
+  test("is not over while its second span is open", () => {
+    expect(isGuessOver("a + b` to `a *")).toBe(false);
+  });
+});
+
+describe("after a small model's first fix has failed", { timeout: 60_000 }, () => {
+  test("it guesses, and only the guess that passes stays", async () => {
+    const w = guessing({ script: [WRONG, "a + b` to `a / b`", "side, side` to `side, 1`", "+` to `*`"] });
+    const end = await w.run(TASK);
+    expect(openings(w)).toEqual([false, true, true, true]);
+    expect(end.report).toMatchObject({ task: "verified", edited: ["src/maths.js"] });
+    expect([w.disk.read("src/maths.js"), w.disk.read("src/area.js")]).toEqual([FIXED, AREA["src/area.js"]]);
+    expect(w.requests[3]).toEqual(w.requests[1]);
+  });
+
+  test("a guess that was tried, fits nothing or changes a test costs no run of the check", async () => {
+    const idle = ["a + b` to `a / b`", "absent` to `x`", "9` to `6`"];
+    const w = guessing({ script: [WRONG, "a + b` to `a / b`", ...idle, "+` to `*`"] });
+    await w.run(TASK);
+    // Before the task, for the first fix, and for two guesses.
+    expect([w.commands.length, w.disk.read("src/maths.js")]).toEqual([4, FIXED]);
+  });
+
+  test("Stop during a guess's check leaves the code as it was", async () => {
+    const w = guessing({ script: [WRONG, "a + b` to `a / b`"] });
+    const { run } = w.ports.shell;
+    w.ports.shell.run = (request, signal) => {
+      if (w.disk.read("src/maths.js").includes("/")) w.stop();
+      return run(request, signal);
+    };
+    expect((await w.run(TASK)).status).toBe("cancelled");
+    expect(w.disk.read("src/maths.js")).toBe(AREA["src/maths.js"]);
+  });
+
+  test("where no reply has the form, it is asked freely again", async () => {
+    const w = guessing({ script: [WRONG, ...Array(6).fill("I see the problem.\n"), RIGHT] });
+    expect((await w.run(TASK)).report.task).toBe("verified");
+    expect(openings(w)).toEqual([false, ...Array(6).fill(true), false]);
+  });
+
+  test("a server that refuses a begun reply is not sent another", async () => {
+    const refusal = { cure: "omit", retries: 1, message: "No prefill.", parameter: REFUSED.opening };
+    const w = guessing({ script: [WRONG, refusal, RIGHT] });
+    expect((await w.run(TASK)).report.task).toBe("verified");
+    expect(openings(w)).toEqual([false, true, false]);
+  });
+
+  test.each([
+    ["a server that may not go on from an opening", { traits: { parameters: 3e9, refused: [] } }],
+    [
+      "edits that the user reviews",
+      { settings: { permissions: { run_command: "auto" } }, answers: ["allow", "allow"] },
+    ],
+  ])("there are no guesses with %s", async (_, options) => {
+    const w = guessing({ script: [WRONG, RIGHT], ...options });
+    await w.run(TASK);
+    expect(openings(w)).toEqual([false, false]);
+  });
+});
+
+describe("a small model's reply", { timeout: 30_000 }, () => {
+  const LONG = Array.from({ length: 12 }, (_, n) => `def part${n}():\n    return ${n}\n`).join("");
+  const streamed = (text, sent) => (_, onDelta, signal) => {
+    for (const line of text.split(/(?<=\n)/)) if (!signal.aborted && sent.push(line)) onDelta({ text: line });
+    return signal.aborted ? { cure: "wait", retries: 0 } : text;
+  };
+
+  test("is ended once it has only repeated a shown file", async () => {
+    const sent = [];
+    const copy = streamed(`${block("parts.py", LONG)}\nThat is the file.\nIt has parts.\n`, sent);
+    const w = guessing({
+      files: { "parts.py": LONG },
+      script: [copy, block("parts.py", "def part3():\n    return 30\n")],
+    });
+    await w.run("In parts.py, make part3() return 30.");
+    expect([sent.join("").includes("It has parts"), w.ofType("reply")[0].cutOff]).toEqual([false, "copying"]);
+    expect(w.disk.read("parts.py")).toBe(LONG.replace("return 3\n", "return 30\n"));
+  });
+
+  test("goes on where its copy holds a change, however late", async () => {
+    const changed = LONG.replace("return 11", "return 110");
+    const w = guessing({ files: { "parts.py": LONG }, script: [streamed(block("parts.py", changed), [])] });
+    expect((await w.run("In parts.py, make part11() return 110.")).requests).toBe(1);
+    expect(w.disk.read("parts.py")).toBe(changed);
+  });
+});
