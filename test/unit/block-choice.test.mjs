@@ -74,9 +74,9 @@ describe("further blocks", { timeout: 30_000 }, () => {
 
   test("that are only offered are named to the user", async () => {
     const { w, written } = await play("Fix circle().", [`${FIX}\nIf you want a cube:\n\n${py("cube.py", CUBE)}`]);
-    expect([written, w.results().join()]).toEqual([
+    expect([written, w.ofType("notice").at(-1).text]).toEqual([
       { "shapes.py": FIXED },
-      expect.stringContaining("not written: cube.py"),
+      expect.stringContaining("cube.py is only offered"),
     ]);
   });
 

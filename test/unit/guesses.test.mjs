@@ -82,6 +82,28 @@ describe("after a small model's first fix has failed", { timeout: 60_000 }, () =
   });
 });
 
+describe("where the suspects are too long to retype", { timeout: 60_000 }, () => {
+  const steps = Array.from({ length: 120 }, (_, n) => `  const step${n} = ${n};\n`).join("");
+  const files = { ...AREA, "src/maths.js": `exports.times = (a, b) => {\n${steps}  return a + b;\n};\n` };
+
+  test("guesses come first", async () => {
+    const w = guessing({ files, script: ["a + b` to `a * b`"] });
+    expect([(await w.run(TASK)).report.task, openings(w)]).toEqual(["verified", [true]]);
+    expect(w.disk.read("src/maths.js")).toBe(files["src/maths.js"].replace("a + b", "a * b"));
+  });
+
+  test("unless the task says where to look", async () => {
+    const w = guessing({ files, script: [RIGHT] });
+    expect([(await w.run("The tests fail. Fix times().")).report.task, openings(w)]).toEqual(["verified", [false]]);
+  });
+
+  test("once they are used up, the model is asked freely about the best suspects", async () => {
+    const w = guessing({ files, fallback: ({ messages }) => (messages.at(-1).role === "user" ? RIGHT : "x` to `y`") });
+    expect((await w.run(TASK)).report.task).toBe("verified");
+    expect([openings(w).indexOf(false), w.sent()]).toEqual([w.requests.length - 1, expect.stringContaining("a + b")]);
+  });
+});
+
 describe("a small model's reply", { timeout: 30_000 }, () => {
   const LONG = Array.from({ length: 12 }, (_, n) => `def part${n}():\n    return ${n}\n`).join("");
   const streamed = (text, sent) => (_, onDelta, signal) => {

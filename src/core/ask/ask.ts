@@ -74,16 +74,19 @@ export async function ask(task: Task): Promise<ReplyEvent | Ending> {
   return stopped();
 }
 
-/** What sets a request apart that starts afresh. */
+/** What sets a request apart that starts afresh, or asks for a guess. */
 function retryOf(events: readonly ChatEvent[], { recipient }: Window): Pick<RequestEvent, "temperature" | "opening"> {
   const last = events.findLast(({ type }) => type === "restart" || type === "reply" || type === "task");
-  if (last?.type !== "restart") return {};
+  if (!last || last.type === "reply") return {};
   const since = events.slice(events.lastIndexOf(last));
   const asksForGuess =
     lastOfType(currentTask(events), "briefing")?.isForGuesses &&
     !lastOfType(since, "steer") &&
     !recipient.omit.includes(REFUSED.opening);
-  return { temperature: AFRESH_TEMPERATURE, opening: asksForGuess ? GUESS_OPENING : undefined };
+  return {
+    temperature: last.type === "restart" ? AFRESH_TEMPERATURE : undefined,
+    opening: asksForGuess ? GUESS_OPENING : undefined,
+  };
 }
 
 function requestOf(task: Task, { recipient, tokens }: Window, estimate: number): RequestEvent {

@@ -1,11 +1,11 @@
 /**
- * After a small model's first fix has failed, it is shown a few suspects at a time and guesses one small change after
- * another. The check decides which one stays. docs/text-actions.md has the trials that led to this.
+ * A small model that has to find a bug is shown a few suspects at a time, and guesses one small change after another.
+ * The check decides which one stays. docs/text-actions.md has the trials that led to this.
  */
 import { isSmall } from "../actions/choose";
 import { changeIn } from "../actions/guess";
 import { briefAgain, briefForGuesses } from "../context/briefing/brief";
-import { currentTask, ofType, REFUSED, standingEvents } from "../events";
+import { currentTask, lastOfType, ofType, REFUSED, standingEvents } from "../events";
 import { t } from "../l10n";
 import type { Task } from "../task";
 import { applyBlock } from "../tools/apply-block";
@@ -57,9 +57,15 @@ async function prepareGuess(task: Task): Promise<boolean> {
   // What the model has read and said so far would only be more to read.
   const firstReply = standing.find(({ type }) => type === "reply");
   if (firstReply) chat.add({ type: "restart", from: chat.events.indexOf(firstReply), isGuess: true });
+  announceGuesses(task);
+  return true;
+}
+
+/** Tells the user why edits are about to come and go, if they are. */
+export function announceGuesses({ chat }: Task): void {
+  if (!lastOfType(currentTask(chat.events), "briefing")?.isForGuesses) return;
   const text = t("The model now guesses one small change at a time. Each is taken back unless the check passes.");
   chat.add({ type: "notice", level: "info", text });
-  return true;
 }
 
 /** Runs the check on a guess, and takes the guess back unless it passes. False if the guess stays. */

@@ -15,7 +15,7 @@ import { act } from "./act";
 import { Attempt } from "./attempt";
 import { Check } from "./check/check";
 import { judge, reportCheck } from "./finish";
-import { briefAfterRestart, discardGuess } from "./guesses";
+import { announceGuesses, briefAfterRestart, discardGuess, mayGuess } from "./guesses";
 import { NestedRules } from "./nested-rules";
 import { closeOpenCalls } from "./recovery";
 import { endTask } from "./report";
@@ -43,7 +43,8 @@ async function takeTurns(task: Task): Promise<Ending> {
   if (halted) return halted;
   const check = new Check(task);
   await check.runFirst();
-  await brief(task);
+  await brief(task, () => mayGuess(task, check));
+  announceGuesses(task);
   const stall = new StallWatch(task);
   const rules = new NestedRules(task);
   for (let turn = 1; turn <= task.settings.maxTurns; turn++) {

@@ -17,12 +17,14 @@ import { CallHooks } from "../../hooks/calls";
 import { describeFailure } from "../../loop/check/failure";
 import { relevanceOf } from "../../loop/check/relevance";
 import { latestRun } from "../../loop/check/state";
+import { isCode } from "../../syntax/languages";
 import type { Task } from "../../task";
 import { linesOf } from "../../tools/files";
 import { readFile } from "../../tools/read-file";
-import { unlessAborted } from "../../util";
+import { sum, unlessAborted } from "../../util";
 import { ACTIVE_FILE } from "../../views/transcript";
 import { currentWork, type Intent, intentOf } from "../intent";
+import { estimateTokens } from "../tokens";
 import { TASK_WORDS } from "../wording";
 import { CallGraph } from "./call-graph";
 import { SHORT_FILE_LINES } from "./excerpt";
@@ -49,19 +51,32 @@ const ROOMS = {
   /** The less a small model is shown, the better it guesses. A long function still fits, by itself. */
   guesses: { tokens: 1400, enough: 250, comments: "none", wholeFileLines: 0 },
 } satisfies Record<string, Room>;
+const MAX_RETYPED_TOKENS = 500;
 const MAX_OUTPUT_LINES = 20_000;
 const CHANGES_TEST =
   /(?<!n['’]t |not |never )\b(update|change|adjust|rewrite) (\w+ ){0,2}(tests?|specs?)\b|テストを(更新|変更|書き直)し(?!な)|(?<!не )(обнови|измени|перепиши)\S* тест/i;
 
-/** Before the first request. */
-export async function brief(task: Task): Promise<void> {
+/** Before the first request. `mayGuess` says whether the model can be asked for guesses, and not only for blocks. */
+export async function brief(task: Task, mayGuess: () => Promise<boolean>): Promise<void> {
   const { chat } = task;
   const { hintWithoutFiles } = actionsOf(chat.events);
-  const attachments = await gather(task, chat.events, { tried: [] });
-  if (!attachments) return;
-  if (attachments.length > 0) chat.add({ type: "briefing", attachments });
+  const usual = await gather(task, chat.events, { tried: [] });
+  if (!usual) return;
+  const guessesFirst = isLongSearch(usual, intentOf(chat.events)) && (await mayGuess());
+  const suspects = guessesFirst ? await gather(task, chat.events, { tried: [], isForGuesses: true }) : undefined;
+  const isForGuesses = suspects?.some(({ seen }) => seen) || undefined;
+  const attachments = isForGuesses && suspects ? suspects : usual;
+  if (attachments.length > 0) chat.add({ type: "briefing", attachments, isForGuesses });
   if (hintWithoutFiles && !chat.events.some(showsFile) && !onlyCreates(intentOf(chat.events), task.workspace))
     chat.add({ type: "note", text: hintWithoutFiles });
+}
+
+/** The task says no more than that tests fail, and a small model would take minutes to retype the suspects. */
+function isLongSearch(attachments: Attachment[], intent: Intent): boolean {
+  const saysWhere =
+    termsOf(intent).names.length > 0 || referencesIn(intent.text).some(({ written }) => isCode(written));
+  const tokens = sum(attachments.map(({ seen, text }) => (seen ? estimateTokens(text) : 0)));
+  return intent.kind === "change" && intent.aboutFailingTests && !saysWhere && tokens > MAX_RETYPED_TOKENS;
 }
 
 /** After a restart: puts other candidates in the place of those that led nowhere, if there are any. */
