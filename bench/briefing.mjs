@@ -1,5 +1,4 @@
-// What gathering a task's context costs in a large workspace, beside a search that the model makes.
-import { call } from "../test/rig/scripted-model.mjs";
+// What gathering a task's context costs in a large workspace.
 import { median } from "./rig.mjs";
 
 const FILES = 20_000;
@@ -25,23 +24,19 @@ async function timeBeforeRequest(vscode, task) {
 export async function briefing(rig) {
   for (let n = 0; n < FILES; n++)
     rig.write(`package-${n % 200}/module-${n}.py`, `def price_${n}(x):\n    return x + ${n}\n`.repeat(20));
-  const searchFor = async (pattern) => {
-    const searches = Array.from({ length: 5 }, (_, n) => call("search_files", { pattern: `${pattern} ${n}` }));
-    return median(await rig.gaps(searches, rig.task));
-  };
   const figures = [];
-  for (const [name, task] of Object.entries(TASKS)) {
-    const search = await searchFor(/\P{ASCII}/u.test(task) ? "скидка" : "absent");
-    const times = [];
-    for (let round = 0; round < 5; round++) times.push(await rig.editor.inHost(timeBeforeRequest, task));
-    const detail = `${Math.round(median(times))} ms, against ${Math.round(search)}`;
-    figures.push({
-      name: `The briefing in 20,000 files, for ${name}`,
-      value: median(times) / search,
-      unit: " searches",
-      target: 2,
-      detail,
-    });
-  }
-  return figures;
+  const memory = await rig.memoryGrowth(async () => {
+    for (const [name, task] of Object.entries(TASKS)) {
+      const times = [];
+      for (let round = 0; round < 5; round++) times.push(await rig.editor.inHost(timeBeforeRequest, task));
+      figures.push({
+        name: `The briefing in 20,000 files, for ${name}`,
+        value: Math.max(...times),
+        unit: " ms",
+        target: 2000,
+        detail: `the slowest of five; the median is ${Math.round(median(times))} ms`,
+      });
+    }
+  });
+  return [...figures, { name: "Memory growth in those 20 tasks", value: memory, unit: " MB", target: 200 }];
 }

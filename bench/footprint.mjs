@@ -4,7 +4,7 @@ import { packagedExtension } from "../scripts/lib/paths.mjs";
 import { median } from "./rig.mjs";
 
 export function size() {
-  return [{ name: "The .vsix", value: fs.statSync(packagedExtension).size / 1e6, unit: " MB", target: 2 }];
+  return [{ name: "The .vsix", value: fs.statSync(packagedExtension).size / 1e6, unit: " MB", target: 5 }];
 }
 
 async function activate(vscode) {

@@ -21,7 +21,7 @@ export const USAGE = `Usage: npm run eval [-- OPTIONS]
   --test COMMAND           the project's tests, if not those that MyAgent finds
   --without PART           build MyAgent without its briefing, retries or stall-watch
   --experiment             run the observation experiment
-  --max-turns N            for each task (20; 50 in the experiment)
+  --max-turns N            for each task (20; 50 in the experiment and with --project)
   --time-limit SECONDS     for each task (600; 3600 in the experiment)
   --max-reply TOKENS       cap each reply
   --context-window TOKENS  tell the agent the model's window
