@@ -103,8 +103,15 @@ export interface SteerEvent extends UserMessage {
 export interface BriefingEvent {
   type: "briefing";
   attachments: Attachment[];
-  /** It holds a few suspects, and each request that starts afresh from it asks for a guess. */
-  isForGuesses?: boolean;
+  /** It holds a few suspects, and the requests that start afresh from it ask for these guesses in turn. */
+  guesses?: PlannedGuess[];
+}
+
+export interface PlannedGuess {
+  /** The line to change. Without one, the model says what to change. */
+  code?: string;
+  /** It asks for the model's likeliest answer. */
+  isCold?: boolean;
 }
 
 /** The AGENTS.md files of folders that the model has begun to work beneath. */

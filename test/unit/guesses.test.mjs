@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { changeIn, GUESS_OPENING, guessOf, isGuessOver } from "../../src/core/actions/guess";
+import { changeIn, guessOf, isGuessOver, openingOf } from "../../src/core/actions/guess";
 import { REFUSED } from "../../src/core/events";
 import { AREA, block, diskWorld } from "./disk-world.mjs";
 
+const OPENING = openingOf({});
 const TASK = "The tests fail. Fix the code.";
 const TRAITS = { parameters: 3e9, continuesReplies: true, refused: [] };
 const WRONG = block("src/maths.js", "exports.times = (a, b) => a - b;\n");
@@ -11,42 +12,62 @@ const FIXED = "exports.times = (a, b) => a * b;\n";
 
 const guessing = ({ settings, ...options }) =>
   diskWorld({ files: AREA, traits: TRAITS, ...options, settings: { actions: "text", ...settings } });
-const openings = (w) => w.requests.map(({ messages }) => messages.at(-1).content === GUESS_OPENING);
+/** Answers a guess about the line `a + b` stands in with this operator, and any other with no change. */
+const proposing =
+  (operator) =>
+  ({ messages }) => {
+    const [, line] = /`(.*)` to `$/.exec(messages.at(-1).content) ?? [];
+    return line ? `${line.replace("a + b", `a ${operator} b`)}\`` : "side` to `side`";
+  };
+const openings = (w) => w.requests.map(({ messages }) => messages.at(-1).role === "assistant");
 
 describe("a guess", () => {
   test.each([
     ["a + b` to `a * b` because", { old: "a + b", next: "a * b" }],
-    [`${GUESS_OPENING}<\` into \`<=\`.`, { old: "<", next: "<=" }],
+    [`${OPENING}<\` into \`<=\`.`, { old: "<", next: "<=" }],
     ["a + b` so that it multiplies.\nThen `x`", undefined],
   ])("is read from %j", (continuation, change) => {
-    expect([isGuessOver(continuation), changeIn(guessOf(continuation))]).toEqual([true, change]);
+    expect([isGuessOver(OPENING, continuation), changeIn(guessOf(OPENING, continuation))]).toEqual([true, change]);
   });
 
   test("is not over while its second span is open", () => {
-    expect(isGuessOver("a + b` to `a *")).toBe(false);
+    expect(isGuessOver(OPENING, "a + b` to `a *")).toBe(false);
   });
 });
 
 describe("after a small model's first fix has failed", { timeout: 60_000 }, () => {
-  test("it guesses, and only the guess that passes stays", async () => {
-    const w = guessing({ script: [WRONG, "a + b` to `a / b`", "side, side` to `side, 1`", "+` to `*`"] });
+  test("it is given a line that computes, then asked openly, and only the guess that passes stays", async () => {
+    const w = guessing({ script: [WRONG, proposing("/"), "side, side` to `side, 1`", "+` to `*`"] });
     const end = await w.run(TASK);
-    expect(openings(w)).toEqual([false, true, true, true]);
+    expect(w.requests.slice(1).map(({ messages, temperature }) => [messages.at(-1).content, temperature])).toEqual([
+      [`${OPENING}exports.times = (a, b) => a + b;\` to \``, 0],
+      [OPENING, 0.9],
+      [OPENING, 0.9],
+    ]);
     expect(end.report).toMatchObject({ task: "verified", edited: ["src/maths.js"] });
     expect([w.disk.read("src/maths.js"), w.disk.read("src/area.js")]).toEqual([FIXED, AREA["src/area.js"]]);
-    expect(w.requests[3]).toEqual(w.requests[1]);
+    expect(w.requests[3]).toEqual(w.requests[2]);
   });
 
-  test("a guess that was tried, fits nothing or changes a test costs no run of the check", async () => {
-    const idle = ["a + b` to `a / b`", "absent` to `x`", "9` to `6`"];
-    const w = guessing({ script: [WRONG, "a + b` to `a / b`", ...idle, "+` to `*`"] });
-    await w.run(TASK);
-    // Before the task, for the first fix, and for two guesses.
-    expect([w.commands.length, w.disk.read("src/maths.js")]).toEqual([4, FIXED]);
+  test.each(["a + b` to `a / b`", "absent` to `x`", "9` to `6`"])(
+    "a guess that was tried, fits nothing or changes a test costs no run of the check: %s",
+    async (idle) => {
+      const w = guessing({ script: [WRONG, proposing("/"), idle, "+` to `*`"] });
+      await w.run(TASK);
+      // Before the task, for the first fix, and for two guesses.
+      expect([w.commands.length, w.disk.read("src/maths.js")]).toEqual([4, FIXED]);
+    },
+  );
+
+  test("a guess keeps the comment on its line, and is never about a comment", async () => {
+    const maths = "exports.times = (a, b) => {\n  // 1 + 1 = 2\n  return a + b; // the product\n};\n";
+    const w = guessing({ files: { ...AREA, "src/maths.js": maths }, script: [WRONG, proposing("*")] });
+    expect((await w.run(TASK)).requests).toBe(2);
+    expect(w.disk.read("src/maths.js")).toBe(maths.replace("a + b", "a * b"));
   });
 
   test("Stop during a guess's check leaves the code as it was", async () => {
-    const w = guessing({ script: [WRONG, "a + b` to `a / b`"] });
+    const w = guessing({ script: [WRONG, proposing("/")] });
     const { run } = w.ports.shell;
     w.ports.shell.run = (request, signal) => {
       if (w.disk.read("src/maths.js").includes("/")) w.stop();
@@ -57,9 +78,9 @@ describe("after a small model's first fix has failed", { timeout: 60_000 }, () =
   });
 
   test("where no reply has the form, it is asked freely again", async () => {
-    const w = guessing({ script: [WRONG, ...Array(6).fill("I see the problem.\n"), RIGHT] });
+    const w = guessing({ script: [WRONG, ...Array(4).fill("I see the problem.\n"), RIGHT] });
     expect((await w.run(TASK)).report.task).toBe("verified");
-    expect(openings(w)).toEqual([false, ...Array(6).fill(true), false]);
+    expect(openings(w)).toEqual([false, ...Array(4).fill(true), false]);
   });
 
   test("a server that refuses a begun reply is not sent another", async () => {
@@ -83,11 +104,11 @@ describe("after a small model's first fix has failed", { timeout: 60_000 }, () =
 });
 
 describe("where the suspects are too long to retype", { timeout: 60_000 }, () => {
-  const steps = Array.from({ length: 120 }, (_, n) => `  const step${n} = ${n};\n`).join("");
+  const steps = Array.from({ length: 120 }, (_, n) => `  const step${n} = a;\n`).join("");
   const files = { ...AREA, "src/maths.js": `exports.times = (a, b) => {\n${steps}  return a + b;\n};\n` };
 
   test("guesses come first", async () => {
-    const w = guessing({ files, script: ["a + b` to `a * b`"] });
+    const w = guessing({ files, script: [proposing("*")] });
     expect([(await w.run(TASK)).report.task, openings(w)]).toEqual(["verified", [true]]);
     expect(w.disk.read("src/maths.js")).toBe(files["src/maths.js"].replace("a + b", "a * b"));
   });

@@ -2,7 +2,7 @@
 
 import { isSmall, switchToText } from "../actions/choose";
 import { onlyCopies } from "../actions/copying";
-import { GUESS_OPENING, guessOf, isGuessOver } from "../actions/guess";
+import { guessOf, isGuessOver, nextGuess, openingOf } from "../actions/guess";
 import { actionsOf } from "../actions/index";
 import { compact } from "../context/compaction";
 import { assertObserved, promptOf, sizeOf } from "../context/request";
@@ -79,14 +79,9 @@ function retryOf(events: readonly ChatEvent[], { recipient }: Window): Pick<Requ
   const last = events.findLast(({ type }) => type === "restart" || type === "reply" || type === "task");
   if (!last || last.type === "reply") return {};
   const since = events.slice(events.lastIndexOf(last));
-  const asksForGuess =
-    lastOfType(currentTask(events), "briefing")?.isForGuesses &&
-    !lastOfType(since, "steer") &&
-    !recipient.omit.includes(REFUSED.opening);
-  return {
-    temperature: last.type === "restart" ? AFRESH_TEMPERATURE : undefined,
-    opening: asksForGuess ? GUESS_OPENING : undefined,
-  };
+  const guess = lastOfType(since, "steer") || recipient.omit.includes(REFUSED.opening) ? undefined : nextGuess(events);
+  if (guess) return { temperature: guess.isCold ? 0 : AFRESH_TEMPERATURE, opening: openingOf(guess) };
+  return last.type === "restart" ? { temperature: AFRESH_TEMPERATURE } : {};
 }
 
 function requestOf(task: Task, { recipient, tokens }: Window, estimate: number): RequestEvent {
@@ -126,7 +121,7 @@ async function send(task: Task, request: RequestEvent): Promise<Received | Failu
   const received = watch.signal.aborted ? watch.opening() : "cure" in answer ? answer : withoutRunaway(answer);
   if ("cure" in received || !request.opening) return received;
   return {
-    text: guessOf(received.text),
+    text: guessOf(request.opening, received.text),
     reasoning: "",
     calls: [],
     hitLimit: false,
@@ -137,7 +132,7 @@ async function send(task: Task, request: RequestEvent): Promise<Received | Failu
 
 async function watchedFor({ chat, model }: Task, { opening, summaryPrompt }: RequestEvent): Promise<Signs> {
   const { endOf, kind } = actionsOf(chat.events);
-  if (opening) return { isComplete: isGuessOver };
+  if (opening) return { isComplete: (text) => isGuessOver(opening, text) };
   if (summaryPrompt || !endOf) return {};
   const mayCopy = kind === "text" && isSmall(await model.traits());
   return {

@@ -3,28 +3,33 @@
  * The check decides which one stays. docs/text-actions.md has the trials that led to this.
  */
 import { isSmall } from "../actions/choose";
-import { changeIn } from "../actions/guess";
+import { changeIn, nextGuess } from "../actions/guess";
 import { briefAgain, briefForGuesses } from "../context/briefing/brief";
 import { currentTask, lastOfType, ofType, REFUSED, standingEvents } from "../events";
 import { t } from "../l10n";
+import { likeness } from "../syntax/merge/likeness";
 import type { Task } from "../task";
 import { applyBlock } from "../tools/apply-block";
 import type { Attempt } from "./attempt";
 import type { Check } from "./check/check";
-import { editedIn, eventsAfter } from "./check/state";
+import { editedIn } from "./check/state";
 
-const MAX_SETS = 6;
-const GUESSES_PER_SET = 6;
+const MAX_GUESSES = 44;
+/** So many turns are left for blocks, whatever the task's limit. */
+const SPARE_TURNS = 4;
+/** A guess whose new code is less like the old than this may be the start of some other reply. */
+const MIN_LIKENESS = 0.3;
 
 /** Whether guesses are still to come in this task. Each costs a request and a run of the check, so both must be cheap. */
 export async function mayGuess(task: Task, check: Check): Promise<boolean> {
   const events = currentTask(task.chat.events);
   const briefings = ofType(events, "briefing");
-  const isOver = briefings.some(({ isForGuesses }) => isForGuesses) && !briefings.at(-1)?.isForGuesses;
+  const isOver = briefings.some(({ guesses }) => guesses) && !briefings.at(-1)?.guesses;
   if (isOver || events.some(({ type }) => type === "steer" || type === "compaction")) return false;
   const traits = await task.model.traits();
   return (
     isSmall(traits) &&
+    task.settings.maxTurns > SPARE_TURNS &&
     traits.continuesReplies === true &&
     !traits.refused.includes(REFUSED.opening) &&
     task.permissions.runsUnasked(applyBlock) &&
@@ -44,13 +49,13 @@ export async function briefAfterRestart(task: Task, check: Check): Promise<void>
 async function prepareGuess(task: Task): Promise<boolean> {
   const { chat } = task;
   const events = currentTask(chat.events);
-  const sets = ofType(events, "briefing").filter(({ isForGuesses }) => isForGuesses);
-  if (sets.length) {
-    const guesses = ofType(eventsAfter(events, sets.at(-1)), "reply");
-    if (guesses.length < GUESSES_PER_SET) return true;
+  if (lastOfType(events, "briefing")?.guesses) {
+    const replies = ofType(events, "reply");
+    if (replies.length >= Math.min(MAX_GUESSES, task.settings.maxTurns - SPARE_TURNS)) return false;
+    if (nextGuess(events)) return true;
     // Some chat templates close the opening and start a new turn, and then no reply has the form.
-    const hasForm = guesses.some(({ text }) => changeIn(text));
-    return hasForm && sets.length < MAX_SETS && briefForGuesses(task);
+    const changes = replies.flatMap(({ text, isGuess }) => (isGuess && changeIn(text)) || []);
+    return changes.some(({ old, next }) => likeness(old, next) >= MIN_LIKENESS) && briefForGuesses(task);
   }
   const standing = standingEvents(chat.events);
   if (editedIn(standing).length || !(await briefForGuesses(task))) return false;
@@ -63,7 +68,7 @@ async function prepareGuess(task: Task): Promise<boolean> {
 
 /** Tells the user why edits are about to come and go, if they are. */
 export function announceGuesses({ chat }: Task): void {
-  if (!lastOfType(currentTask(chat.events), "briefing")?.isForGuesses) return;
+  if (!lastOfType(currentTask(chat.events), "briefing")?.guesses) return;
   const text = t("The model now guesses one small change at a time. Each is taken back unless the check passes.");
   chat.add({ type: "notice", level: "info", text });
 }

@@ -31,6 +31,7 @@ import { SHORT_FILE_LINES } from "./excerpt";
 import { assertingCode, type Failure, locateFailure } from "./failing-tests";
 import { describeTest, quoteTest } from "./failure-text";
 import { gatherFiles, gatherSuspects } from "./gather";
+import { planGuesses } from "./guess-plan";
 import { Indexer } from "./indexer";
 import { type Lead, leadsOf } from "./leads";
 import { ProjectFiles } from "./project-files";
@@ -60,13 +61,11 @@ const CHANGES_TEST =
 export async function brief(task: Task, mayGuess: () => Promise<boolean>): Promise<void> {
   const { chat } = task;
   const { hintWithoutFiles } = actionsOf(chat.events);
-  const usual = await gather(task, chat.events, { tried: [] });
-  if (!usual) return;
-  const guessesFirst = isLongSearch(usual, intentOf(chat.events)) && (await mayGuess());
-  const suspects = guessesFirst ? await gather(task, chat.events, { tried: [], isForGuesses: true }) : undefined;
-  const isForGuesses = suspects?.some(({ seen }) => seen) || undefined;
-  const attachments = isForGuesses && suspects ? suspects : usual;
-  if (attachments.length > 0) chat.add({ type: "briefing", attachments, isForGuesses });
+  const attachments = await gather(task, chat.events, { tried: [] });
+  if (!attachments) return;
+  const guessesFirst = isLongSearch(attachments, intentOf(chat.events)) && (await mayGuess());
+  if (guessesFirst && (await briefForGuesses(task))) return;
+  if (attachments.length > 0) chat.add({ type: "briefing", attachments });
   if (hintWithoutFiles && !chat.events.some(showsFile) && !onlyCreates(intentOf(chat.events), task.workspace))
     chat.add({ type: "note", text: hintWithoutFiles });
 }
@@ -83,22 +82,23 @@ function isLongSearch(attachments: Attachment[], intent: Intent): boolean {
 export async function briefAgain(task: Task): Promise<void> {
   const { chat } = task;
   const all = ofType(currentTask(chat.events), "briefing");
-  const earlier = all.filter(({ isForGuesses }) => !isForGuesses);
+  const earlier = all.filter(({ guesses }) => !guesses);
   // A reply that still stands was written for the briefing before it, which must then stay as it is.
   const isInUse = standingEvents(chat.events).some(({ type }) => type === "reply" || type === "compaction");
   if (!all.length || isInUse) return;
   const next = await nextSet(task, { tried: earlier.flatMap(({ attachments }) => attachments) });
-  const attachments = next ?? (all.at(-1)?.isForGuesses ? earlier.at(-1)?.attachments : undefined);
+  const attachments = next ?? (all.at(-1)?.guesses ? earlier.at(-1)?.attachments : undefined);
   if (attachments) chat.add({ type: "briefing", attachments });
 }
 
 /** Shows the next few suspects, best first. False when none is left. */
 export async function briefForGuesses(task: Task): Promise<boolean> {
-  const earlier = ofType(currentTask(task.chat.events), "briefing").filter(({ isForGuesses }) => isForGuesses);
+  const earlier = ofType(currentTask(task.chat.events), "briefing").filter(({ guesses }) => guesses);
   const tried = earlier.flatMap(({ attachments }) => attachments);
   const attachments = await nextSet(task, { tried, isForGuesses: true });
-  if (attachments) task.chat.add({ type: "briefing", attachments, isForGuesses: true });
-  return attachments !== undefined;
+  if (!attachments) return false;
+  task.chat.add({ type: "briefing", attachments, guesses: await planGuesses(attachments, new ProjectFiles(task)) });
+  return true;
 }
 
 interface Try {
@@ -111,7 +111,7 @@ interface Try {
 async function nextSet(task: Task, next: Try): Promise<Attachment[] | undefined> {
   const { events } = task.chat;
   const [first] = ofType(currentTask(events), "briefing");
-  const attachments = first && (await gather(task, events.slice(0, events.indexOf(first)), next));
+  const attachments = await gather(task, first ? events.slice(0, events.indexOf(first)) : events, next);
   return attachments?.some(({ seen }) => seen) ? attachments : undefined;
 }
 
