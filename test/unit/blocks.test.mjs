@@ -366,7 +366,14 @@ describe("what a block leaves out stays", () => {
       "def f():\n    return 1\n",
       /docstring/,
     ],
-    ["the old code without its export", "a.js", "export function f() {}\n", "function f() {}\n", /without its export/],
+    [
+      "the old code without its exports",
+      "a.js",
+      "export let a;\nexport let b;\n",
+      "let a;\nlet b;\n",
+      /without its export/,
+    ],
+
     ["a diff that fits nowhere", "a.py", PY, "@@\n-absent\n+x\n", /diff/],
   ])("or the block is refused: %s", async (_, path, file, block, reason) => {
     await expect(merge(path, file, block)).rejects.toThrow(reason);
@@ -379,6 +386,7 @@ describe("what a block leaves out stays", () => {
       DECORATED.replace("@login_required\n", ""),
     );
     expect(await merge("a.py", DECORATED, "def f():\n    return 1\n", "Fix f.")).toBe(DECORATED);
+    expect(await merge("a.py", "@cache\ndef f():\n    pass\n", "def f():\n    pass\n")).toBe("def f():\n    pass\n");
   });
 });
 

@@ -1,5 +1,5 @@
 /** The way into this folder: a file's text in, its outline out. */
-import type { Parser } from "../ports";
+import type { Parse, Parser } from "../ports";
 import { withLf } from "../text/line-ends";
 import { lineFinder } from "../text/positions";
 import { definitionsOf, type Item, type Outline } from "./item";
@@ -42,12 +42,21 @@ const RULES: Record<Exclude<LanguageName, "json" | "ini">, Rules> = {
 /** Takes a text with LF line ends. Undefined for one that is too large to parse. */
 export type ReadOutline = (text: string) => Outline | undefined;
 
+/** A file is read for the briefing, to choose a block's file, and to merge it, mostly with no other in between. */
+const lastRead = new WeakMap<Parse, Outline>();
+
 export async function readerFor(parser: Parser, { name, grammar = "" }: Language): Promise<ReadOutline> {
   if (name === "json") return readJson;
   if (name === "ini") return readIni;
   const rules = RULES[name];
   const parse = await parser.load(grammar);
-  return (text) => parse(rules.mask?.(text) ?? text, (root) => readTree(root, text, rules));
+  return (text) => {
+    const last = lastRead.get(parse);
+    if (last?.text === text) return last;
+    const outline = parse(rules.mask?.(text) ?? text, (root) => readTree(root, text, rules));
+    if (outline) lastRead.set(parse, outline);
+    return outline;
+  };
 }
 
 /** Undefined for a file in a language that has no grammar here, or one that is too large to parse. */

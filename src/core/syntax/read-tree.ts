@@ -10,12 +10,18 @@ const COMMENTS = ["comment", "line_comment", "block_comment"];
 const NEVER_INNER = /identifier$|_specifier$|^command$|^declaration$|^field$/;
 
 export function readTree(root: SyntaxNode, text: string, rules: Rules): Outline {
-  const comments = new Comments(text, root.descendantsOfType(COMMENTS).map(rangeOf));
+  const definers = Object.keys(rules.readers).filter((type) => !NEVER_INNER.test(type));
+  // One search of the tree is far quicker than a walk, and than three searches.
+  const found = root.descendantsOfType([...COMMENTS, ...rules.strings, ...definers]);
+  const typed = found.map((node) => ({ node, type: node.type }));
+  const ofTypes = (types: string[]): SyntaxNode[] =>
+    typed.flatMap(({ node, type }) => (types.includes(type) ? node : []));
+  const comments = new Comments(text, ofTypes(COMMENTS).map(rangeOf));
   const errors = errorsIn(root);
-  const strings = root.descendantsOfType(rules.strings).filter((node) => node.startPosition.row < node.endPosition.row);
+  const strings = ofTypes(rules.strings).filter((node) => node.startPosition.row < node.endPosition.row);
   return {
     text,
-    items: new TreeReader(root, text, rules, comments).itemsOf(root.namedChildren),
+    items: new TreeReader(ofTypes(definers), text, rules, comments).itemsOf(root.namedChildren),
     errors: errors.length,
     firstError: errors[0],
     comments: comments.all,
@@ -36,18 +42,15 @@ function errorsIn(root: SyntaxNode): number[] {
 }
 
 class TreeReader {
-  /** Every node that could define something, in the order of the text. One search is far quicker than a walk. */
-  private readonly candidates: SyntaxNode[];
   private readonly conditional = new Set<SyntaxNode>();
 
   constructor(
-    root: SyntaxNode,
+    /** Every node that could define something, in the order of the text. */
+    private readonly candidates: SyntaxNode[],
     private readonly text: string,
     private readonly rules: Rules,
     private readonly comments: Comments,
-  ) {
-    this.candidates = root.descendantsOfType(Object.keys(rules.readers).filter((type) => !NEVER_INNER.test(type)));
-  }
+  ) {}
 
   itemsOf(nodes: SyntaxNode[], parent?: Item): Item[] {
     const items: Item[] = [];
@@ -91,8 +94,8 @@ class TreeReader {
   private itemOf(node: SyntaxNode, shape: Shape | undefined, parent?: Item, start = node.startIndex): Item {
     const { body, members, doc, value, inner = node, ...facts } = shape ?? { kind: "other", name: "" };
     const end = this.comments.endOfCode(start, node.endIndex);
-    const item: Item = {
-      ...facts,
+    // Spreading `facts` into the literal would take as long as the parse itself.
+    const item: Item = Object.assign(facts, {
       lead: this.comments.leadOf(start),
       start,
       head: shape ? this.headOf(inner) : start,
@@ -106,7 +109,7 @@ class TreeReader {
       parent,
       hasError: node.hasError,
       isConditional: this.conditional.has(node),
-    };
+    });
     item.members = body ? this.itemsOf(members ?? body.namedChildren, item) : this.innerDefinitions(inner, item);
     return item;
   }

@@ -106,8 +106,11 @@ function* readFences(text: string, endsEarly: boolean): Generator<Fence> {
       });
       break;
     }
-    const margin = [open.indent, open.indent.trimEnd()].find((each) => line.startsWith(each)) ?? "";
-    open.fence.body += line.slice(margin.length);
+    open.fence.body += line.startsWith(open.indent)
+      ? line.slice(open.indent.length)
+      : line === `${open.indent.trimEnd()}\n`
+        ? "\n"
+        : line;
   }
   if (open) yield open.fence;
 }

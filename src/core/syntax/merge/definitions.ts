@@ -7,7 +7,7 @@ import { insertions, type Position, usualMargin, usualPosition } from "./insert"
 import { leftOutToRemove, type Mentions, renamedIn } from "./left-out";
 import { minus, tokensOf } from "./likeness";
 import { isFiller, keyOf, type Pairs, pairByName, pairStatements } from "./pairing";
-import { Replacer } from "./replace";
+import { DOCSTRING, Replacer } from "./replace";
 import { type Scope, Scopes } from "./scopes";
 import { groupBy, marginOf, type Sides } from "./sides";
 import { removal, type Splice, spliced } from "./splices";
@@ -34,9 +34,10 @@ export class DefinitionMerge {
     private readonly sides: Sides,
     private readonly mentions: Mentions,
     private readonly isLiteral: boolean,
+    mayDeletePart: Mentions = mentions,
   ) {
     this.scopes = new Scopes(sides);
-    this.replacer = new Replacer(sides, mentions, isLiteral);
+    this.replacer = new Replacer(sides, mayDeletePart, isLiteral);
     this.splices = this.replacer.splices;
     this.isWholeFile = !sides.block.isFramed && hasEveryKey(sides.file.items, sides.block.items);
   }
@@ -47,10 +48,11 @@ export class DefinitionMerge {
     const groups = groupBy(items, this.scopeFinder(items));
     for (const [scope, news] of groups) this.mergeScope(scope, news, false);
     this.mergeImports();
-    const [spared] = this.replacer.spared;
-    if (spared && !this.splices.length)
-      throw new Unmergeable(`it is the old code without its ${oneLine(spared, 40)}. If that is to go, give a diff`);
-    return spliced(file.text, this.splices);
+    const [spared, another] = this.replacer.spared;
+    if (!spared || this.splices.length) return spliced(file.text, this.splices);
+    // Where one part is all that differs, its removal is the change. A docstring, though, may not have been shown.
+    if (!another && spared !== DOCSTRING) return new DefinitionMerge(this.sides, this.mentions, true, () => true).run();
+    throw new Unmergeable(`it is the old code without its ${oneLine(spared, 40)}. If that is to go, give a diff`);
   }
 
   private withoutExample(items: Item[]): Item[] {

@@ -10,6 +10,7 @@ import { groupBy, marginOf, type Sides } from "./sides";
 import { type Splice, tailOf } from "./splices";
 import { Unmergeable } from "./unmergeable";
 
+export const DOCSTRING = "docstring";
 const DOC_COMMENT = /^\s*(\/\/\/|\/\*\*)/;
 
 export class Replacer {
@@ -78,9 +79,9 @@ export class Replacer {
   }
 
   /** Whether a part of a definition goes because the block leaves it out. */
-  private deletes(part: string, names = tokensOf(part)): boolean {
+  private deletes(part: string, names = [part, ...tokensOf(part).filter((token) => /^\w{2}/.test(token))]): boolean {
     if (!this.isLiteral || !part.trim()) return false;
-    const isNamed = names.some((name) => /^\w{2}/.test(name) && this.mentions(name));
+    const isNamed = names.some(this.mentions);
     if (!isNamed) this.spared.push(part.trim());
     return isNamed;
   }
@@ -148,7 +149,7 @@ export class Replacer {
   private withDocstring(old: Item, next: Item): string {
     const { file } = this.sides;
     const written = this.moved({ start: next.head, end: next.end }, old, next);
-    if (!old.doc || next.doc || this.deletes("docstring", ["docstring", "docstrings"])) return written;
+    if (!old.doc || next.doc || this.deletes(DOCSTRING, [DOCSTRING, "docstrings"])) return written;
     const [heading] = /^.*?\)[^\n]*:[ \t]*(#[^\n]*)?\n(?=\s*?^([ \t]+)\S)/ms.exec(written) ?? [];
     if (!heading) return written;
     const margin = /^[ \t]*(?=\S)/m.exec(written.slice(heading.length))?.[0];
