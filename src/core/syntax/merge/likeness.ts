@@ -42,4 +42,8 @@ export function clearlyClosest<Item>(
 }
 
 /** The lines that hold anything, without the space around them. */
-export const solidLines = (text: string): string[] => text.split("\n").flatMap((line) => line.trim() || []);
+export const solidLines = (text: string): string[] =>
+  text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
