@@ -6,6 +6,7 @@ import type { Activity } from "../core/ports";
 import { oneLine } from "../core/util";
 import { diffOf, targetOf } from "../core/views/calls";
 import { describeHook, isWorthShowing } from "../core/views/hooks";
+import { changeNamedIn } from "../core/views/transcript";
 import { verdictsOf } from "../core/views/verdicts";
 import type { Display } from "../system/shell/commands";
 import type { Terminal } from "./terminal";
@@ -22,6 +23,8 @@ export class Printer {
   private streamed = "";
   private lastSaid = "";
   private readSteps = 0;
+  /** A task may make dozens of guesses, so the results of one are held back until it is known to stay. */
+  private guess?: { text: string; results: ResultEvent[] };
 
   constructor(private readonly terminal: Terminal) {}
 
@@ -43,6 +46,7 @@ export class Printer {
         this.lastSaid = "";
         break;
       case "request":
+        this.showGuess();
         this.streamed = "";
         this.readSteps = 0;
         break;
@@ -52,14 +56,20 @@ export class Printer {
         break;
       case "reply":
         for (const call of event.calls) this.calls.set(call.id, call);
-        if (!this.streamed.trim() && event.text.trim()) terminal.line(event.text);
+        if (event.isGuess) this.guess = { text: event.text, results: [] };
+        if (!this.streamed.trim() && event.text.trim() && !event.isGuess) terminal.line(event.text);
         this.lastSaid = event.text;
+        break;
+      case "restart":
+        if (this.guess) terminal.line(t("No fix: {0}", changeNamedIn(this.guess.text)), "dim");
+        this.guess = undefined;
         break;
       case "call":
         this.calls.set(event.call.id, event.call);
         break;
       case "result":
-        this.showResult(event);
+        if (this.guess) this.guess.results.push(event);
+        else this.showResult(event);
         break;
       case "hook":
         if (isWorthShowing(event))
@@ -72,6 +82,7 @@ export class Printer {
         terminal.line(event.text, event.level === "warning" ? "yellow" : undefined);
         break;
       case "end":
+        this.showGuess();
         this.showEnd(event);
         break;
     }
@@ -79,7 +90,7 @@ export class Printer {
 
   readonly showCommand: Display = ({ background }) => {
     const room = { ...MOST_OUTPUT };
-    let isCut = background;
+    let isCut = background || this.guess !== undefined;
     return {
       write: (text) => {
         // A background command's later output would land in the middle of whatever is shown then.
@@ -106,12 +117,19 @@ export class Printer {
   }
 
   private showActivity(activity: Activity): void {
-    if (activity.is === "running") this.announce(activity.call);
+    if (activity.is === "running" && !this.guess) this.announce(activity.call);
     if (activity.is !== "waitingForModel" || !activity.read || activity.read >= 1) return;
     const steps = Math.floor(activity.read / READING_STEP);
     if (steps > this.readSteps)
       this.terminal.line(t("The model is reading: {0}%", Math.floor(activity.read * 100)), "dim");
     this.readSteps = steps;
+  }
+
+  private showGuess(): void {
+    if (!this.guess) return;
+    this.terminal.line(this.guess.text);
+    for (const result of this.guess.results) this.showResult(result);
+    this.guess = undefined;
   }
 
   private announce(call: Call): void {

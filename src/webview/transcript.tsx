@@ -77,12 +77,18 @@ function Row({ item, output, ...extras }: { item: Item; output?: string } & Extr
   const content = item.kind === "call" ? item.result : item.event;
   return useMemo(
     () => (item.kind === "call" ? <CallRow item={item} output={output} /> : eventRow(item, extras)),
-    [content, output, extras.offers, extras.fate, item.kind === "event" && (item.areImagesLeftOut || item.isSentSince)],
+    [
+      content,
+      output,
+      extras.offers,
+      extras.fate,
+      item.kind === "event" && (item.areImagesLeftOut || item.isSentSince || item.discardedGuess),
+    ],
   );
 }
 
 function eventRow(
-  { event, index, areImagesLeftOut, isSentSince }: EventItem,
+  { event, index, areImagesLeftOut, isSentSince, discardedGuess }: EventItem,
   { offers, fate, onEdit }: Extras,
 ): ComponentChildren {
   switch (event.type) {
@@ -90,6 +96,15 @@ function eventRow(
     case "steer":
       return <UserRow message={event} index={index} areImagesLeftOut={areImagesLeftOut} onEdit={onEdit} />;
     case "reply":
+      if (discardedGuess)
+        return (
+          <Notice icon="discard">
+            {t("No fix: {0}", discardedGuess)}{" "}
+            <Button look="link" onClick={() => run("inspect", index)}>
+              {t("Inspect")}
+            </Button>
+          </Notice>
+        );
       return (
         <div class={event.text || event.reasoning ? "reply" : "reply silent"}>
           {event.reasoning && <Folded text={event.reasoning} label={t("Reasoning")} />}

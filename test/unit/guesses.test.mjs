@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { changeIn, guessOf, isGuessOver, openingOf } from "../../src/core/actions/guess";
 import { REFUSED } from "../../src/core/events";
+import { markdownOf } from "../../src/core/views/export";
 import { AREA, block, diskWorld } from "./disk-world.mjs";
 
 const OPENING = openingOf({});
@@ -58,6 +59,13 @@ describe("after a small model's first fix has failed", { timeout: 60_000 }, () =
       expect([w.commands.length, w.disk.read("src/maths.js")]).toEqual([4, FIXED]);
     },
   );
+
+  test("the chat shows a guess that was taken back as one line, and the one that stays in full", async () => {
+    const w = guessing({ script: [WRONG, proposing("/"), "+` to `*`"] });
+    await w.run(TASK);
+    const [, afterIt] = markdownOf(w.events).split("> No fix: `exports.times = (a, b) => a + b;` to");
+    expect(afterIt.match(/^\*\*\w+|^\+ .*/gm)).toEqual(["**apply_block", `+ ${FIXED.trim()}`, "**run_command"]);
+  });
 
   test("a guess keeps the comment on its line, and is never about a comment", async () => {
     const maths = "exports.times = (a, b) => {\n  // 1 + 1 = 2\n  return a + b; // the product\n};\n";

@@ -31,7 +31,7 @@ function sectionOf(event: ChatEvent): string {
 
 export function markdownOf(events: readonly ChatEvent[]): string {
   const sections = itemsOf(events, 0).map((item) => {
-    if (item.kind === "event") return sectionOf(item.event);
+    if (item.kind === "event") return item.discardedGuess ? `> No fix: ${item.discardedGuess}` : sectionOf(item.event);
     const { call, result } = item;
     const diff = result && diffOf(result) ? `\n\n${fenced(diffOf(result), "diff")}` : "";
     return `**${call.name}**\n\n${fenced(`> ${targetOf(call)}\n${result?.text ?? ""}`)}${diff}`;

@@ -93,6 +93,8 @@ export interface EventItem {
   areImagesLeftOut?: boolean;
   /** For the notice of an unsent message. */
   isSentSince?: boolean;
+  /** For a guess that was taken back: the change that it named. Its edit and its check have no items. */
+  discardedGuess?: string;
 }
 
 export type Item = CallItem | EventItem;
@@ -118,6 +120,7 @@ export function itemsOf(events: readonly ChatEvent[], first: number): Item[] {
     // An answer that went back to the model was not the answer.
     if (event.type === "note" && event.sendsBack && answer !== undefined) items.splice(answer, 1);
     if (event.type === "reply" || event.type === "note") answer = undefined;
+    if (event.type === "restart") foldGuess(items, event.from);
     if (event.type === "reply") for (const call of event.calls) addCall(call);
   }
   const imagesFrom = firstWithImages(events, first);
@@ -130,6 +133,18 @@ export function itemsOf(events: readonly ChatEvent[], first: number): Item[] {
     if (item.event.type === "notice" && item.event.unsent) item.isSentSince = sent.has(item.event.unsent.message.text);
   }
   return items;
+}
+
+/** A guess without the words that every guess begins with. */
+export const changeNamedIn = (guess: string): string => guess.replace(/^[^`]*/, "");
+
+/** A task may make dozens of guesses, so each that was taken back gets one line. */
+function foldGuess(items: Item[], replyIndex: number): void {
+  const at = items.findLastIndex((item) => item.kind === "event" && item.index <= replyIndex);
+  const item = items[at];
+  if (item?.kind !== "event" || item.event.type !== "reply" || !item.event.isGuess) return;
+  item.discardedGuess = changeNamedIn(item.event.text);
+  items.push(...items.splice(at + 1).filter(({ kind }) => kind === "event"));
 }
 
 /** The position from which messages still have their images: a server may refuse all, and a compaction drops old ones. */
