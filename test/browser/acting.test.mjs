@@ -23,7 +23,7 @@ test("a block mends a failing test in one request, and the chat shows what was a
   model.queue(`maths.js\n${BLOCK}`);
   expect(await runTask("Make the failing test pass.")).toMatchObject({ requests: 1, report: { task: "verified" } });
   expect(files.read("maths.js")).toBe(FIXED);
-  await expect.poll(textOf(await sidebar())).toMatch(/Attached:\s+test\.js\s+maths\.js\s+npm test/);
+  await expect.poll(textOf(await sidebar())).toMatch(/Attached:\s+maths\.js\s+npm test/);
 });
 
 test("Apply puts an answer's block into its file, and the card then offers the check", async ({

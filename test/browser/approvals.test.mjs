@@ -156,7 +156,10 @@ test("a plan stays pinned, a question is answered by typing, and the keyboard co
 
   await chat.send("Why plain files?");
   await chat.ended(3);
-  expect([model.requests.length, await chat.log.locator(".task-end").last().innerText()]).toEqual([4, ""]);
+  expect([model.requests.length, await chat.log.locator(".task-end").last().innerText()]).toEqual([
+    4,
+    "No files changed",
+  ]);
   await editor.command("myagent.history");
   await page.locator(".quick-input-box input").fill("FILES store add");
   await page.locator(".quick-input-list .monaco-list-row", { hasText: "Add a store." }).first().click();

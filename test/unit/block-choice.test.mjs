@@ -60,6 +60,21 @@ describe("the file that a block goes to", { timeout: 30_000 }, () => {
   );
 });
 
+describe("a block with no path that drops most of a function", { timeout: 30_000 }, () => {
+  const files = { "shapes.py": "def circle(r):\n    a = r\n    a *= r\n    a *= PI\n    return a\n" };
+
+  test.each([CIRCLE, "def circle(r): pass  # body\n"])("leaves the file alone: %j", async (code) => {
+    const { written, requests } = await play("What does circle do?", [py("It is roughly:", code)], files);
+    expect([written, requests]).toEqual([{}, 1]);
+  });
+
+  test("is asked for again under its path, where a change is wanted", async () => {
+    const { w, written } = await play("Simplify circle.", [py("Here it is:", CIRCLE), FIX], files);
+    expect(w.requests[1].messages.at(-1).content).toMatch(/path/);
+    expect(written).toEqual({ "shapes.py": CIRCLE });
+  });
+});
+
 describe("further blocks", { timeout: 30_000 }, () => {
   const OTHER = "def circle(r):\n    return 6 * r\n";
 

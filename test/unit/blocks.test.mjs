@@ -374,6 +374,9 @@ describe("what a block leaves out stays", () => {
       /without its export/,
     ],
 
+    ["dots for a value", "a.json", JSON_FILE, '{"name":"...","scripts":{"build":"z"}}\n', /stands for code/],
+    ["another YAML document", "a.yaml", YAML, "---\na: 2\ne: 5\n", /new document/],
+    ["a second init", "a.go", 'package a\n\nfunc init() { add("a") }\n', "func init() { setUp() }\n", /give both/],
     ["a diff that fits nowhere", "a.py", PY, "@@\n-absent\n+x\n", /diff/],
   ])("or the block is refused: %s", async (_, path, file, block, reason) => {
     await expect(merge(path, file, block)).rejects.toThrow(reason);
@@ -418,6 +421,51 @@ test.each([
   ["a.ts", "class A {\n  f = () => 1;\n  g = 2;\n}\n", "f = () => 3;\n", "1", "3"],
 ])("a block leaves %s in working order", async (path, file, block, old, wanted) => {
   expect(await merge(path, file, block)).toBe(file.replace(old, wanted));
+});
+
+describe("a comment where code is gone", () => {
+  const SUM = "function sum(xs) {\n  let n = 0;\n  for (const x of xs) n += x;\n  log(n);\n  return n;\n}\n";
+  const APPS = 'APPS = [\n    "admin",\n]\n';
+
+  test.each([
+    ["a.js", SUM, "function sum(xs) { /* ... */ }\n"],
+    ["a.js", SUM, "function sum(xs) {\n  let n = 1; // und so weiter\n}\n"],
+    ["a.js", SUM, "function sum(xs) {\n  if (!xs) return 0;\n  // keep the current logic\n}\n"],
+    ["a.js", SUM, "function sum(xs) {\n  // そのまま\n  return n * 2;\n}\n"],
+    ["a.py", PY, "def circle(r):\n    pass  # as it was\n"],
+    ["a.java", JAVA, "public int f(int x) { /* unchanged */ }\n"],
+    ["a.py", APPS, 'APPS = [\n    # your apps\n    "rest",\n]\n'],
+  ])("is refused, whatever it says: %s %#", async (path, file, block) => {
+    await expect(merge(path, file, block)).rejects.toThrow(/may stand for code/);
+  });
+
+  test.each([
+    ["a remark on a fix", "a.js", SUM.replace("  let n = 0;", "  // Start at one.\n  let n = 1;")],
+    ["code that is commented out", "a.js", SUM.replace("log", "// log")],
+    ["a shorter version with no comment", "a.js", "function sum(xs) {\n  return total(xs);\n}\n"],
+    ["a remark on a new item", "a.py", APPS.replace("]", '    # New.\n    "rest",\n]')],
+  ])("differs from %s", async (_, path, block) => {
+    expect(await merge(path, path === "a.js" ? SUM : APPS, block)).toBe(block);
+  });
+});
+
+test("a new Ruby method is public", async () => {
+  const file = "class A\n  def a\n    1\n  end\n\n  private\n\n  def b\n    2\n  end\nend\n";
+  const method = "  def c\n    3\n  end\n";
+  expect(await merge("a.rb", file, `class A\n${method}end\n`)).toBe(file.replace("  private", `${method}\n  private`));
+});
+
+test("a second init joins the first, if the block has both", async () => {
+  const first = 'func init() { add("a") }\n';
+  const both = `${first}\nfunc init() { setUp() }\n`;
+  expect(await merge("a.go", `package a\n\n${first}`, both)).toBe(`package a\n\n${both}`);
+});
+
+test("a TOML value keeps the comment on its line", async () => {
+  const file = '[deps]\nserde = "1" # pinned\nlog = "2"\n';
+  expect(await merge("a.toml", file, '[deps]\nserde = { version = "1" }\n')).toBe(
+    file.replace('"1"', '{ version = "1" }'),
+  );
 });
 
 describe("a block for a file without definitions", () => {

@@ -5,7 +5,7 @@ import { mergeBlocks } from "../../src/core/syntax/merge/merge";
 import { parser } from "./parser.mjs";
 
 const NOISE = ["", "\n", "\n\n\n", "  \n"];
-const BRACED = ['  return "}";', "  if (x) {\n    return 1;\n  }\n\n  return 2;", "  /* } */", '  return "é日本";'];
+const BRACED = ['  return "}";', "  if (x) {\n    return 1;\n  }\n\n  return 2;", "  /* } */\n  return 0;", '  return "é日本";'];
 const COMMENTED = ["// f0(x) {\n\n", "/*\nf1(x) {\n*/\n\n"];
 const braced = (heading) => (name, body) => `${heading(name)} {\n${body}\n}\n`;
 
@@ -76,7 +76,9 @@ const LANGUAGES = {
 test.each(Object.entries(LANGUAGES))("%s", async (path, { frame = ["", ""], define, bodies, between }) => {
   const body = fc.constantFrom(...bodies);
   const before = fc.constantFrom(...NOISE, ...between);
-  const part = fc.record({ before, body, next: fc.option(body, { freq: 2 }) });
+  // A new comment in a shorter body may stand for the old code, and is refused.
+  const next = fc.constantFrom(...bodies.filter((each) => !/\/\*|# /.test(each)));
+  const part = fc.record({ before, body, next: fc.option(next, { freq: 2 }) });
   const parts = fc.array(part, { minLength: 1, maxLength: 6 });
   const property = fc.asyncProperty(parts, fc.constantFrom("\n", "\r\n"), async (parts, eol) => {
     const fileOf = (bodyOf) =>

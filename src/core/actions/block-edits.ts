@@ -17,7 +17,7 @@ import { type Block, blocksIn, removalsIn } from "./text-reply";
 export interface BlockEdits {
   /** One for each file. */
   calls: Call[];
-  /** The files whose code is only offered: the model said so, or the user wants nothing changed. */
+  /** The files whose code is only offered: the model said so or only sketched it, or the user wants nothing changed. */
   offered: string[];
 }
 
@@ -40,9 +40,11 @@ export async function editsIn(text: string, context: ReadContext): Promise<Block
     if (!target) continue;
     const { path, matched, rival } = target;
     const earlier = edits.get(path)?.blocks ?? [];
-    if (!block.path && (await relate(path, block, context))?.onlyQuotes) continue;
+    const relation = block.path ? undefined : await relate(path, block, context);
+    if (relation?.onlyQuotes) continue;
     const isOffer = block.isOffered && edits.size > 0 && (earlier.length > 0 || !mentions(baseName(path)));
-    if (isOffer || (await isSecondVersion(block, matched, earlier, path, context))) offered.push(path);
+    if (isOffer || relation?.isSketch || (await isSecondVersion(block, matched, earlier, path, context)))
+      offered.push(path);
     else Object.assign(editOf(path), { rival }).blocks.push(block);
   }
   for (const { path, name } of removalsIn(text)) editOf(existingFile(workspace, path) ?? path).remove.push(name);

@@ -26,13 +26,17 @@ export class Comments {
     return lead;
   }
 
-  /** A node that ends by indentation also takes the blank lines after it, and the comments of what follows. */
+  /** A node that ends by indentation also takes the blank lines after it, and the comments of what follows. A one-liner may take the remark on its line. */
   endOfCode(start: number, nodeEnd: number): number {
     let end = this.trimmed(start, nodeEnd);
     for (let index = this.countBefore(end) - 1; this.all[index]?.end === end; index--) {
       const comment = this.all[index] as Range;
       const margin = marginAt(this.text, comment.start);
-      if (margin === undefined || margin.length > (marginAt(this.text, start)?.length ?? 0)) break;
+      const isInside =
+        margin === undefined
+          ? this.text.lastIndexOf("\n", comment.start) >= start
+          : margin.length > (marginAt(this.text, start)?.length ?? 0);
+      if (isInside || comment.start <= start) break;
       end = this.trimmed(start, comment.start);
     }
     return end;

@@ -51,6 +51,8 @@ export interface Item extends Range {
   isConditional?: boolean;
   /** It declares a function and has no code. */
   isPrototype?: boolean;
+  /** The language allows several of its name, side by side. */
+  mayRepeat?: boolean;
   /** What stands between its members. */
   separator?: string;
   /** A namespace or a module: it holds what a file's top level could. */

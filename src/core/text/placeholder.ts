@@ -60,7 +60,7 @@ export function refusePlaceholder(before: string, after: string): void {
   const placeholder = lost && next.find((line) => !had.has(line) && line.length < LONGEST && standsForCode(line));
   if (!placeholder) return;
   throw new Error(
-    `Nothing was written: "${placeholder.trim()}" would replace real code. Write the code in full, or change only the part concerned with edit_file.`,
+    `Nothing was written: "${placeholder.trim()}" would replace real code. Write the code in full, or change only the part concerned.`,
   );
 }
 

@@ -19,7 +19,12 @@ export function usualPosition({ file, block, language }: Sides, next: Item, all:
   if (language.isData || !next.name || last.parent?.separator || EXPORTS.test(next.name)) return { after: last };
   const isAhead = (item: Item): boolean => item.kind === "import" || (!item.name && PREAMBLE.test(textOf(file, item)));
   if (isCallable(next)) {
+    // What follows such a label could not be called from outside.
+    const label = siblings.findIndex((item) => /^(private|protected)$/.test(textOf(file, item)));
+    const lastPublic = siblings.slice(0, Math.max(label, 0)).findLast(isCallable);
+    if (label >= 0 && !lastPublic && language.name === "ruby") return { before: siblings[label] as Item };
     const peer =
+      lastPublic ??
       siblings.findLast(isCallable) ??
       (last.parent ? last : siblings.findLast((item) => isAhead(item) || (item.name && !EXPORTS.test(item.name))));
     return peer ? { after: peer } : { before: siblings[0] as Item };

@@ -36,7 +36,7 @@ export function pairByName(sides: Sides, olds: Item[], news: Item[]): { pairs: P
     } else if (namesakes.length > 1) pairNamesakes(sides, namesakes, versions, pairs);
     else {
       // A model may quote the old version before it gives the new one.
-      const repeats = first.kind === "function" && !first.isPrototype && !first.isConditional;
+      const repeats = first.kind === "function" && !first.isPrototype && !first.isConditional && !first.mayRepeat;
       if (repeats) for (const next of versions.slice(0, -1)) superseded.add(next);
       if (namesakes[0]) pairs.set((repeats && versions.at(-1)) || first, namesakes[0]);
     }
@@ -130,10 +130,9 @@ const unclear = (): Unmergeable =>
   new Unmergeable(`it does not show whether its statements replace the file's or join them. ${GIVE_WHOLE_OR_DIFF}`);
 
 /** The first line of `next` that stands for omitted code, and is not the file's own. */
-export function placeholderIn({ file, block }: Sides, next: Item, old?: Item): string | undefined {
-  const lines = solidLines(textOf(block, next)).filter(
-    (line) => isPlaceholder(line) || /[:{] ?(\.\.\.|…)[ };,]*$/.test(line),
-  );
+export function placeholderIn({ file, block, language }: Sides, next: Item, old?: Item): string | undefined {
+  const dots = language.isData ? /[:=[] ?(["']?)(\.\.\.|…)\1 *([\]},]|$)/ : /[:{] ?(\.\.\.|…)[ };,]*$/;
+  const lines = solidLines(textOf(block, next)).filter((line) => isPlaceholder(line) || dots.test(line));
   const own = lines.length && old ? solidLines(textOf(file, old)) : [];
   return lines.find((line) => !own.includes(line));
 }

@@ -5,8 +5,10 @@ import { definitionsOf, isCallable, type Outline } from "../item";
 import { languageOf } from "../languages";
 import { readerFor } from "../outline";
 import { parseBlock } from "./block";
+import { codePhrasesOf } from "./elision";
 import { importsItself } from "./imports";
-import { minus, solidLines } from "./likeness";
+import { minus } from "./likeness";
+import { groupBy } from "./sides";
 import { spliced } from "./splices";
 
 export interface Relation {
@@ -14,6 +16,8 @@ export interface Relation {
   matched: string[];
   /** It has no line of code that the file lacks, so it may be an abridged or annotated quotation. */
   onlyQuotes: boolean;
+  /** It would drop most of a definition's code, as a sketch in an explanation would. */
+  isSketch?: boolean;
 }
 
 export async function relationOf(parser: Parser, path: string, text: string, code: string): Promise<Relation> {
@@ -23,21 +27,23 @@ export async function relationOf(parser: Parser, path: string, text: string, cod
   const named = block ? definitionsOf(block).filter(({ name }) => text.includes(name.replace(/^.*[ (]|\)$/g, ""))) : [];
   const file = named.length ? read?.(withLf(text)) : undefined;
   if (!block || !file) return { matched: [], onlyQuotes: false };
-  const names = new Set(definitionsOf(file).map(({ name }) => name));
+  const namesakes = groupBy(definitionsOf(file), ({ name }) => name);
   const own = block.items
     .flatMap((item) => (language?.name === "json" && !block.isFramed ? item.members : item))
     .filter(({ imported }) => !imported);
-  const known = own.filter(({ name }) => names.has(name));
+  const known = own.filter(({ name }) => namesakes.has(name));
   const isExample =
     block.items.some(({ imported }) => imported && importsItself({ path, file }, imported)) ||
     !(known.some(isCallable) || known.length === own.length);
-  const written = block.items.flatMap(({ start, end }) => solidLines(codeOf(block, start, end)));
+  const written = block.items.flatMap((item) => codePhrasesOf(block, item));
+  const isSketch = known.some((next) => {
+    const sizes = (namesakes.get(next.name) ?? []).map((old) => codePhrasesOf(file, old).length);
+    return next.kind === "function" && sizes.every((size) => size > 2 * codePhrasesOf(block, next).length);
+  });
   return {
     matched: isExample ? [] : known.map(({ name }) => name),
-    onlyQuotes: !minus(
-      written.filter((line) => /\w/.test(line)),
-      solidLines(codeOf(file)),
-    ).length,
+    onlyQuotes: !minus(written, codePhrasesOf(file, { start: 0, end: file.text.length })).length,
+    isSketch,
   };
 }
 

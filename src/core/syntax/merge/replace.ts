@@ -1,7 +1,9 @@
 /** Puts a block's version of a definition in the place of the file's, and keeps what the block does not hold. */
 import { isPlaceholder } from "../../text/placeholder";
 import { countUpTo, marginAt } from "../../text/positions";
+import { oneLine } from "../../util";
 import { type Item, type Outline, type Range, textOf } from "../item";
+import { commentForLostCode } from "./elision";
 import type { Mentions } from "./left-out";
 import { likeness, minus, solidLines, tokensOf } from "./likeness";
 import { keyOf, placeholderIn } from "./pairing";
@@ -52,6 +54,11 @@ export class Replacer {
     const { file, block } = this.sides;
     const dots = placeholderIn(this.sides, next, old);
     if (dots) throw new Unmergeable(`"${dots}" stands for code that it leaves out. Give whole definitions`);
+    const remark = commentForLostCode(this.sides, old, next);
+    if (remark)
+      throw new Unmergeable(
+        `"${oneLine(remark, 60)}" may stand for code that it leaves out. Give that code too. If it is to go, give no comment there`,
+      );
     const lost = minus(old.otherNames ?? [], [next.name, ...(next.otherNames ?? [])]);
     if (lost.length) throw new Unmergeable(`its ${next.name} leaves out ${lost.join(", ")}. Give all of it`);
     if (old.hasError) this.refuseOverreach(old, next);

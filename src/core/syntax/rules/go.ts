@@ -52,7 +52,7 @@ function imports(node: SyntaxNode): Shape {
 
 export const GO: Rules = {
   readers: {
-    function_declaration: func,
+    function_declaration: (node) => ({ kind: "function", name: nameOf(node), mayRepeat: nameOf(node) === "init" }),
     method_declaration: (node) => {
       const [receiver] = field(node, "receiver")?.descendantsOfType(["type_identifier"]) ?? [];
       return { kind: "function", name: `${spelled(receiver)}.${nameOf(node)}` };

@@ -3,7 +3,15 @@ import type { SyntaxNode } from "../../ports";
 import type { Binding, Item, Range } from "../item";
 
 type Facts =
-  "signature" | "imported" | "list" | "otherNames" | "isMember" | "isPrototype" | "separator" | "isNamespace";
+  | "signature"
+  | "imported"
+  | "list"
+  | "otherNames"
+  | "isMember"
+  | "isPrototype"
+  | "mayRepeat"
+  | "separator"
+  | "isNamespace";
 
 /** What one node defines. */
 export interface Shape extends Pick<Item, "kind" | "name" | Facts> {
