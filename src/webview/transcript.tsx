@@ -99,7 +99,9 @@ function eventRow(
       if (discardedGuess)
         return (
           <Notice icon="discard">
-            {t("No fix: {0}", discardedGuess)}{" "}
+            {t("No fix: {0}", discardedGuess)
+              .split("`")
+              .map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}{" "}
             <Button look="link" onClick={() => run("inspect", index)}>
               {t("Inspect")}
             </Button>

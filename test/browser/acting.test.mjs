@@ -26,6 +26,24 @@ test("a block mends a failing test in one request, and the chat shows what was a
   await expect.poll(textOf(await sidebar())).toMatch(/Attached:\s+maths\.js\s+npm test/);
 });
 
+test("a small model's wrong guess is taken back and shown as one line", async ({
+  model,
+  files,
+  configure,
+  permit,
+  runTask,
+  sidebar,
+}) => {
+  files.write(PROJECT);
+  model.models = [{ id: "guesser", meta: { n_params: 3e9, n_ctx: 8192 } }];
+  await configure({ "myagent.model": "guesser" });
+  await permit({ edit_file: "auto", run_command: "auto" });
+  model.queue(`maths.js\n${BLOCK.replace("n * 2", "n - 2")}`, "exports.twice = (n) => n + 1;`", "n + 2` to `n * 2`");
+  expect(await runTask("Make the failing test pass.")).toMatchObject({ report: { task: "verified" } });
+  expect(files.read("maths.js")).toBe(FIXED);
+  await expect.poll(textOf(await sidebar())).toMatch(/No fix: .*n \+ 1;.*Verified/s);
+});
+
 test("Apply puts an answer's block into its file, and the card then offers the check", async ({
   model,
   files,

@@ -5,7 +5,12 @@ import { mergeBlocks } from "../../src/core/syntax/merge/merge";
 import { parser } from "./parser.mjs";
 
 const NOISE = ["", "\n", "\n\n\n", "  \n"];
-const BRACED = ['  return "}";', "  if (x) {\n    return 1;\n  }\n\n  return 2;", "  /* } */\n  return 0;", '  return "é日本";'];
+const BRACED = [
+  '  return "}";',
+  "  if (x) {\n    return 1;\n  }\n\n  return 2;",
+  "  /* } */\n  return 0;",
+  '  return "é日本";',
+];
 const COMMENTED = ["// f0(x) {\n\n", "/*\nf1(x) {\n*/\n\n"];
 const braced = (heading) => (name, body) => `${heading(name)} {\n${body}\n}\n`;
 

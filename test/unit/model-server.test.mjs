@@ -64,6 +64,13 @@ test.each([
   expect(choices).toEqual([{ index: 0, message: { role: "assistant", content }, finish_reason }]);
 });
 
+test("a last message of the model's own is the start of its reply", async () => {
+  const chats = [];
+  const { ask } = await serve(" there", { tokenize: (chat) => [chats.push(chat)] });
+  const { choices } = await ask({ messages: [...messages, { role: "assistant", content: "Hi" }] });
+  expect([chats[0], choices[0].message.content]).toMatchObject([{ messages, opening: "Hi" }, " there"]);
+});
+
 test("calls are found wherever the tokens end", () => {
   const text = `a < b${CALL}<tool_call>[{"name": "say", "arguments": {"text": "</tool_call>"}}]</tool_call><tool_call>{"name": "end"}`;
   const property = fc.property(fc.uniqueArray(fc.nat(text.length), { maxLength: 40 }), (cuts) => {
