@@ -22,6 +22,7 @@ async function timeBeforeRequest(vscode, task) {
 }
 
 export async function briefing(rig) {
+  await rig.restart();
   for (let n = 0; n < FILES; n++)
     rig.write(`package-${n % 200}/module-${n}.py`, `def price_${n}(x):\n    return x + ${n}\n`.repeat(20));
   const figures = [];
