@@ -375,6 +375,7 @@ describe("what a block leaves out stays", () => {
     ],
 
     ["dots for a value", "a.json", JSON_FILE, '{"name":"...","scripts":{"build":"z"}}\n', /stands for code/],
+    ["dots in braces for a value", "a.yaml", YAML, "a: { ... }\n", /stands for code/],
     ["another YAML document", "a.yaml", YAML, "---\na: 2\ne: 5\n", /new document/],
     ["a second init", "a.go", 'package a\n\nfunc init() { add("a") }\n', "func init() { setUp() }\n", /give both/],
     ["a diff that fits nowhere", "a.py", PY, "@@\n-absent\n+x\n", /diff/],

@@ -11,6 +11,8 @@ export type Pairs = Map<Item, Item>;
 
 /** Comparing statements that have no name takes time by the square of their number. */
 const MAX_COMPARISONS = 10_000;
+const DOTS_FOR_BODY = /[:{] ?(\.\.\.|…)[ };,]*$/;
+const DOTS_FOR_VALUE = /[:=[] ?(["']?)(\.\.\.|…)\1 *([\]},]|$)/;
 
 export const keyOf = ({ name, signature = "", isPrototype }: Item): string =>
   `${name}\0${signature}\0${isPrototype ? ";" : ""}`;
@@ -131,8 +133,9 @@ const unclear = (): Unmergeable =>
 
 /** The first line of `next` that stands for omitted code, and is not the file's own. */
 export function placeholderIn({ file, block, language }: Sides, next: Item, old?: Item): string | undefined {
-  const dots = language.isData ? /[:=[] ?(["']?)(\.\.\.|…)\1 *([\]},]|$)/ : /[:{] ?(\.\.\.|…)[ };,]*$/;
-  const lines = solidLines(textOf(block, next)).filter((line) => isPlaceholder(line) || dots.test(line));
+  const lines = solidLines(textOf(block, next)).filter(
+    (line) => isPlaceholder(line) || DOTS_FOR_BODY.test(line) || (language.isData && DOTS_FOR_VALUE.test(line)),
+  );
   const own = lines.length && old ? solidLines(textOf(file, old)) : [];
   return lines.find((line) => !own.includes(line));
 }
