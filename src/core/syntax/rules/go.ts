@@ -52,7 +52,10 @@ function imports(node: SyntaxNode): Shape {
 
 export const GO: Rules = {
   readers: {
-    function_declaration: (node) => ({ kind: "function", name: nameOf(node), mayRepeat: nameOf(node) === "init" }),
+    function_declaration: (node, read) => {
+      const shape = func(node, read);
+      return shape && { ...shape, mayRepeat: shape.name === "init" };
+    },
     method_declaration: (node) => {
       const [receiver] = field(node, "receiver")?.descendantsOfType(["type_identifier"]) ?? [];
       return { kind: "function", name: `${spelled(receiver)}.${nameOf(node)}` };
