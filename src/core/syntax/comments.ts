@@ -26,7 +26,10 @@ export class Comments {
     return lead;
   }
 
-  /** A node that ends by indentation also takes the blank lines after it, and the comments of what follows. A one-liner may take the remark on its line. */
+  /**
+   * A node that ends by indentation also takes the blank lines after it, and the comments of what follows.
+   * A one-liner may take the remark on its line.
+   */
   endOfCode(start: number, nodeEnd: number): number {
     let end = this.trimmed(start, nodeEnd);
     for (let index = this.countBefore(end) - 1; this.all[index]?.end === end; index--) {

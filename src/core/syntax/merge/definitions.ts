@@ -2,12 +2,12 @@
 import { oneLine } from "../../util";
 import { type Item, isCallable, shortName, textOf } from "../item";
 import { JSON_ROOT } from "../read-json";
-import { codePhrasesOf } from "./elision";
+import { refuseOtherDocument, refuseShorterLists, refuseStranger } from "./ambiguity";
 import { mergeImports } from "./imports";
 import { insertions, type Position, usualMargin, usualPosition } from "./insert";
 import { leftOutToRemove, type Mentions, renamedIn } from "./left-out";
-import { likeness, minus, tokensOf } from "./likeness";
-import { isFiller, keyOf, type Pairs, pairByName, pairStatements, plainText } from "./pairing";
+import { minus, tokensOf } from "./likeness";
+import { isFiller, keyOf, type Pairs, pairByName, pairStatements } from "./pairing";
 import { DOCSTRING, Replacer } from "./replace";
 import { type Scope, Scopes } from "./scopes";
 import { groupBy, marginOf, type Sides } from "./sides";
@@ -45,7 +45,7 @@ export class DefinitionMerge {
 
   run(): string {
     const { file, block } = this.sides;
-    this.refuseOtherDocument();
+    if (!this.isWholeFile) refuseOtherDocument(this.sides);
     const items = this.withoutExample(block.items);
     const groups = groupBy(items, this.scopeFinder(items));
     for (const [scope, news] of groups) this.mergeScope(scope, news, false);
@@ -173,8 +173,8 @@ export class DefinitionMerge {
   private replace(old: Item, next: Item): void {
     const { replacer, sides } = this;
     if (old.name) this.matched.push(old.name);
-    if (!this.isWholeFile) this.refuseShorterLists(old, next);
-    if (old.mayRepeat) this.refuseStranger(old, next);
+    if (!this.isWholeFile) refuseShorterLists(sides, old, next);
+    if (old.mayRepeat) refuseStranger(sides, old, next);
     if (!old.body || !old.members.length || replacer.holdsAll(old, next)) replacer.whole(old, next);
     else if (next.body) {
       replacer.heading(old, next);
@@ -182,37 +182,6 @@ export class DefinitionMerge {
     } else if (old.kind === "container" || sides.language.isData)
       throw new Unmergeable(`its ${next.name} has none of the members that the file's has. ${GIVE_WHOLE_OR_DIFF}`);
     else replacer.whole(old, next);
-  }
-
-  /** Where a name may be defined again, only shared code shows that the block means the file's definition. */
-  private refuseStranger(old: Item, next: Item): void {
-    const [, ...own] = codePhrasesOf(this.sides.file, old);
-    const [, ...written] = codePhrasesOf(this.sides.block, next);
-    if (own.length && likeness(own.join(" "), written.join(" ")) < 0.5)
-      throw new Unmergeable(
-        `it does not show whether its ${next.name} replaces the file's. If it does, give a diff. If it is new, give both`,
-      );
-  }
-
-  /** A block that opens a YAML document and sets other values in part of the keys may be a second document. */
-  private refuseOtherDocument(): void {
-    const { file, block, language } = this.sides;
-    if (language.name !== "yaml" || this.isWholeFile || !/^---/m.test(block.text)) return;
-    const own = new Map(file.items.map((old) => [old.name, plainText(file, old)]));
-    if (block.items.some((next) => !next.body && own.has(next.name) && own.get(next.name) !== plainText(block, next)))
-      throw new Unmergeable(`it does not show whether it is a new document. ${GIVE_WHOLE_OR_DIFF}`);
-  }
-
-  /** A list with other items may be meant to replace the file's, or to add to it. */
-  private refuseShorterLists(old: Item, next: Item): void {
-    const [lost] = minus(old.list ?? [], next.list ?? []);
-    if (lost !== undefined)
-      throw new Unmergeable(
-        `its ${next.name} lacks ${lost.slice(0, 60)}. Give the list with all of its items, or give a diff to take one out`,
-      );
-    const versions = this.sides.language.isData ? groupBy(next.members, keyOf) : undefined;
-    for (const member of old.members)
-      for (const version of versions?.get(keyOf(member)) ?? []) this.refuseShorterLists(member, version);
   }
 
   /** Braces around keys that the file has only further in do not say which level is meant. */

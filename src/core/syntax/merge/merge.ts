@@ -14,7 +14,6 @@ import { DefinitionMerge } from "./definitions";
 import type { Mentions } from "./left-out";
 import { likeness, minus, solidLines } from "./likeness";
 import { placeLines, quotationsOf, replaceQuotation } from "./lines";
-import { codeOf } from "./relation";
 import type { Sides } from "./sides";
 import { removal, spliced } from "./splices";
 import { GIVE_WHOLE_OR_DIFF, LooseLines, Unmergeable } from "./unmergeable";
@@ -191,6 +190,15 @@ class Merger {
     if (!this.outlines.has(text)) this.outlines.set(text, this.syntax?.read(text));
     return this.outlines.get(text);
   };
+}
+
+/** A part of the text without its comments. */
+function codeOf({ text, comments }: Outline, start = 0, end = text.length): string {
+  const inside = comments.filter((each) => each.start >= start && each.end <= end);
+  return spliced(
+    text.slice(start, end),
+    inside.map((each) => ({ start: each.start - start, end: each.end - start, text: "" })),
+  );
 }
 
 /** How many of these lines of the file hold code. */

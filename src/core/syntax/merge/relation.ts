@@ -1,7 +1,7 @@
 /** What a block has to do with a file, for finding the file of a block that has no path. */
 import type { Parser } from "../../ports";
 import { withLf } from "../../text/line-ends";
-import { definitionsOf, isCallable, type Outline } from "../item";
+import { definitionsOf, isCallable } from "../item";
 import { languageOf } from "../languages";
 import { readerFor } from "../outline";
 import { parseBlock } from "./block";
@@ -9,7 +9,6 @@ import { codePhrasesOf } from "./elision";
 import { importsItself } from "./imports";
 import { minus } from "./likeness";
 import { groupBy } from "./sides";
-import { spliced } from "./splices";
 
 export interface Relation {
   /** The file's definitions that the block has a version of. Empty for an example that only uses them. */
@@ -37,21 +36,13 @@ export async function relationOf(parser: Parser, path: string, text: string, cod
     !(known.some(isCallable) || known.length === own.length);
   const written = block.items.flatMap((item) => codePhrasesOf(block, item));
   const isSketch = known.some((next) => {
-    const sizes = (namesakes.get(next.name) ?? []).map((old) => codePhrasesOf(file, old).length);
-    return next.kind === "function" && sizes.every((size) => size > 2 * codePhrasesOf(block, next).length);
+    if (next.kind !== "function") return false;
+    const size = codePhrasesOf(block, next).length;
+    return namesakes.get(next.name)?.every((old) => codePhrasesOf(file, old).length > 2 * size);
   });
   return {
     matched: isExample ? [] : known.map(({ name }) => name),
     onlyQuotes: !minus(written, codePhrasesOf(file, { start: 0, end: file.text.length })).length,
     isSketch,
   };
-}
-
-/** A part of the text without its comments. */
-export function codeOf({ text, comments }: Outline, start = 0, end = text.length): string {
-  const inside = comments.filter((each) => each.start >= start && each.end <= end);
-  return spliced(
-    text.slice(start, end),
-    inside.map((each) => ({ start: each.start - start, end: each.end - start, text: "" })),
-  );
 }
