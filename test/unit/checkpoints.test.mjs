@@ -158,6 +158,7 @@ describe("the last copy", () => {
   test("a nested repository moves back with its folder", async () => {
     const contents = { "lib/a": "a", "lib/.git/HEAD": "head" };
     const p = project(contents);
+    await aMoment();
     await p.revert(await p.task(() => p.move("lib", "other")));
     expect(p.all()).toEqual(contents);
   });
