@@ -42,8 +42,8 @@ const RULES: Record<Exclude<LanguageName, "json" | "ini">, Rules> = {
 /** Takes a text with LF line ends. Undefined for one that is too large to parse. */
 export type ReadOutline = (text: string) => Outline | undefined;
 
-/** A file is read for the briefing, to choose a block's file, and to merge it, mostly with no other in between. */
-const lastRead = new WeakMap<Parse, Outline>();
+/** The last two outlines. A file and its block are each read to choose the block's file, and again to merge it. */
+const lastRead = new WeakMap<Parse, Outline[]>();
 
 export async function readerFor(parser: Parser, { name, grammar = "" }: Language): Promise<ReadOutline> {
   if (name === "json") return readJson;
@@ -51,10 +51,11 @@ export async function readerFor(parser: Parser, { name, grammar = "" }: Language
   const rules = RULES[name];
   const parse = await parser.load(grammar);
   return (text) => {
-    const last = lastRead.get(parse);
-    if (last?.text === text) return last;
+    const recent = lastRead.get(parse) ?? [];
+    const known = recent.find((each) => each.text === text);
+    if (known) return known;
     const outline = parse(rules.mask?.(text) ?? text, (root) => readTree(root, text, rules));
-    if (outline) lastRead.set(parse, outline);
+    if (outline) lastRead.set(parse, [outline, ...recent.slice(0, 1)]);
     return outline;
   };
 }

@@ -22,6 +22,10 @@ export function stateOf(stat: fs.Stats, hash = `${UNREAD}${stat.size} ${stat.mti
   return { hash, mode, size, inode: ino, born: birthtimeMs, written: mtimeMs, changed: ctimeMs };
 }
 
+export function unread(state: FileState): FileState {
+  return { ...state, hash: `${UNREAD}${state.size} ${state.written}` };
+}
+
 export function isStored(hash: string | null | undefined): hash is string {
   return Boolean(hash && !hash.startsWith(UNREAD));
 }
@@ -43,8 +47,12 @@ export function isSameFile(a: FileState, b: FileState | null | undefined): boole
   return (a.born > 0 && a.born === b.born) || (a.size === b.size && a.written === b.written);
 }
 
-export function contentOf(file: string, stat: fs.Stats): Buffer {
-  return stat.isSymbolicLink() ? fs.readlinkSync(file, "buffer") : fs.readFileSync(file);
+export function isLink({ mode }: Pick<FileState, "mode">): boolean {
+  return (mode & fs.constants.S_IFMT) === fs.constants.S_IFLNK;
+}
+
+export function contentOf(file: string, state: Pick<FileState, "mode">): Buffer {
+  return isLink(state) ? fs.readlinkSync(file, "buffer") : fs.readFileSync(file);
 }
 
 export function lstat(file: string): fs.Stats | undefined {

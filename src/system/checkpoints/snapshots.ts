@@ -8,7 +8,7 @@ import type { Folders } from "../files/folders";
 import { walk } from "../files/tree";
 import { Pace } from "../pace";
 import { Blobs } from "./blobs";
-import { contentOf, type FileState, isStored, lstat, MOST_FILE_BYTES, stateOf } from "./file-state";
+import { contentOf, type FileState, isStored, lstat, MOST_FILE_BYTES, stateOf, unread } from "./file-state";
 import { Journals } from "./journal";
 
 const INDEX_VERSION = 1;
@@ -32,9 +32,10 @@ type Index = Map<string, { hash: string; stamp: string }>;
 
 interface Found {
   name: string;
-  file: string;
-  stat: fs.Stats;
+  state: FileState;
 }
+
+const stampOf = ({ size, written, changed }: FileState): string => `${size} ${written} ${changed}`;
 
 export class Snapshots {
   readonly blobs: Blobs;
@@ -69,13 +70,15 @@ export class Snapshots {
       if (kind === "folder") snapshot.folders.add(name);
       // Such as a name that is not UTF-8, which Node lists and then cannot open.
       else if (!stat) unreadable.push(name);
-      else if (stat.isFile() || stat.isSymbolicLink()) found.push({ name, file, stat });
+      // A state is far smaller than its `Stats`, which for a large workspace would be tens of megabytes of garbage.
+      else if (stat.isFile() || stat.isSymbolicLink()) found.push({ name, state: this.recall(name, stat) });
     }
 
     const leftOut = withoutRoom(found, this.mostBytes);
     for (const each of found) {
       if (pace.isRestDue) await pace.rest();
-      snapshot.files.set(each.name, leftOut.has(each) ? stateOf(each.stat) : this.read(each));
+      const { name, state } = each;
+      snapshot.files.set(name, leftOut.has(each) ? unread(state) : this.read(name, state, folders));
     }
     for (const name of this.known().keys()) if (!isStored(snapshot.files.get(name)?.hash)) this.forget(name);
     return snapshot;
@@ -83,9 +86,8 @@ export class Snapshots {
 
   /** One file, whether or not the walk reaches it. Null when there is none. */
   look(name: string, folders: Folders): FileState | null {
-    const file = folders.absolute(name);
-    const stat = lstat(file);
-    return stat?.isFile() || stat?.isSymbolicLink() ? this.read({ name, file, stat }) : null;
+    const stat = lstat(folders.absolute(name));
+    return stat?.isFile() || stat?.isSymbolicLink() ? this.read(name, this.recall(name, stat), folders) : null;
   }
 
   /** Saves the index if it has changed, and keeps the store within its limits. Never throws. */
@@ -107,21 +109,25 @@ export class Snapshots {
     }
   }
 
-  private read({ name, file, stat }: Found): FileState {
-    if (stat.size > MOST_FILE_BYTES) return stateOf(stat);
-    const stamp = `${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}`;
+  /** With the file's hash, if the index has it. */
+  private recall(name: string, stat: fs.Stats): FileState {
     const known = this.known().get(name);
-    if (known?.stamp === stamp && isStored(known.hash)) return stateOf(stat, known.hash);
+    const state = stateOf(stat, known?.hash);
+    return known?.stamp === stampOf(state) ? state : unread(state);
+  }
+
+  private read(name: string, state: FileState, folders: Folders): FileState {
+    if (isStored(state.hash) || state.size > MOST_FILE_BYTES) return state;
     // A file this fresh could change again within the same tick of its clock, and keep its stamp.
-    const isFresh = Date.now() - stat.ctimeMs < (stat.mtimeMs % 1000 === 0 ? 2000 : 20);
+    const isFresh = Date.now() - state.changed < (state.written % 1000 === 0 ? 2000 : 20);
     try {
-      const hash = this.blobs.put(contentOf(file, stat));
+      const hash = this.blobs.put(contentOf(folders.absolute(name), state));
       this.forget(name);
-      this.known().set(name, { hash, stamp: isFresh ? "" : stamp });
-      return stateOf(stat, hash);
+      this.known().set(name, { hash, stamp: isFresh ? "" : stampOf(state) });
+      return { ...state, hash };
     } catch {
       // Unreadable, or the disk is full: the report names it, and the next snapshot tries again.
-      return stateOf(stat);
+      return state;
     }
   }
 
@@ -144,18 +150,18 @@ export class Snapshots {
 
 /** The files that do not fit. Source is small and is no dependency, so it is the last to go. */
 function withoutRoom(found: Found[], mostBytes: number): Set<Found> {
-  const storable = found.filter(({ stat }) => stat.size <= MOST_FILE_BYTES);
-  let excess = sum(storable.map(({ stat }) => stat.size)) - mostBytes;
+  const storable = found.filter(({ state }) => state.size <= MOST_FILE_BYTES);
+  let excess = sum(storable.map(({ state }) => state.size)) - mostBytes;
   const leftOut = new Set<Found>();
   if (excess <= 0) return leftOut;
   const ranked = storable.map((each) => ({
     each,
-    rank: each.stat.size + (isDependency(each.name) ? MOST_FILE_BYTES : 0),
+    rank: each.state.size + (isDependency(each.name) ? MOST_FILE_BYTES : 0),
   }));
   for (const { each } of ranked.sort((a, b) => b.rank - a.rank)) {
     if (excess <= 0) break;
     leftOut.add(each);
-    excess -= each.stat.size;
+    excess -= each.state.size;
   }
   return leftOut;
 }

@@ -173,6 +173,7 @@ export class DefinitionMerge {
   private replace(old: Item, next: Item): void {
     const { replacer, sides } = this;
     if (old.name) this.matched.push(old.name);
+    if (isRepeated(sides, old, next)) return;
     if (!this.isWholeFile) refuseShorterLists(sides, old, next);
     if (old.mayRepeat) refuseStranger(sides, old, next);
     if (!old.body || !old.members.length || replacer.holdsAll(old, next)) replacer.whole(old, next);
@@ -270,6 +271,13 @@ export class DefinitionMerge {
           this.splices.push({ start: old.start - Number(old.start > 0), end: old.end, text: "" });
     }
   }
+}
+
+/** The block has the same lines for it, comment included, as most definitions of a whole file do. */
+function isRepeated({ file, block }: Sides, old: Item, next: Item): boolean {
+  const own = file.text.slice(old.lead, old.end + 1);
+  const isSame = own.endsWith("\n") && own === block.text.slice(next.lead, next.end + 1);
+  return isSame && marginOf(file, old) === marginOf(block, next);
 }
 
 function hasEveryKey(olds: Item[], news: Item[]): boolean {
