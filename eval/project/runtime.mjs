@@ -5,7 +5,7 @@ import { projectRoot } from "../../scripts/lib/paths.mjs";
 
 const contents = `
   export { isTestFile } from "./src/core/context/briefing/references";
-  export { findCheck } from "./src/core/loop/check/find";
+  export { findCheck } from "./src/core/check/find";
   export { isCode, languageOf } from "./src/core/syntax/languages";
   export { DEPENDENCY_FOLDERS, isDependency } from "./src/core/text/dependencies";
   export { Folders } from "./src/system/files/folders";

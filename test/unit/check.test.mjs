@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { findCheck, isTestCommand } from "../../src/core/loop/check/find";
+import { findCheck, isTestCommand } from "../../src/core/check/find";
 import { AREA, diskWorld } from "./disk-world.mjs";
 import { call, calls } from "./world.mjs";
 

@@ -3,12 +3,12 @@ import { roomForResult } from "../ask/window";
 import { perform } from "../call/perform";
 import { toolNamed } from "../call/prepare";
 import { ReplyReview } from "../call/reply-review";
+import type { Check } from "../check/check";
 import type { ReplyEvent, ResultEvent } from "../events";
 import { t } from "../l10n";
 import type { Task } from "../task";
 import { finalAnswer } from "../tools/final-answer";
 import { readFile } from "../tools/read-file";
-import type { Check } from "./check/check";
 import { closeOpenCalls } from "./recovery";
 
 /** Does what the reply asks. Returns the model's answer if it has given one. */

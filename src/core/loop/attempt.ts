@@ -5,6 +5,7 @@ import { actionsOf } from "../actions/index";
 import { newCallId, readContext } from "../ask/reply";
 import { roomForResult } from "../ask/window";
 import { perform } from "../call/perform";
+import { editedIn } from "../check/state";
 import { currentWork } from "../context/intent";
 import { ofType, type ReplyEvent } from "../events";
 import type { Task } from "../task";
@@ -12,7 +13,6 @@ import { applyBlock } from "../tools/apply-block";
 import { defineTool, editOf, type Tool } from "../tools/tool";
 import { sleep } from "../util";
 import { targetOf } from "../views/calls";
-import { editedIn } from "./check/state";
 
 /** Python keeps using its cached bytecode for a file that changes within the same second and keeps its size. */
 const BYTECODE_CLOCK_MS = 1000;

@@ -4,13 +4,13 @@ import { blocksIn } from "../actions/text-reply";
 import { newCallId, readContext } from "../ask/reply";
 import { roomForResult } from "../ask/window";
 import { perform } from "../call/perform";
+import { Check } from "../check/check";
+import { describeFailure } from "../check/failure";
 import { mentionsIn } from "../context/intent";
 import { ofType } from "../events";
 import { t } from "../l10n";
 import { type Ending, stopped, type Task } from "../task";
 import { applyBlock } from "../tools/apply-block";
-import { Check } from "./check/check";
-import { describeFailure } from "./check/failure";
 
 export type Click =
   | { kind: "check" }

@@ -5,6 +5,10 @@ import { switchToText } from "../actions/choose";
 import { actionsOf } from "../actions/index";
 import { readContext } from "../ask/reply";
 import { roomForResult } from "../ask/window";
+import type { Check } from "../check/check";
+import { describeFailure, isOldFailure } from "../check/failure";
+import { relevanceOf } from "../check/relevance";
+import { editedIn, eventsAfter } from "../check/state";
 import { ProjectFiles } from "../context/briefing/project-files";
 import { isTestFile } from "../context/briefing/references";
 import { currentWork, intentOf } from "../context/intent";
@@ -12,10 +16,6 @@ import { type ChatEvent, type CheckEvent, currentTask, lastOfType, type NoteEven
 import { t } from "../l10n";
 import type { Ending, Task } from "../task";
 import type { Attempt } from "./attempt";
-import type { Check } from "./check/check";
-import { describeFailure, isOldFailure } from "./check/failure";
-import { relevanceOf } from "./check/relevance";
-import { editedIn, eventsAfter } from "./check/state";
 import { mayGuess } from "./guesses";
 import { leftUndone } from "./unfinished";
 

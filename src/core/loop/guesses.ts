@@ -4,6 +4,8 @@
  */
 import { isSmall } from "../actions/choose";
 import { changeIn, nextGuess } from "../actions/guess";
+import type { Check } from "../check/check";
+import { editedIn } from "../check/state";
 import { briefAgain, briefForGuesses } from "../context/briefing/brief";
 import { currentTask, lastOfType, ofType, REFUSED, standingEvents } from "../events";
 import { t } from "../l10n";
@@ -11,8 +13,6 @@ import { likeness } from "../syntax/merge/likeness";
 import type { Task } from "../task";
 import { applyBlock } from "../tools/apply-block";
 import type { Attempt } from "./attempt";
-import type { Check } from "./check/check";
-import { editedIn } from "./check/state";
 
 const MAX_GUESSES = 44;
 /** So many turns are left for blocks, whatever the task's limit. */

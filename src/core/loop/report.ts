@@ -1,11 +1,11 @@
 import type { Survey } from "../changes";
+import { editedIn, verdictOf } from "../check/state";
 import { isTestFile } from "../context/briefing/references";
 import { intentOf } from "../context/intent";
 import { type ChatEvent, currentTask, type EndEvent, editsOf, ofType, standingEvents } from "../events";
 import type { Log } from "../ports";
 import type { Ending } from "../task";
 import { unique } from "../util";
-import { editedIn, verdictOf } from "./check/state";
 
 /**
  * Every task ends here. The report rests on what was recorded, never on the model's word.

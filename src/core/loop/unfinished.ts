@@ -5,6 +5,8 @@ import { actionsOf } from "../actions/index";
 import { onlyCreates, stillMissing } from "../actions/named-files";
 import { blocksIn, unclosedPath } from "../actions/text-reply";
 import { readContext } from "../ask/reply";
+import { mayHaveChanged } from "../check/commands";
+import { editedIn } from "../check/state";
 import { ProjectFiles } from "../context/briefing/project-files";
 import { currentWork, type Intent, intentOf } from "../context/intent";
 import { REPLY_WORDS, sentencesOf } from "../context/wording";
@@ -13,8 +15,6 @@ import { t } from "../l10n";
 import type { Task } from "../task";
 import { fencesIn, withoutFences } from "../text/fences";
 import { escapeRegExp, unique } from "../util";
-import { mayHaveChanged } from "./check/commands";
-import { editedIn } from "./check/state";
 
 export interface Undone {
   /** For the model. */

@@ -203,7 +203,7 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
   }
 
   private async suggestCheck(): Promise<void> {
-    const { findCheck } = await import("../../core/loop/check/find");
+    const { findCheck } = await import("../../core/check/find");
     this.suggestedCheck = await findCheck(savedWorkspace(), this.parts.services.commands.shell.dialect);
     this.pacer.schedule();
   }

@@ -4,6 +4,9 @@ import { actionsOf } from "../../actions/index";
 import { onlyCreates } from "../../actions/named-files";
 import { windowOf } from "../../ask/window";
 import { prepare } from "../../call/prepare";
+import { describeFailure } from "../../check/failure";
+import { relevanceOf } from "../../check/relevance";
+import { latestRun } from "../../check/state";
 import {
   type Attachment,
   type ChatEvent,
@@ -14,9 +17,6 @@ import {
   standingEvents,
 } from "../../events";
 import { CallHooks } from "../../hooks/calls";
-import { describeFailure } from "../../loop/check/failure";
-import { relevanceOf } from "../../loop/check/relevance";
-import { latestRun } from "../../loop/check/state";
 import { isCode } from "../../syntax/languages";
 import type { Task } from "../../task";
 import { linesOf } from "../../tools/files";

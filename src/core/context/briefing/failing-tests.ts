@@ -1,5 +1,5 @@
 /** Finds, in the workspace, the tests and the stack frames that a failure speaks of. */
-import { type FailedTest, failedTestsIn } from "../../loop/check/test-report";
+import { type FailedTest, failedTestsIn } from "../../check/test-report";
 import { escapeRegExp, unique } from "../../util";
 import { lengthOf, type Piece, pieceAt, plainPiece, type Source } from "./pieces";
 import type { ProjectFiles } from "./project-files";

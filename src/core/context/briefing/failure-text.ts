@@ -1,6 +1,7 @@
 /** Words a failure for a first request: one assertion and, where it is not shown as a file, its test. */
+
+import { describeFailure, failureLines } from "../../check/failure";
 import type { CheckEvent } from "../../events";
-import { describeFailure, failureLines } from "../../loop/check/failure";
 import type { Workspace } from "../../ports";
 import { fenced } from "../../text/fences";
 import { ellipsis } from "../../util";

@@ -1,11 +1,11 @@
 /** Finds the command that runs a project's tests, and recognises one when the model runs it. */
-import { readQuietly } from "../../context/attachments";
-import { nodeManagerOf } from "../../context/project-facts";
-import { parseScript } from "../../harness/shell-syntax";
-import type { Shell, Workspace } from "../../ports";
-import { VIRTUALENV_NAMES } from "../../text/dependencies";
-import { parentOf } from "../../tools/files";
-import { isRecord, parseJson } from "../../util";
+import { readQuietly } from "../context/attachments";
+import { nodeManagerOf } from "../context/project-facts";
+import { parseScript } from "../harness/shell-syntax";
+import type { Shell, Workspace } from "../ports";
+import { VIRTUALENV_NAMES } from "../text/dependencies";
+import { parentOf } from "../tools/files";
+import { isRecord, parseJson } from "../util";
 
 const BY_FILE = {
   "Cargo.toml": "cargo test",

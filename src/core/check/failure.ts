@@ -1,10 +1,10 @@
 /** Reduces a check's output to what tells of its failure, and compares two failures. */
-import { headOf } from "../../context/bound";
-import type { CheckEvent } from "../../events";
-import type { Workspace } from "../../ports";
-import { fenced } from "../../text/fences";
-import { linesOf } from "../../tools/files";
-import { ellipsis, unique } from "../../util";
+import { headOf } from "../context/bound";
+import type { CheckEvent } from "../events";
+import type { Workspace } from "../ports";
+import { fenced } from "../text/fences";
+import { linesOf } from "../tools/files";
+import { ellipsis, unique } from "../util";
 
 /** Passing tests, progress, and stack frames inside the runtime or a library. */
 const NOISE =

@@ -1,10 +1,10 @@
 /** Judges whether a check's failure is the task's business. */
-import type { ProjectFiles } from "../../context/briefing/project-files";
-import { referencesIn, stemOf } from "../../context/briefing/references";
-import { termsOf } from "../../context/briefing/terms";
-import type { Intent } from "../../context/intent";
-import { linesOf } from "../../tools/files";
-import { escapeRegExp } from "../../util";
+import type { ProjectFiles } from "../context/briefing/project-files";
+import { referencesIn, stemOf } from "../context/briefing/references";
+import { termsOf } from "../context/briefing/terms";
+import type { Intent } from "../context/intent";
+import { linesOf } from "../tools/files";
+import { escapeRegExp } from "../util";
 
 const IMPORT_STEPS = 4;
 

@@ -1,6 +1,6 @@
 /** What the log says of the check: its runs, and the verdict that follows from them. */
-import { currentWork, intentOf } from "../../context/intent";
-import { type ChatEvent, type CheckEvent, editsOf, type NewEvent, ofType, type Report } from "../../events";
+import { currentWork, intentOf } from "../context/intent";
+import { type ChatEvent, type CheckEvent, editsOf, type NewEvent, ofType, type Report } from "../events";
 
 export const isConclusive = ({ outcome }: CheckEvent): boolean => outcome === "passed" || outcome === "failed";
 

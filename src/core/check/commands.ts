@@ -1,8 +1,8 @@
 /** The commands that a chat's results came from. */
-import type { Call, ChatEvent, ResultEvent } from "../../events";
-import type { Task } from "../../task";
-import { runCommand } from "../../tools/run-command";
-import { isRecord, parseJson } from "../../util";
+import type { Call, ChatEvent, ResultEvent } from "../events";
+import type { Task } from "../task";
+import { runCommand } from "../tools/run-command";
+import { isRecord, parseJson } from "../util";
 
 export interface Command {
   command: string;

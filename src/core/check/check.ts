@@ -1,16 +1,16 @@
 /** Runs the project's check, down the same path as any other call, and no more often than it can tell something new. */
 
-import { newCallId } from "../../ask/reply";
-import { roomForResult } from "../../ask/window";
-import { perform } from "../../call/perform";
-import { sandboxHint } from "../../call/sandbox-hint";
-import { currentWork, intentOf } from "../../context/intent";
-import { type CheckEvent, currentTask, lastOfType, ofType, type ResultEvent } from "../../events";
-import { t } from "../../l10n";
-import type { Caution } from "../../ports";
-import type { Task } from "../../task";
-import { runCommand } from "../../tools/run-command";
-import { oneLine } from "../../util";
+import { newCallId } from "../ask/reply";
+import { roomForResult } from "../ask/window";
+import { perform } from "../call/perform";
+import { sandboxHint } from "../call/sandbox-hint";
+import { currentWork, intentOf } from "../context/intent";
+import { type CheckEvent, currentTask, lastOfType, ofType, type ResultEvent } from "../events";
+import { t } from "../l10n";
+import type { Caution } from "../ports";
+import type { Task } from "../task";
+import { runCommand } from "../tools/run-command";
+import { oneLine } from "../util";
 import { type Command, commandOf, mayHaveChanged } from "./commands";
 import { couldNotStart, failureLines, foundNoTests } from "./failure";
 import { findCheck, isTestCommand } from "./find";
