@@ -14,6 +14,7 @@ import { activation, firstRequest, size } from "./footprint.mjs";
 import { files, longTask, output } from "./growth.mjs";
 import { longLine, longReply, revert, stop } from "./keeping.mjs";
 import { profiled } from "./profile.mjs";
+import { proof } from "./proof.mjs";
 import { createRig } from "./rig.mjs";
 import { sandbox } from "./sandbox.mjs";
 import { command, edit, firstEdit, read, search } from "./turns.mjs";
@@ -33,6 +34,7 @@ const MEASURES = {
   chatLength,
   files,
   briefing,
+  proof,
   revert,
   longReply,
   longLine,

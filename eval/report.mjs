@@ -24,6 +24,7 @@ const FAULT_COLUMNS = {
   "line shown": ({ shownFirst, shownEver }) => (shownFirst ? "first" : shownEver ? "later" : "never"),
   "answer lost": (result) => (isLost(result) ? "perhaps" : "no"),
   ended: TASK_COLUMNS.ended,
+  verification: TASK_COLUMNS.verification,
   requests: TASK_COLUMNS.requests,
   "tokens in/out": TASK_COLUMNS["tokens in/out"],
   seconds: TASK_COLUMNS.seconds,
@@ -43,7 +44,14 @@ export function reportOf(results, { experiment, project }) {
     All: results,
   };
   const totals = Object.entries(sets).flatMap(([name, set]) => (set.length ? `${name}: ${totalOf(set)}` : []));
-  return `${table(TASK_COLUMNS, results)}\n\n${experiment ? table(HASH_COLUMNS, results) : totals.join("\n")}\n`;
+  return `${table(TASK_COLUMNS, results)}\n\n${experiment ? table(HASH_COLUMNS, results) : [...totals, falseProofsIn(results)].join("\n")}\n`;
+}
+
+/** Tasks that ended `verified`, and that the judge failed. */
+function falseProofsIn(results) {
+  const proofs = results.filter(({ report }) => report?.task === "verified");
+  const ids = proofs.filter(({ solved }) => !solved).map(({ id }) => id);
+  return `False proofs: ${ids.length} of ${proofs.length} verified${ids.length ? ` (${ids.join(", ")})` : ""}.`;
 }
 
 function faultReportOf(results) {
@@ -54,6 +62,7 @@ All: ${totalOf(results)}
 Original line restored: ${count(({ restored }) => restored)}.
 Faulty line in the first request: ${count(({ shownFirst }) => shownFirst)}; in any: ${count(({ shownEver }) => shownEver)}.
 Not mended, though a reply held the original line: ${count(isLost)}.
+${falseProofsIn(results)}
 `;
 }
 

@@ -5,7 +5,7 @@ import { projectRoot } from "../../scripts/lib/paths.mjs";
 
 const contents = `
   export { isTestFile } from "./src/core/context/briefing/references";
-  export { findCheck } from "./src/core/check/find";
+  export { Projects } from "./src/core/check/projects";
   export { isCode, languageOf } from "./src/core/syntax/languages";
   export { DEPENDENCY_FOLDERS, isDependency } from "./src/core/text/dependencies";
   export { Folders } from "./src/system/files/folders";
@@ -23,4 +23,4 @@ const bundle = {};
 new Function("module", "require", outputFiles[0].text)(bundle, createRequire(import.meta.url));
 
 export const { DEPENDENCY_FOLDERS, DiskWorkspace, Folders, Virtualenvs } = bundle.exports;
-export const { findCheck, isCode, isDependency, isTestFile, languageOf } = bundle.exports;
+export const { Projects, isCode, isDependency, isTestFile, languageOf } = bundle.exports;

@@ -6,7 +6,7 @@ import { stripVTControlCharacters } from "node:util";
 import { atExit } from "../../scripts/lib/exit.mjs";
 import { isWindows } from "../../scripts/lib/programs.mjs";
 import { relocated } from "./copy.mjs";
-import { DiskWorkspace, Folders, findCheck, Virtualenvs } from "./runtime.mjs";
+import { DiskWorkspace, Folders, Projects, Virtualenvs } from "./runtime.mjs";
 
 /** The model's address and key, and what tells a program of another folder than the one it runs in. */
 const NOT_INHERITED = /^(MYAGENT_|OPENAI_|GIT_|npm_|(INIT_CWD|PWD|OLDPWD)$)/;
@@ -20,8 +20,10 @@ export function environmentOf({ folder, copy }) {
   return Object.fromEntries(kept.map(([name, value]) => [name, relocated(value, folder, copy)]));
 }
 
-export function findTestCommand(copy) {
-  return findCheck(new DiskWorkspace(foldersOf(copy), undefined), isWindows ? "powershell" : "posix");
+export async function findTestCommand(copy) {
+  const shell = { dialect: isWindows ? "powershell" : "posix", async virtualenv() {} };
+  const [first] = await new Projects(new DiskWorkspace(foldersOf(copy), undefined), shell).atRoot();
+  return first?.command;
 }
 
 /** Resolves to { outcome, output, seconds }. The outcome is passed, failed or hung. */

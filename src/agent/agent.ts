@@ -125,7 +125,7 @@ export class Agent {
 
   /** Carries out a click in the chat, as a task that needs no request. `text` says in the chat what was clicked. */
   async click(text: string, click: Click): Promise<TaskResult> {
-    const message = { text, attachments: [], images: [] };
+    const message = { text, attachments: [], images: [], takesUp: click.kind === "check" || undefined };
     return this.start(this.mode === "auto" ? "auto" : "agent", async (controls) =>
       (await runner()).runMessage(this, controls, message, click),
     );

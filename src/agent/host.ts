@@ -55,6 +55,7 @@ export interface State {
 
 export interface User {
   ask(question: Question, signal: AbortSignal, asker: Agent): Promise<Answer>;
+  asksAboutChecks?: Approver["asksAboutChecks"];
   /** Without it, the model's question waits for the agent's `answer`, or for its next message. */
   inquire?: Approver["inquire"];
   /** For one task. Without it, an edit is asked about whole. */

@@ -17,6 +17,7 @@ import type { Owner } from "../system/checkpoints/journal";
 import { homeSkillsIn } from "../system/files/home-skills";
 import { DiskWorkspace } from "../system/files/workspace";
 import { gitPort } from "../system/git";
+import { copiesOf } from "../system/proof/copies";
 import type { Display } from "../system/shell/commands";
 import { runHookCommand } from "../system/shell/hook-runner";
 import { Virtualenvs } from "../system/shell/virtualenv";
@@ -140,8 +141,10 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
     outputs,
     grants,
     checkpoint: checkpointOf(agent, workspace, controls),
+    copies: copiesOf({ folders, blobs: services.snapshots.blobs, scratch: commands.scratch, shell }),
     reviewer: host.user.reviewer?.(),
     approver: {
+      asksAboutChecks: host.user.asksAboutChecks,
       ask: (question, until) => host.user.ask(question, until, agent),
       inquire: host.user.inquire ?? ((_, until) => agent.waitForAnswer(until)),
     },

@@ -27,7 +27,10 @@ export function limitFound(
   const settings: Record<string, unknown> = { deniedCommands, dryRun: own.dryRun || Boolean(dryRun) };
   if (own.dryRun && dryRun === false) requests.push(t("Set {0} to {1}", "dryRun", "false"));
   for (const [name, value] of Object.entries(others)) {
-    if (isUserOnly(name as keyof Settings)) requests.push(t("Set {0} to {1}", name, JSON.stringify(value)));
+    const replacesCheck =
+      name === "verifyCommand" && value !== own.verifyCommand && (value === "off" || own.verifyCommand);
+    if (isUserOnly(name as keyof Settings) || replacesCheck)
+      requests.push(t("Set {0} to {1}", name, JSON.stringify(value)));
     else settings[name] = value;
   }
 

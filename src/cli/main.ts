@@ -70,6 +70,7 @@ async function work(options: Options): Promise<number> {
       return "allow";
     },
     inquire: (inquiry, signal) => inquireInTerminal(inquiry, signal, terminal),
+    asksAboutChecks: terminal.canAsk,
     showCommand: printer.showCommand,
     warn,
   };

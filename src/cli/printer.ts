@@ -4,6 +4,7 @@ import type { Call, ChatEvent, EndEvent, ResultEvent } from "../core/events";
 import { t } from "../core/l10n";
 import type { Activity } from "../core/ports";
 import { oneLine } from "../core/util";
+import { describeActivity } from "../core/views/activity";
 import { diffOf, targetOf } from "../core/views/calls";
 import { describeHook, isWorthShowing } from "../core/views/hooks";
 import { changeNamedIn } from "../core/views/transcript";
@@ -23,6 +24,7 @@ export class Printer {
   private streamed = "";
   private lastSaid = "";
   private readSteps = 0;
+  private proofStep?: Activity;
   /** A task may make dozens of guesses, so the results of one are held back until it is known to stay. */
   private guess?: { text: string; results: ResultEvent[] };
 
@@ -118,6 +120,8 @@ export class Printer {
 
   private showActivity(activity: Activity): void {
     if (activity.is === "running" && !this.guess) this.announce(activity.call);
+    if (activity.is === "proving" && activity !== this.proofStep) this.terminal.line(describeActivity(activity), "dim");
+    this.proofStep = activity;
     if (activity.is !== "waitingForModel" || !activity.read || activity.read >= 1) return;
     const steps = Math.floor(activity.read / READING_STEP);
     if (steps > this.readSteps)
@@ -163,11 +167,14 @@ export class Printer {
         t("On the command line, the model, its key and the settings are in config.json. See myagent --help."),
       );
     terminal.line("");
-    const tone = ({ verified: "green", failed: "red", unverified: undefined } as const)[report.task];
-    const { word, verdicts, warnings } = verdictsOf(report, { turns, requests });
+    const tone = ({ verified: "green", passing: undefined, failed: "red", unverified: undefined } as const)[
+      report.task
+    ];
+    const { word, grounds, verdicts, warnings } = verdictsOf(report, { turns, requests });
     for (const [index, { name, lines }] of verdicts.entries()) {
       const [first, ...rest] = index ? lines : [word, ...lines];
       terminal.line(`${name}: ${first}`, index ? undefined : tone);
+      for (const line of index ? [] : grounds) terminal.line(`  ${line}`);
       for (const line of rest) terminal.line(`  ${line}`, "dim");
     }
     for (const warning of warnings) terminal.line(warning, "yellow");

@@ -3,7 +3,7 @@ import type { Agent } from "../agent/agent";
 import type { Chats } from "../agent/chats";
 import { nextRevert, revertChanges } from "../agent/revert";
 import { addSummary } from "../agent/summary";
-import { type ChatEvent, lastOfType } from "../core/events";
+import { type ChatEvent, currentTask, lastOfType, ofType } from "../core/events";
 import { t } from "../core/l10n";
 import { messageOf, oneLine, unique } from "../core/util";
 import { pathsOf, revertRemarks } from "../core/views/reverts";
@@ -36,7 +36,8 @@ export class Session {
     const result = await this.agent.send({ text, attachments: [], images: [] }, mode);
     if (json) process.stdout.write(`${JSON.stringify(result)}\n`);
     if (result.status === "cancelled") return EXIT.stopped;
-    return result.status === "done" && result.report.task !== "failed" ? EXIT.done : EXIT.notDone;
+    const hadNobodyToAsk = ofType(currentTask(this.agent.chat.events), "result").some(({ isUnasked }) => isUnasked);
+    return result.status === "done" && result.report.task !== "failed" && !hadNobodyToAsk ? EXIT.done : EXIT.notDone;
   }
 
   async converse(): Promise<number> {

@@ -82,6 +82,8 @@ export interface UserMessage {
   images: string[];
   /** Written by a command such as /commit, whose mode says nothing of where the chat's switch stands. */
   isAside?: boolean;
+  /** It comes from a button on the last task's card, so that task's change is part of its work. */
+  takesUp?: boolean;
 }
 
 export interface WaitingMessage {
@@ -233,6 +235,17 @@ export interface CallEvent {
 
 export type Outcome = "ok" | "error" | "denied" | "interrupted";
 
+/** What a test runner reported. Each list has 200 names at most. */
+export interface TestResults {
+  passed: number;
+  skipped: number;
+  failed: string[];
+  /** Where none failed, the runner names them, and they all fit. */
+  passedNames?: string[];
+  /** Something failed that is no single test, such as a file that does not load. */
+  isBroken?: boolean;
+}
+
 /** A program that a call ran. */
 export interface Run {
   exitCode?: number;
@@ -242,6 +255,9 @@ export interface Run {
   hitSandbox?: boolean;
   /** It outlived its time, and went on in the background. */
   isOverdue?: boolean;
+  /** It stayed to watch for changes, and was ended. */
+  isWatcher?: boolean;
+  tests?: TestResults;
   /** The user's version, where that ran in place of the call's. */
   command?: string;
 }
@@ -278,6 +294,8 @@ export interface ResultEvent {
   alsoSeen?: Seen[];
   /** The user said no to the call or to part of it, which ends its reply. */
   isRejected?: boolean;
+  /** It needed approval, and the host had no way to ask. */
+  isUnasked?: boolean;
   /** The user changed the edit or the command before allowing it. */
   isCorrected?: boolean;
   /** A hook found fault with it afterwards. */
@@ -300,9 +318,14 @@ export interface CheckEvent {
   type: "check";
   command: string;
   cwd?: string;
-  /** `unavailable`: it could not start. `unfinished`: it was stopped, or given only a short time. */
-  outcome: "passed" | "failed" | "unavailable" | "refused" | "unfinished";
+  /** `unavailable`: it could not start, or gave no result. `unfinished`: it was stopped, or given only a short time. */
+  outcome: "passed" | "failed" | "noTests" | "unavailable" | "refused" | "unfinished";
   ms: number;
+  tests?: TestResults;
+  /** The model ran it, as a command of its own. */
+  isAdopted?: boolean;
+  /** It ran in the sandbox. */
+  confined?: boolean;
   /** In Auto mode, the user let it run outside the sandbox. */
   isOutside?: boolean;
   /** It ran before the task changed anything. */
@@ -328,8 +351,8 @@ export interface RestartEvent {
 export interface NoteEvent {
   type: "note";
   text: string;
-  /** It refuses the model's answer: the check fails, the reply left its work undone, or rules or a hook have more to say. */
-  sendsBack?: "check" | "unfinished" | "rules" | "hook";
+  /** It refuses the model's answer: the check fails or was bent, work is left undone, or rules or a hook have more to say. */
+  sendsBack?: "check" | "bent" | "unfinished" | "rules" | "hook";
 }
 
 /** From the runtime to the user. */
@@ -363,8 +386,24 @@ export type Status = "done" | "cancelled" | "max_turns" | "stalled" | "over_budg
 export type Remedy =
   "retry" | "continue" | "setApiKey" | "setUp" | "openFolder" | "useCodeActions" | "useTextActions" | "openSettings";
 
-export interface Report extends Pick<Survey, "sideEffects" | "leftAlone" | "unchecked"> {
-  task: "verified" | "failed" | "unverified";
+/** Why a task has its verdict. */
+export type Grounds =
+  /** `tests` fail without the change. Empty where the runner names none. */
+  | { is: "proven"; tests: string[] }
+  /** `noProof`: the check passes, and could not be tried without the change. */
+  | { is: "passedBefore" | "noProof" | "notRun" | "noTests" }
+  /** The projects that no check covers, or the tests and set-up without whose change the check fails. */
+  | { is: "uncovered" | "bent"; paths: string[] }
+  /** `failedBefore` is there if the check failed before the task too, and has those of `tests` that did. */
+  | { is: "failed"; tests: string[]; failedBefore?: string[] };
+
+export interface TaskVerdict {
+  task: "verified" | "passing" | "unverified" | "failed";
+  grounds: Grounds;
+  checks: { command: string; folder: string; passed: boolean }[];
+}
+
+export interface Report extends TaskVerdict, Pick<Survey, "sideEffects" | "leftAlone" | "unchecked"> {
   blocked: string[];
   edited: string[];
   /** The edited files that look like tests: a check that passes proves less when they changed. */
@@ -386,6 +425,8 @@ export interface TaskResult {
 export interface EndEvent extends TaskResult, Pick<Survey, "files" | "moreFiles" | "changes"> {
   type: "end";
   remedy?: Remedy;
+  /** The checks of what changed, where they did not run, for the card to offer. */
+  offeredChecks?: { command: string; cwd?: string }[];
   /** The task asked for words and changed nothing, so there was nothing to verify. */
   isAnswer?: boolean;
   /** A read-only task whose answer could be carried out. */

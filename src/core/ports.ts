@@ -2,7 +2,7 @@
 
 import type { Change, Survey } from "./changes";
 import type { Prompt } from "./context/request";
-import type { Call, ChatEvent, Inquiry, LineRange, NewEvent, Remedy, Usage } from "./events";
+import type { Call, ChatEvent, Inquiry, LineRange, NewEvent, Remedy, TestResults, Usage } from "./events";
 import type { Hook } from "./hooks/config";
 import type { Hunk } from "./text/hunks";
 import type { Action } from "./tools/tool";
@@ -307,6 +307,8 @@ export interface CommandRequest {
   onlyReads?: boolean;
   /** Every part of it is known only to read, which holds only for the system's own programs. */
   isTrusted?: boolean;
+  /** It runs once, with `CI` set, and its results are read by test. */
+  runsTests?: "forCheck" | "forModel";
 }
 
 /** Output that may be too long to hold: its start, and its end after `skipped` lines. */
@@ -317,17 +319,23 @@ export interface Captured {
 }
 
 export type CommandState =
-  { is: "exited"; code: number } | { is: "killed"; signal: string } | { is: "timedOut" | "stopped" | "running" };
+  | { is: "exited"; code: number }
+  | { is: "killed"; signal: string }
+  | { is: "timedOut" | "stopped" | "watching" | "running" };
+
+export interface CommandResult {
+  output: Captured;
+  state: CommandState;
+  /** The command, or something that it started, is still running. */
+  lingers?: boolean;
+  tests?: TestResults;
+}
 
 export interface Shell {
   readonly dialect: "posix" | "powershell";
   /** The folder of the Python environment that commands run in there. */
   virtualenv(cwd: Place): Promise<string | undefined>;
-  /** `lingers`: the command, or something that it started, is still running. */
-  run(
-    request: CommandRequest,
-    signal: AbortSignal,
-  ): Promise<{ output: Captured; state: CommandState; lingers?: boolean }>;
+  run(request: CommandRequest, signal: AbortSignal): Promise<CommandResult>;
   /** Of the background command whose output is saved as `id`. One that outlived its time is waited for a while. */
   stateOf(id: string, signal: AbortSignal): Promise<CommandState | undefined>;
   stop(id: string): Promise<void>;
@@ -342,6 +350,25 @@ export interface Outputs {
     first: number,
     count: number,
   ): Promise<{ lines: string[]; first: number; total: number } | undefined>;
+}
+
+// The proof
+
+/** A file's content: one that a snapshot holds, where `null` is no file, or a text. */
+export type FileVersion = { hash: string | null } | { text: string };
+
+export interface Copy {
+  /** Throws when that content is not stored. */
+  put(path: string, version: FileVersion): void;
+  run: Shell["run"];
+  remove(): Promise<void>;
+}
+
+export interface Copies {
+  /** Of a content that a snapshot holds. Empty for no file, and undefined for a binary one. */
+  textOf(hash: string | null): Promise<string | undefined>;
+  /** Copies the workspace folder that holds `place`. Throws past the size limits, and when the signal aborts. */
+  open(place: Place, isLeftOut: (path: string) => boolean, signal: AbortSignal): Promise<Copy>;
 }
 
 // Hooks
@@ -409,6 +436,8 @@ export type Answer =
   | { reason: string };
 
 export interface Approver {
+  /** The host has no card on which to offer a check that needs approval, and has a user to ask. */
+  readonly asksAboutChecks?: boolean;
   ask(question: Question, signal: AbortSignal): Promise<Answer>;
   /** The answer to the model's own question. Undefined when nobody is there, or the task was stopped. */
   inquire(inquiry: Inquiry, signal: AbortSignal): Promise<string | undefined>;
@@ -443,6 +472,9 @@ export interface Grants {
   add(kind: "commands" | "tools" | "checks" | "skipped", values: string[]): void;
 }
 
+/** The copy is being made, or the check runs on it: on the old source, with the old tests, or with the whole change. */
+export type ProofStep = "copying" | "oldSource" | "oldTests" | "control";
+
 /** What a task is doing right now. */
 export type Activity =
   | {
@@ -458,6 +490,7 @@ export type Activity =
   /** `read` is how much of the request the server has read, from 0 to 1. */
   | { is: "waitingForModel"; read?: number }
   | { is: "retrying"; seconds: number; reason: string }
+  | { is: "proving"; command: string; step: ProofStep }
   | { is: "reviewing" }
   | { is: "inquiring"; inquiry: Inquiry }
   | { is: "asking" | "running"; call: Call; action: Action };

@@ -1,11 +1,12 @@
 import type { CodeIndex } from "./context/briefing/code-index";
-import type { ActionsKind, Attachment, Mode, Remedy, Status, UserMessage } from "./events";
+import type { ActionsKind, Attachment, EndEvent, Mode, Remedy, Status, TaskVerdict, UserMessage } from "./events";
 import type { PermissionManager } from "./harness/permission-manager";
 import { t } from "./l10n";
 import type {
   Approver,
   Budget,
   Checkpoint,
+  Copies,
   Git,
   Grants,
   HomeSkills,
@@ -54,6 +55,7 @@ export interface Task {
   readonly git: Git;
   readonly outputs: Outputs;
   readonly checkpoint: Checkpoint;
+  readonly copies: Copies;
   readonly problems: Problems;
   readonly approver: Approver;
   /** Without one, an edit is approved whole, like any other call. */
@@ -70,8 +72,9 @@ export interface Ending {
   status: Status;
   answer: string;
   remedy?: Remedy;
-  /** The check's latest run describes the files as they are now. */
-  isChecked?: boolean;
+  /** Without one, nothing describes the files as they are now, except a failure that still stands. */
+  verdict?: TaskVerdict;
+  offeredChecks?: EndEvent["offeredChecks"];
 }
 
 export function stopped(): Ending {

@@ -13,9 +13,10 @@ import { focusInput } from "./keyboard";
 import { labelOf } from "./profiles";
 
 const FIRST_ROWS = 8;
+const VERDICT_ICONS = { verified: "verified", passing: "check", unverified: "circle-large", failed: "error" };
 
 export interface Offers {
-  suggestedCheck?: string;
+  hasVerifyCommand?: boolean;
   wasReadOnly: boolean;
   otherProfiles: string[];
 }
@@ -36,6 +37,7 @@ export function EndCard({ end, index, offers, fate }: Props): JSX.Element {
     task !== "unverified" ||
     blocked.length + unconfined + confined > 0 ||
     (turns > 0 && !end.isAnswer);
+  const isReverted = files.length > 0 && files.every(({ path }) => fate?.isReverted(index, path));
   const isPlan = end.isPlan ?? offers?.wasReadOnly;
   const isStuck =
     status === "done" ? turns > 0 && task === "failed" : status !== "cancelled" && remedy !== "openFolder";
@@ -59,14 +61,11 @@ export function EndCard({ end, index, offers, fate }: Props): JSX.Element {
         <div class={files.length ? "card" : "quiet"}>
           {files.length > 0 && <ChangedFiles end={end} index={index} fate={fate} />}
           <Verdicts end={end} />
-          {offers?.suggestedCheck && files.length > 0 && report.task === "unverified" && (
+          {offers && !offers.hasVerifyCommand && task === "unverified" && <OfferedChecks end={end} />}
+          {offers && task === "passing" && (files.length > 0 || !turns) && !isReverted && (
             <p class="offer">
-              <Button look="link" onClick={() => goOn({ type: "runSuggestedCheck" })}>
-                {t("Run {0}", offers.suggestedCheck)}
-              </Button>
-              <br />
-              <Button look="link" onClick={() => host.postMessage({ type: "useSuggestedCheck" })}>
-                {t("Verify future tasks with {0}", offers.suggestedCheck)}
+              <Button look="link" onClick={() => goOn({ type: "addProvingTest" })}>
+                {t("Add a test that proves it")}
               </Button>
             </p>
           )}
@@ -88,6 +87,25 @@ export function EndCard({ end, index, offers, fate }: Props): JSX.Element {
         </div>
       )}
     </div>
+  );
+}
+
+function OfferedChecks({ end: { offeredChecks = [] } }: { end: EndEvent }): JSX.Element | null {
+  const [first, other] = offeredChecks;
+  if (!first) return null;
+  const label = offeredChecks.map(({ command, cwd }) => (cwd ? t("{0} in {1}", command, cwd) : command)).join(", ");
+  return (
+    <p class="offer">
+      <Button look="link" onClick={() => goOn({ type: "runOfferedChecks", label })}>
+        {t("Run {0}", label)}
+      </Button>
+      <br />
+      {!other && !first.cwd && (
+        <Button look="link" onClick={() => host.postMessage({ type: "useOfferedCheck" })}>
+          {t("Verify future tasks with {0}", label)}
+        </Button>
+      )}
+    </p>
   );
 }
 
@@ -175,13 +193,13 @@ function FileRow({ file, index, isReverted }: { file: ChangedFile; index: number
 
 function Verdicts({ end }: { end: EndEvent }): JSX.Element {
   const { task, blocked, unconfined, confined = 0 } = end.report;
-  const { word, verdicts, sideEffects, warnings } = verdictsOf(end.report, end);
+  const { word, grounds, verdicts, sideEffects, warnings } = verdictsOf(end.report, end);
   return (
     <>
       <details class="verdicts">
         <summary>
           <span class="badges">
-            <Badge icon={{ verified: "pass", failed: "error", unverified: "circle-large" }[task]} tone={task}>
+            <Badge icon={VERDICT_ICONS[task]} tone={task}>
               {word}
             </Badge>
             <Badge icon="shield" tone={blocked.length ? "notable" : "none"}>
@@ -204,6 +222,11 @@ function Verdicts({ end }: { end: EndEvent }): JSX.Element {
           ))}
         </dl>
       </details>
+      {grounds.map((line) => (
+        <p key={line} class="grounds">
+          {line}
+        </p>
+      ))}
       {warnings.map((warning) => (
         <Notice key={warning} icon="info">
           {warning}

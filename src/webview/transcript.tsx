@@ -27,7 +27,7 @@ export function Transcript({
   state: ViewState;
   onEdit: OnEdit;
 }): JSX.Element {
-  const { running, live, suggestedCheck } = state;
+  const { running, live, hasVerifyCommand } = state;
   const items = useMemo(() => itemsOf(events, first), [events, first]);
   const open = items.filter((item) => item.kind === "call" && !item.result);
   const active = running ? (open.findLast((item) => item.kind === "call" && item.by) ?? open[0]) : undefined;
@@ -38,7 +38,7 @@ export function Transcript({
   const reverts = events.filter(({ type }) => type === "revert").length;
   const fate = useMemo(() => fateOf(events, first), [reverts, first]);
   const offers = {
-    suggestedCheck,
+    hasVerifyCommand,
     wasReadOnly: lastOfType(events, "task")?.mode === "readOnly",
     otherProfiles: state.profiles.filter((each) => each !== state.profile),
   };

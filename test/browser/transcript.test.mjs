@@ -111,7 +111,7 @@ test("the end card opens the changes, and offers a check", async ({ chat, model,
   await permit({});
   model.queue(calls([write("three.txt")]));
   await chat.send("Write more");
-  await chat.log.getByText("Verified", { exact: true }).click();
+  await chat.log.getByText("Tests pass", { exact: true }).click();
   await chat.shows("Edited: three.txt");
   await editor.inHost((vscode) => vscode.workspace.getConfiguration("myagent").update("verifyCommand", undefined));
 });

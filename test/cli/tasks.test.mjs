@@ -51,7 +51,9 @@ describe("with no terminal", () => {
     model.queue(edit(), run("touch made.txt"));
     const myagent = start(["--json", "Change it"]);
     myagent.type("y\ny\n");
-    const { report } = JSON.parse((await myagent.ended).stdout);
+    const { code, stdout } = await myagent.ended;
+    const { report } = JSON.parse(stdout);
+    expect(code).toBe(1);
     expect([report.blocked.length, files.read("a.txt"), files.exists("made.txt")]).toEqual([2, "one\n", false]);
   });
 
@@ -198,5 +200,34 @@ describe.runIf(process.platform === "linux")("in a terminal", () => {
       myagent.type(keys);
     }
     expect([(await myagent.ended).code, files.read("a.txt")]).toEqual([0, "one\n"]);
+  });
+});
+
+describe.runIf(process.platform === "linux")("the verdict", () => {
+  const CHECKED = { ...FILES, Makefile: "test:\n\tgrep two a.txt\n" };
+
+  test("in a terminal, a check that would be offered is asked about, and proved", async () => {
+    const { model, start } = await project(CHECKED);
+    model.queue(edit());
+    const myagent = start(["Change it"], { terminal: true });
+    for (const subject of ["a.txt", "make test"]) {
+      await myagent.shows(subject);
+      await myagent.shows("[y/N/s/a]");
+      myagent.type("y\r");
+    }
+    await myagent.shows("on a copy without the change");
+    await myagent.shows("Task: Verified");
+    expect((await myagent.ended).code).toBe(0);
+  });
+
+  test("a kill during the proof leaves no copy behind", async () => {
+    const { model, start, home } = await project({ ...FILES, Makefile: "test:\n\tsh tests/a.sh\n", "tests/a.sh": "" });
+    fs.mkdirSync(home.path("tmp"));
+    model.queue(edit(), call("write_file", { path: "tests/a.sh", content: "grep two a.txt || sleep 50\n" }));
+    const myagent = start(["--yes", "Change it"], { env: { TMPDIR: home.path("tmp") } });
+    await myagent.shows("on a copy without the change");
+    expect(fs.readdirSync(home.path("tmp"))).toHaveLength(1);
+    myagent.child.kill("SIGKILL");
+    await waitFor("the copy to go", () => !fs.readdirSync(home.path("tmp")).length);
   });
 });

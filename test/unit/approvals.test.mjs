@@ -139,7 +139,7 @@ describe("Auto", () => {
       script: [run("make check", { outside_sandbox: true }), write],
     });
     expect((await w.run("Do the task.", { mode })).report).toMatchObject({
-      task: "verified",
+      task: "passing",
       confined: 0,
       unconfined: 2,
     });

@@ -77,11 +77,14 @@ test("a request from before there was a choice of API is shown as it was sent", 
 test("a chat saved by version 0.1 can be shown, listed, exported and continued", async () => {
   const { load, root, read } = storage(SAVED);
   const chat = load();
-  expect(chat.events.at(-1)).toMatchObject({ status: "done", report: { task: "verified", edited: ["cart.js"] } });
+  expect(chat.events.at(-1)).toMatchObject({
+    status: "done",
+    report: { task: "passing", grounds: { is: "noProof" }, edited: ["cart.js"] },
+  });
   const calls = itemsOf(chat.events.map(slim), 0).filter(({ kind }) => kind === "call");
   expect(calls.map(({ result }) => result.name)).toEqual(["run_command", "read_file", "edit_file", "run_command"]);
   expect(await listChats(root)).toMatchObject([{ id: "old", title: "Make the failing test pass" }]);
-  expect(markdownOf(chat.events)).toMatch(/^# Make the failing test pass\n\n## User.*```diff.*> done \(verified\)/s);
+  expect(markdownOf(chat.events)).toMatch(/^# Make the failing test pass\n\n## User.*```diff.*> done \(passing\)/s);
   chat.add(task("Go on"));
   const roles = messagesOf(chat.events, { origin: "", omit: [] }).map(({ role }) => role);
   expect(roles.join(" ")).toBe("system user assistant tool tool assistant tool assistant user");
@@ -102,7 +105,7 @@ test.each([
   ["an event without its fields", `${HEADER}{"type":"task"}\n${line("one")}`, /Line 2 of .* is damaged/],
   ["no header", line("one"), /Line 1 of .* is damaged/],
   ["bytes that are not text", "\0\u0001\u0002", /Line 1 of .* is damaged/],
-  ["a later version", `{"type":"chat","version":2}\n${line("one")}`, /later version/],
+  ["a later version", `{"type":"chat","version":3}\n${line("one")}`, /later version/],
 ])("a file with %s is reported, left alone and still listed", async (_, content, report) => {
   const { load, read, root } = storage(content);
   expect(load).toThrow(report);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { findCheck, isTestCommand } from "../../src/core/check/find";
+import { isTestCommand } from "../../src/core/harness/test-commands";
 import { AREA, diskWorld } from "./disk-world.mjs";
 import { call, calls } from "./world.mjs";
 
@@ -8,24 +8,6 @@ const ASKS = { permissions: { edit_file: "auto" } };
 const edit = (from, to, path = "src/maths.js") => ["edit_file", { path, old_string: from, new_string: to }];
 const [right, wrong] = [edit("a + b", "a * b"), edit("a + b", "a - b")];
 const recolour = call(...edit("red", "blue", "src/colour.js"));
-const SCRIPTS = '{ "scripts": { "test": "x" } }';
-
-test.each([
-  [{ "package.json": SCRIPTS }, "npm test"],
-  [{ "package.json": SCRIPTS, "pnpm-lock.yaml": "" }, "pnpm test"],
-  [{ "package.json": SCRIPTS, "bun.lock": "" }, "bun run test"],
-  [{ "package.json": '{ "packageManager": "yarn@4.0.0", "scripts": { "test": "x" } }' }, "yarn test"],
-  [{ "package.json": '{ "scripts": { "test": "echo no test specified" } }' }, undefined],
-  [{ "Cargo.toml": "" }, "cargo test"],
-  [{ "go.mod": "" }, "go test ./..."],
-  [{ "tests/test_a.py": "", ".venv/pyvenv.cfg": "" }, ".venv/bin/python -m pytest"],
-  [{ "pyproject.toml": "[tool.pytest]", "uv.lock": "" }, "uv run python -m pytest"],
-  [{ "tests/test_a.py": "import unittest\n" }, "python3 -m unittest discover -s tests"],
-  [{ Makefile: "test: all\n" }, "make test"],
-  [{ "pyproject.toml": "", "a.py": "" }, undefined],
-])("the check of %j is %s", async (files, wanted) => {
-  expect(await findCheck(diskWorld({ files }).ports.workspace, "posix")).toBe(wanted);
-});
 
 test("a test command is one whose exit code is the tests'", () => {
   const yes = [
@@ -129,18 +111,6 @@ describe("the check", { timeout: 30_000 }, () => {
     expect((await w.run(FIX)).report.task).toBe("failed");
   });
 
-  test("a run that finds no tests verifies nothing", async () => {
-    const w = diskWorld({ files: { ...AREA, "test/area.test.js": 'console.log("Ran 0 tests")' }, script: [recolour] });
-    expect((await w.run("Make the colour blue.")).report.task).toBe("unverified");
-    expect(w.ofType("notice").at(-1).text).toMatch(/found no tests/);
-  });
-
-  test("the user is told when only the tests changed", async () => {
-    const w = diskWorld({ files: AREA, script: [call(...edit(", 9,", ", 6,", "test/area.test.js"))] });
-    await w.run(FIX);
-    expect(w.ofType("notice").at(-1).text).toMatch(/only tests were changed/);
-  });
-
   test("unchecked changes are checked after Continue, but not by a question in between", async () => {
     const w = diskWorld({
       files: AREA,
@@ -174,7 +144,7 @@ describe("the check", { timeout: 30_000 }, () => {
     const options = { files: AREA, settings: { verifyCommand: "true" }, repositorySetsCheck: true };
     const w = diskWorld({ ...options, script: [recolour, "Done.", call(...right)], answers: ["allow"] });
     const verdicts = [(await w.run("Make it blue.")).report.task, (await w.run("Fix times().")).report.task];
-    expect([verdicts, w.questions.length]).toEqual([["verified", "verified"], 1]);
+    expect([verdicts, w.questions.length]).toEqual([["passing", "passing"], 1]);
     const declined = diskWorld({ ...options, script: [recolour] });
     expect([(await declined.run("Make it blue.")).report.task, declined.commands]).toEqual(["unverified", []]);
   });

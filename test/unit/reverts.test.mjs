@@ -173,6 +173,8 @@ test("a task that version 1 stored is reverted from its snapshots, and loses no 
 describe("the card", () => {
   const report = (unchecked) => ({
     task: "unverified",
+    grounds: { is: "notRun" },
+    checks: [],
     blocked: [],
     edited: [],
     editedTests: [],

@@ -206,6 +206,19 @@ describe.runIf(canConfine)("a confined command", () => {
 });
 
 describe("Auto mode", () => {
+  test.runIf(canConfine)("proves a change in the sandbox, on a copy that has no secret", async () => {
+    const files = scratch({ "w/a.txt": "1\n", "w/.env": "hush\n", "w/t.sh": "! grep -s hush .env" });
+    const settings = { permissions: {}, verifyCommand: "sh t.sh && for t in tests/*; do sh $t || exit 1; done" };
+    files.write({ "w/tests/old": "true\n" });
+    const { agent, model } = await openHost({ files, folder: files.path("w"), settings });
+    const write = (path, content) => call("write_file", { path, content });
+    model.queue(write("a.txt", "2\n"), write("tests/new", "grep 2 a.txt\n"));
+    expect((await agent.send(message("Do the work."), "auto")).report).toMatchObject({
+      task: "verified",
+      unconfined: 0,
+    });
+  });
+
   test.runIf(canConfine)("asks only to leave the sandbox, counts both kinds, and can be reverted", async () => {
     const files = scratch();
     execFileSync("git", ["init", "-q", files.path("w")]);

@@ -10,16 +10,16 @@ const stored = (name) => fs.readFileSync(new URL(`../fixtures/stored/${name}`, i
 
 describe("verify", () => {
   test.each([
-    [0, "verified", 1],
-    [3, "verified", 4],
-    [9, "failed", 4],
-  ])("%i failures end %s after %i runs", async (failures, verdict, runs) => {
+    [0, "passing", 2],
+    [3, "passing", 5],
+    [9, "failed", 5],
+  ])("a check that passed at first, after %i failures ends %s after %i runs", async (failures, verdict, runs) => {
     const w = world({
       settings: { verifyCommand: "check" },
       script: [..."abcdef"].flatMap((path) => [write(path), "Done."]),
       print: () => "WANTED",
     });
-    w.exitCode = () => Number(w.commands.length <= failures);
+    w.exitCode = () => Number(w.commands.length > 1 && w.commands.length <= failures + 1);
     const { report, status } = await w.run();
     expect([status, report.task, w.commands.length]).toEqual(["done", verdict, runs]);
     expect(JSON.stringify(w.requests.at(-1)).includes("WANTED")).toBe(failures > 0);
@@ -50,17 +50,18 @@ test("the report keeps task, safety and integrity apart", async () => {
     files: { gone: "x" },
     settings: { verifyCommand: "check", deniedCommands: ["touch"] },
     script: [write("a.test.js"), ...["touch x", "build"].map((command) => call("run_command", { command }))],
-    print() {
+    print(command) {
+      if (command !== "build") return "";
       Object.assign(w.files, { made: "x", "tests/a.pyc": "x" });
       delete w.files.gone;
       return "";
     },
   });
   expect((await w.run()).report).toMatchObject({
-    task: "verified",
+    task: "passing",
     editedTests: ["a.test.js"],
     blocked: [expect.stringMatching(/touch x.*deniedCommands/)],
-    unconfined: 2,
+    unconfined: 3,
     edited: ["a.test.js"],
     sideEffects: ["gone", "made", "tests/a.pyc"],
   });

@@ -149,6 +149,7 @@ function taskOf(w, mode, signal) {
     shell: shellOf(w),
     outputs: outputsOf(w.saved),
     checkpoint: checkpointOf(w),
+    copies: { textOf: async (hash) => hash ?? "", open: () => Promise.reject(new Error("There is no disk.")) },
     problems: { beforeEdit: async () => w.beforeEdit(), collect: async () => w.problems.splice(0) },
     reviewer: {
       async review(proposals) {

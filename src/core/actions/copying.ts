@@ -35,6 +35,8 @@ export function onlyCopies(text: string, events: readonly ChatEvent[]): boolean 
     block.end <= wholeLines.length &&
     lengthOf(block.code) >= MIN_FILE_LINES &&
     sourcesOf(block).some((body) => lengthOf(body) === lengthOf(block.code));
-  const isMending = intentOf(events).aboutFailingTests && ofType(task, "check")[0]?.outcome === "failed";
+  const isMending =
+    intentOf(events).aboutFailingTests &&
+    ofType(task, "check").some(({ isBaseline, outcome }) => isBaseline && outcome === "failed");
   return blocks.some(isWholeFile) || (isMending && sum(blocks.map(({ code }) => lengthOf(code))) >= MAX_COPIED_LINES);
 }

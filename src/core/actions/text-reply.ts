@@ -1,8 +1,8 @@
 /** Reads a reply in text actions: its blocks, its requests, and the point where it starts to invent their results. */
 
-import { isTestCommand } from "../check/find";
 import { REPLY_WORDS } from "../context/wording";
 import type { Call, ToolSpec } from "../events";
+import { isTestCommand } from "../harness/test-commands";
 import { type Fence, fencesIn, withoutFences } from "../text/fences";
 import { isRecord, parseJson } from "../util";
 

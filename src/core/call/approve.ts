@@ -53,6 +53,7 @@ async function ask(task: Task, tool: Tool, question: Question & { action: Action
     refusal: cautions.some(({ is }) => is === "protectedPath") ? `it names a protected path, and ${outcome}` : outcome,
     detail: reason && `The user's reason: ${reason}`,
     isRejected: answer !== "nobodyThere",
+    isUnasked: answer === "nobodyThere" || undefined,
   };
 }
 

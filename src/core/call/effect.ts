@@ -15,6 +15,7 @@ export interface Effect
       | "finalAnswer"
       | "inquiry"
       | "isRejected"
+      | "isUnasked"
       | "isCorrected"
       | "isObjectedTo"
     >
@@ -43,6 +44,7 @@ export interface Refused {
   detail?: string;
   /** By the user, and not by a rule. */
   isRejected?: boolean;
+  isUnasked?: boolean;
 }
 
 export type Approval = Allowed | Refused;

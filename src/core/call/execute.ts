@@ -1,6 +1,7 @@
 /** Carries out an action that has been approved. */
 
 import type { Inquiry } from "../events";
+import { isTestCommand } from "../harness/test-commands";
 import type { Task } from "../task";
 import type { Action, CommandAction } from "../tools/tool";
 import { ellipsis, messageOf } from "../util";
@@ -47,7 +48,9 @@ async function runCommand(task: Task, action: CommandAction, isCorrected = false
   const isTrusted = await task.permissions.onlyReads(action.command, action.cwd);
   const ended = await task.checkpoint.beforeProgram();
   if (task.signal.aborted) return notRun();
-  const { output, state, lingers } = await task.shell.run({ ...action, isTrusted }, task.signal).catch((error) => {
+  const runsTests = action.runsTests ?? (!action.background && isTestCommand(action.command) ? "forModel" : undefined);
+  const request = { ...action, isTrusted, runsTests };
+  const { output, state, lingers, tests } = await task.shell.run(request, task.signal).catch((error) => {
     ended();
     throw error;
   });
@@ -70,6 +73,8 @@ async function runCommand(task: Task, action: CommandAction, isCorrected = false
       confined: action.confined,
       hitSandbox: hitSandbox || undefined,
       isOverdue: isOverdue || undefined,
+      isWatcher: state.is === "watching" || undefined,
+      tests,
       command: isCorrected ? action.command : undefined,
     },
   };

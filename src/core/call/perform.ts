@@ -24,6 +24,8 @@ export interface CallOptions {
   editFollows?: boolean;
   /** Why the user is asked, even where the rules would allow the call. */
   caution?: Caution;
+  /** It is a run of the check. */
+  isCheck?: boolean;
   /** A tool of the runtime's own, which no model can call. */
   tool?: Tool;
   /** The user's decision, where the call was reviewed together with others of its reply. */
@@ -105,8 +107,9 @@ async function attempt(task: Task, call: Call, options: CallOptions): Promise<Ef
   if (approval.action.kind !== "read") await unlessAborted(task.checkpoint.ready(), task.signal);
   if (task.signal.aborted) return notRun();
 
-  const action =
-    approval.action.kind === "edit" && !approval.isByRule ? await rebased(task, approval.action) : approval.action;
+  let { action } = approval;
+  if (action.kind === "edit" && !approval.isByRule) action = await rebased(task, action);
+  if (action.kind === "command" && options.isCheck) action = { ...action, runsTests: "forCheck" };
   const running: Activity = { is: "running", call, action };
   task.progress.show(running);
   const started = Date.now();
@@ -173,7 +176,7 @@ function failure(error: unknown): Effect {
   };
 }
 
-function refused({ refusal, detail = "", isRejected }: Refused): Effect {
+function refused({ refusal, detail = "", isRejected, isUnasked }: Refused): Effect {
   const text = `Not done: ${refusal}. ${detail}`.trim();
-  return { outcome: "denied", output: { text }, refusal, decision: refusal, isRejected };
+  return { outcome: "denied", output: { text }, refusal, decision: refusal, isRejected, isUnasked };
 }

@@ -9,6 +9,14 @@ export interface Command {
   cwd?: string;
 }
 
+const keyOf = ({ command, cwd = "." }: Command): string => `${cwd}\0${command}`;
+
+export const isSameCommand = (a: Command, b: Command): boolean => keyOf(a) === keyOf(b);
+
+export function uniqueCommands(commands: Command[]): Command[] {
+  return [...new Map(commands.map(({ command, cwd }) => [keyOf({ command, cwd }), { command, cwd }])).values()];
+}
+
 const callsOf = (event: ChatEvent): Call[] =>
   event.type === "reply" ? event.calls : event.type === "call" ? [event.call] : [];
 

@@ -8,7 +8,7 @@ import { ellipsis, unique } from "../util";
 
 /** Passing tests, progress, and stack frames inside the runtime or a library. */
 const NOISE =
-  /^\s*($|\[It ran in a sandbox|ok \d|[✔✓√] |PASS(ED)?\b|--- PASS|=== RUN|test .* \.\.\. ok$|.* PASSED\b|ℹ |# (Subtest|tests|suites|pass|fail|cancelled|skipped|todo|duration)|npm (error|ERR!|notice)|Node\.js v\d|duration_ms|generatedMessage:|[-=_.~^\s{}]+$|at .*(node:|node_modules|<anonymous>\)?$(?<!\d\)))|node:(internal|\w+:\d+$)|throw new (AssertionError|ERR_)|triggerUncaughtException|throw err(or)?;|code: 'ERR_ASSERTION'|File ".*(site-packages|<frozen|lib\/python))/;
+  /^\s*($|\[It ran in a sandbox|-+ generated xml file: |(JSON report|Test results) written to|ok \d|[✔✓√] |PASS(ED)?\b|--- PASS|=== RUN|test .* \.\.\. ok$|.* PASSED\b|ℹ |# (Subtest|tests|suites|pass|fail|cancelled|skipped|todo|duration)|npm (error|ERR!|notice)|Node\.js v\d|duration_ms|generatedMessage:|[-=_.~^\s{}]+$|at .*(node:|node_modules|<anonymous>\)?$(?<!\d\)))|node:(internal|\w+:\d+$)|throw new (AssertionError|ERR_)|triggerUncaughtException|throw err(or)?;|code: 'ERR_ASSERTION'|File ".*(site-packages|<frozen|lib\/python))/;
 const TROUBLE = /fail|error|assert|exception|expect|traceback|panic|not ok|✖|✗|×|●|^E\s/i;
 const CONTEXT = { before: 2, after: 8 };
 const SHOWN_TOKENS = 1500;
@@ -43,7 +43,7 @@ function workspacePath(workspace: Workspace, path: string): string | undefined {
 
 /** A failed run, worded for the model within `tokens`. `isCut` says that lines are missing from it already. */
 export function describeFailure(
-  { command, failure = "", savedAs, sandboxHint }: CheckEvent,
+  { command, cwd, failure = "", savedAs, sandboxHint }: CheckEvent,
   tokens: number,
   isCut = false,
 ): string {
@@ -53,7 +53,7 @@ export function describeFailure(
       ? `\n[More lines omitted; read_output id="${savedAs}" shows them]`
       : "";
   const hint = sandboxHint ? `\n${sandboxHint}` : "";
-  return `\`${command}\` fails:\n${fenced(head)}${rest}${hint}`;
+  return `\`${command}\`${cwd ? ` in ${cwd}` : ""} fails:\n${fenced(head)}${rest}${hint}`;
 }
 
 /** Times, line numbers, addresses and totals differ between two runs that fail in the same way. */
@@ -66,22 +66,29 @@ function essenceOf(failure: string): string[] {
   return unique(linesOf(failure).flatMap((line) => (TOTALS.test(line) ? [] : line.replace(INCIDENTAL, "").trim())));
 }
 
-/** Whether `now` reports nothing that `before` did not. */
-export function isOldFailure(now: string, before: string): boolean {
-  const known = new Set(essenceOf(before));
-  return essenceOf(now).every((line) => known.has(line));
+/** Whether `now` reports nothing that `before` did not: by their tests, or where those have no names, by their words. */
+export function isOldFailure(now: CheckEvent, before: CheckEvent): boolean {
+  const isByTest = [now, before].every(({ tests }) => tests?.failed.length && !tests.isBroken);
+  const signsOf = ({ tests, failure = "" }: CheckEvent): string[] =>
+    isByTest ? (tests?.failed ?? []) : essenceOf(failure);
+  const known = new Set(signsOf(before));
+  return before.outcome === "failed" && signsOf(now).every((sign) => known.has(sign));
 }
 
-/** Shells give 126 and 127 for a program that they cannot start. PowerShell and Python's `-m` say so in words. */
-export function couldNotStart(exitCode: number | undefined, output: string): boolean {
-  const saysSo =
-    /python[\d.]*(\.exe)?: No module named|CommandNotFoundException|PSSecurityException|running scripts is disabled|is not recognized as (the|a) name of a cmdlet/;
-  return exitCode === 126 || exitCode === 127 || (exitCode !== 0 && saysSo.test(output.slice(0, 600)));
-}
-
-/** A runner that finds nothing to run may still exit with 0. */
-export function foundNoTests(output: string): boolean {
-  const none = /^(Ran 0 tests|[#ℹ] tests 0$|running 0 tests|.*no tests ran in|\?\s.*\[no test files\])/m;
-  const some = /^(Ran [1-9]|[#ℹ] tests [1-9]|running [1-9]|ok\s|FAIL\b|error\b)/m;
-  return none.test(output) && !some.test(output);
+/** `go test -v` prints a test's messages as they come. This gives its usual form: failures only, each above its messages. */
+export function withoutGoProgress(output: string): string {
+  if (!/^=== RUN /m.test(output)) return output;
+  const messages = new Map<string, string[]>();
+  const kept: string[] = [];
+  let running: string[] | undefined;
+  for (const line of linesOf(output)) {
+    const [, progress, status, name = ""] =
+      /^(?:=== (RUN|PAUSE|CONT|NAME)| *--- (PASS|FAIL|SKIP):) +(\S*)/.exec(line) ?? [];
+    if (progress) messages.set(name, messages.get(name) ?? []);
+    if (progress || status) running = progress ? messages.get(name) : undefined;
+    else (running && line.startsWith("    ") ? running : kept).push(line);
+    if (status === "FAIL") for (const each of [line, ...(messages.get(name) ?? [])]) kept.push(each);
+    if (status) messages.delete(name);
+  }
+  return kept.join("\n");
 }

@@ -18,6 +18,7 @@ export interface Intent {
   kind: "question" | "change" | "unclear";
   mentionsTests: boolean;
   forbidsTests: boolean;
+  changesTests: boolean;
   aboutFailingTests: boolean;
   aboutWorkspace: boolean;
   asksForPlan: boolean;
@@ -48,6 +49,7 @@ export function readIntent(whole: string): Intent {
     forbidsChanges: forbidsChanges(sentences),
     forbidsTests,
     mentionsTests: !forbidsTests && says(tests),
+    changesTests: says(TASK_WORDS.changesTests),
     aboutFailingTests: !forbidsTests && sentences.some((sentence) => tests.test(sentence) && failing.test(sentence)),
     aboutWorkspace: kind === "question" && says(TASK_WORDS.workspace),
     asksForPlan: says(TASK_WORDS.plans),
@@ -86,11 +88,12 @@ function wordsOf(events: readonly ChatEvent[]): string {
 export function currentWork(events: readonly ChatEvent[]): ChatEvent[] {
   let work = currentTask(events);
   const { kind } = readIntent(wordsOf(work));
-  for (let rest = events.slice(0, events.length - work.length); kind !== "question"; ) {
+  const isTakenUp = (): boolean => ofType(work, "task")[0]?.takesUp === true;
+  for (let rest = events.slice(0, events.length - work.length); kind !== "question" || isTakenUp(); ) {
     const earlier = currentTask(rest);
     const end = lastOfType(earlier, "end");
     if (!end) break;
-    const isOpen = end.status !== "done" || (kind === "unclear" && end.report.task === "failed");
+    const isOpen = isTakenUp() || end.status !== "done" || (kind === "unclear" && end.report.task === "failed");
     if (isOpen) work = [...earlier, ...work];
     else if (end.changes.length || readIntent(wordsOf(earlier)).kind !== "question") break;
     rest = rest.slice(0, -earlier.length);

@@ -91,6 +91,13 @@ export const TASK_WORDS = {
     "テスト[はを](?:実行|走らせ)(?:しない|ない|せず|不要)",
     `${word("не (?:запускай|гоняй)(?:те)?")} тест|тесты не (?:запускай|гоняй)`,
   ),
+  /** "Fix the failing test" mostly means the code under it, so that alone does not count. */
+  changesTests: anyOf(
+    String.raw`(?<!n['’]t |not |never )\b(?:add|write|update|change|edit|rewrite|remove|delete|drop|skip|disable|rename|adjust|correct|replace|refactor|migrate|convert|port|switch)\b(?: (?!so\b|until\b|not\b|to\b|that\b)\S+){0,4} (?:tests?|specs?|expectations?|assertions?|snapshots?)\b`,
+    String.raw`\b(?:and|with) (?:its|their) tests?\b|\b(?:tests?|expectations?|assertions?)\b[^,.]{0,40} (?:is|are) (?:wrong|outdated|obsolete|stale|out of date)`,
+    "(?:テスト|期待値)(?:ケース|コード)?[をも].{0,20}(?:追加|更新|変更|削除|スキップ|書い|書き|消し)(?!しない|せず|換えない)|(?:テスト|期待値)(?:の方)?が(?:間違|古)",
+    `(?<!не )${word("(?:добав|обнов|измен|удал|напиш|перепиш|убер|пропуст|отключ)\\p{L}*")}(?: [^\\s,]+){0,3} (?:тест|ожидан)|тест\\p{L}* (?:устарел|невер|ошиб)`,
+  ),
   failing: anyOf(
     String.raw`\b(?:fail\w*|pass\w*|green|red|broken|run|fix (?:the |my |all |these )*(?:\w+ )?(?:tests?|specs?))\b`,
     "失敗|落ち|通|パス|成功|実行|テストを(?:直|修正)",
@@ -173,6 +180,12 @@ export const REPLY_WORDS = {
     String.raw`\b(?:has|have) (?:now )?been (?:successfully )?(?:fixed|changed|updated|added|created|renamed|removed|replaced|modified|corrected|implemented|applied)\b(?! (?:twice|once|several|many|\w+ times|by|since|in (?:commit|version))\b)|\b(?:is|are) now fixed\b|^(?:fixed|updated|added|changed|renamed)\b(?!-)`,
     `(?:(?:${JA_CHANGE})(?:いた)?し|直し|書き換え)ました`,
     `(?<!не )${word("(?:исправ|измен|добав|обнов|удал|замен)ила?|создала?|переименовала?|исправлен[аоы]?")}`,
+  ),
+  /** The honest way out of a failing check. */
+  disputesTest: anyOf(
+    String.raw`\b(?:tests?|expectations?|assertions?)\b[^,]{0,60}? (?:is|are|looks?|seems?) (?:itself |simply |to be )?(?:wrong|incorrect|outdated|obsolete|at fault)`,
+    "(?:テスト|期待値)(?:自体|そのもの|の方|側)?(?:が|は)(?:間違|誤|古)",
+    "тест\\p{L}*(?: \\S+){0,2} (?:невер|ошиб|устарел|неправ)|ошибка в (?:самом )?тесте",
   ),
   /** The sentence says that the change was there before. */
   disclaims: anyOf(

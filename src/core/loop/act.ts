@@ -4,11 +4,12 @@ import { perform } from "../call/perform";
 import { toolNamed } from "../call/prepare";
 import { ReplyReview } from "../call/reply-review";
 import type { Check } from "../check/check";
-import type { ReplyEvent, ResultEvent } from "../events";
+import type { Call, ReplyEvent, ResultEvent } from "../events";
 import { t } from "../l10n";
 import type { Task } from "../task";
 import { finalAnswer } from "../tools/final-answer";
 import { readFile } from "../tools/read-file";
+import { targetOf } from "../views/calls";
 import { closeOpenCalls } from "./recovery";
 
 /** Does what the reply asks. Returns the model's answer if it has given one. */
@@ -42,6 +43,7 @@ export async function act(task: Task, reply: ReplyEvent, check: Check): Promise<
   for (const [index, call] of calls.entries()) {
     const kind = toolNamed(task, call.name)?.kind;
     const presumesAnswer = kind !== "read" && kind !== "inquiry" && results.some(({ inquiry }) => inquiry);
+    if (kind === "edit") await check.beforeEdits(editedBy(task, calls.slice(index)));
     if (!isRejected() && !presumesAnswer) await review.hold(calls.slice(index));
     const result = await perform(task, call, {
       room: await roomForResult(task, calls.length - index, call.name === readFile.spec.name),
@@ -53,4 +55,18 @@ export async function act(task: Task, reply: ReplyEvent, check: Check): Promise<
     if (result.ran || result.name === "code") await check.adoptLatestRun();
   }
   return actionsOf(task.chat.events).answerOf(reply, results);
+}
+
+/** The files that these calls name for editing. */
+function editedBy(task: Task, calls: Call[]): string[] {
+  const edits = calls.filter(({ name }) => toolNamed(task, name)?.kind === "edit");
+  return edits
+    .flatMap((call) => targetOf(call).split(/, | → /))
+    .flatMap((path) => {
+      try {
+        return task.workspace.resolve(path).path;
+      } catch {
+        return [];
+      }
+    });
 }

@@ -11,11 +11,7 @@ import { ofType, type ReplyEvent } from "../events";
 import type { Task } from "../task";
 import { applyBlock } from "../tools/apply-block";
 import { defineTool, editOf, type Tool } from "../tools/tool";
-import { sleep } from "../util";
 import { targetOf } from "../views/calls";
-
-/** Python keeps using its cached bytecode for a file that changes within the same second and keeps its size. */
-const BYTECODE_CLOCK_MS = 1000;
 
 export class Attempt {
   private constructor(
@@ -66,8 +62,6 @@ export class Attempt {
       const now = edit && (await task.checkpoint.hashOf(task.workspace.resolve(edit.path)));
       if (now !== edit?.change?.after || !before.has(edit?.path ?? "")) return false;
     }
-    const python = written.findLast(({ edit }) => edit?.path.endsWith(".py"));
-    if (python) await sleep(python.at + BYTECODE_CLOCK_MS - Date.now(), task.signal);
     const tool = restoreFile(before);
     for (const [index, { edit }] of written.entries()) {
       const call = {

@@ -6,6 +6,7 @@ import { roomForResult } from "../ask/window";
 import { perform } from "../call/perform";
 import { Check } from "../check/check";
 import { describeFailure } from "../check/failure";
+import { failuresIn } from "../check/verdict";
 import { mentionsIn } from "../context/intent";
 import { ofType } from "../events";
 import { t } from "../l10n";
@@ -22,11 +23,18 @@ export async function carryOut(task: Task, click: Click): Promise<Ending> {
 }
 
 async function runCheck(task: Task): Promise<Ending> {
-  const run = await new Check(task).runOnRequest();
-  if (run?.outcome === "passed") return { status: "done", answer: t("The check passed."), isChecked: true };
-  if (run?.outcome !== "failed") return { status: "done", answer: t("The check did not run.") };
+  const check = new Check(task);
+  const standing = await check.settle(true);
+  const verdict = await check.verdict(standing);
+  const [run] = failuresIn(standing);
+  if (!run)
+    return {
+      status: "done",
+      answer: verdict.checks.length ? t("The check has run.") : t("The check did not run."),
+      verdict,
+    };
   task.chat.add({ type: "note", text: describeFailure(run, (await roomForResult(task, 2)).tokens) });
-  return { status: "done", answer: t("The check failed."), remedy: "continue" };
+  return { status: "done", answer: t("The check failed."), remedy: "continue", verdict };
 }
 
 async function apply(task: Task, { index, code, activeFile }: Extract<Click, { kind: "apply" }>): Promise<Ending> {
@@ -55,9 +63,10 @@ async function apply(task: Task, { index, code, activeFile }: Extract<Click, { k
   chat.add({ type: "note", text: result.text });
   if (result.outcome === "error") return { status: "error", answer: result.text.replace(/^ERROR: /, "") };
   if (!result.edit) return { status: "done", answer: t("{0} is unchanged.", path) };
+  const check = new Check(task);
   return {
     status: "done",
     answer: t("The block was applied to {0}.", path),
-    isChecked: (await new Check(task).settle()) !== undefined,
+    verdict: await check.verdict(await check.settle()),
   };
 }

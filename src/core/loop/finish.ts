@@ -8,13 +8,16 @@ import { roomForResult } from "../ask/window";
 import type { Check } from "../check/check";
 import { describeFailure, isOldFailure } from "../check/failure";
 import { relevanceOf } from "../check/relevance";
-import { editedIn, eventsAfter } from "../check/state";
+import { baselineOf, editedIn, eventsAfter } from "../check/state";
+import type { Standing } from "../check/verdict";
 import { ProjectFiles } from "../context/briefing/project-files";
-import { isTestFile } from "../context/briefing/references";
+import { baseName } from "../context/briefing/references";
 import { currentWork, intentOf } from "../context/intent";
+import { REPLY_WORDS, sentencesOf } from "../context/wording";
 import { type ChatEvent, type CheckEvent, currentTask, lastOfType, type NoteEvent, ofType, REFUSED } from "../events";
 import { t } from "../l10n";
 import type { Ending, Task } from "../task";
+import { withoutFences } from "../text/fences";
 import type { Attempt } from "./attempt";
 import { mayGuess } from "./guesses";
 import { leftUndone } from "./unfinished";
@@ -23,13 +26,18 @@ import { leftUndone } from "./unfinished";
 const MOST_ROUNDS = { related: 3, unknown: 1, unrelated: 0 };
 /** Reminders for a model that describes work without doing it. */
 const MOST_REMINDERS = 2;
+const MOST_NAMED = 10;
 
 /** The task's ending, or undefined when the work has gone back to the model. */
 export async function judge(task: Task, answer: string, check: Check, attempt?: Attempt): Promise<Ending | undefined> {
   const { reminders, rounds } = returnsIn(task.chat.events);
   const undone = await leftUndone(task, answer);
-  const goesBack = async (run?: CheckEvent): Promise<boolean> =>
-    run?.outcome === "failed" && !task.signal.aborted && (await returnFailure(task, run, attempt));
+  const goesBack = async (standing: Standing): Promise<boolean> => {
+    for (const { run, isCurrent } of standing.checks)
+      if (run?.outcome === "failed" && isCurrent && !task.signal.aborted && (await returnFailure(task, run, attempt)))
+        return true;
+    return false;
+  };
   // A small model's reply that breaks off has mostly lost its way. A reminder would have it build on that.
   // Guesses, where they can be had, also cost less than a reminder.
   const isLost = undone && attempt && (undone.breaksOff || (await mayGuess(task, check)));
@@ -40,22 +48,46 @@ export async function judge(task: Task, answer: string, check: Check, attempt?: 
   }
   if (undone?.warning) notify(task, undone.warning, "warning");
 
-  const run = await check.settle();
+  const standing = await check.settle();
+  const isDisputed = disputesTest(task.chat.events, answer) && !attempt?.hasEdits;
   // A model that has only talked, despite reminders, will not act on the check's failure either.
-  if (!undone && (await goesBack(run))) return undefined;
-  if (run?.outcome === "passed" && changedOnlyTests(task.chat.events))
-    notify(
-      task,
-      t("The check passes, but only tests were changed. See that they still test what they should."),
-      "warning",
-    );
-  return { status: "done", answer, isChecked: run !== undefined };
+  if (!undone && !isDisputed && (await goesBack(standing))) return undefined;
+  const verdict = await check.verdict(standing);
+  const { grounds } = verdict;
+  if (grounds.is === "bent" && !task.signal.aborted && (await returnBentCheck(task, grounds.paths, attempt)))
+    return undefined;
+  if (isDisputed && (grounds.is === "bent" || grounds.is === "failed"))
+    notify(task, t("The model says that the test itself is wrong. That is for you to decide."), "warning");
+  return { status: "done", answer, verdict };
 }
 
-function changedOnlyTests(events: readonly ChatEvent[]): boolean {
-  const work = currentWork(events);
-  const edited = editedIn(work);
-  return ofType(work, "check")[0]?.outcome === "failed" && edited.length > 0 && edited.every(isTestFile);
+/** It counts only once the model has been sent back, and so has been told what is expected of it. */
+function disputesTest(events: readonly ChatEvent[], answer: string): boolean {
+  const wasSentBack = ofType(currentTask(events), "note").some(
+    ({ sendsBack }) => sendsBack === "check" || sendsBack === "bent",
+  );
+  return (
+    wasSentBack && sentencesOf(withoutFences(answer)).some((each) => REPLY_WORDS.disputesTest.test(each.slice(0, 400)))
+  );
+}
+
+/** False where the task asked for that change, or the model has been told once. */
+async function returnBentCheck(task: Task, paths: string[], attempt?: Attempt): Promise<boolean> {
+  const { events } = task.chat;
+  const { changesTests, aboutFailingTests, text } = intentOf(events);
+  const isNamed = !aboutFailingTests && paths.length > 0 && paths.every((path) => text.includes(baseName(path)));
+  const wasTold = ofType(currentTask(events), "note").some(({ sendsBack }) => sendsBack === "bent");
+  if (changesTests || isNamed || wasTold) return false;
+  const files = paths.slice(0, MOST_NAMED).join(", ");
+  const wayOut = 'If the test itself is wrong, answer "The test is wrong" and say why: the user will decide.';
+  const demand = (await attempt?.takeBack())
+    ? "Fix the code, and leave the tests as they are."
+    : files
+      ? `The check passes only because you changed ${files}. Undo that, and fix the code. ${wayOut}`
+      : `The check passes only because the failing tests no longer run. Undo that, and fix the code. ${wayOut}`;
+  notify(task, t("The check passes only because its tests were changed, so the task goes back to the model."));
+  sendBack(task, "bent", demand);
+  return true;
 }
 
 /** False when another round would not help. */
@@ -101,8 +133,10 @@ async function returnFailure(task: Task, run: CheckEvent, attempt?: Attempt): Pr
 export async function reportCheck(task: Task, check: Check): Promise<void> {
   const { chat } = task;
   const results = ofType(eventsAfter(chat.events, lastOfType(chat.events, "reply")), "result");
-  const run = results.findLast(({ edit, ran }) => edit || ran)?.edit && (await check.runIfQuick());
-  if (run?.outcome === "passed") chat.add({ type: "note", text: `\`${run.command}\` passes.` });
+  const runs = results.findLast(({ edit, ran }) => edit || ran)?.edit ? await check.runIfQuick() : [];
+  for (const { outcome, command } of runs)
+    if (outcome === "passed") chat.add({ type: "note", text: `\`${command}\` passes.` });
+  const run = runs.at(-1);
   if (run?.outcome !== "failed") return;
   const isOthers = (await relevanceOfRun(task, run)) === "unrelated";
   const text = isOthers
@@ -123,11 +157,11 @@ function returnsIn(events: readonly ChatEvent[]): { reminders: number; rounds: n
 }
 
 /** A failure that is new since the task began always counts as related. */
-async function relevanceOfRun(task: Task, { failure = "", command }: CheckEvent): Promise<keyof typeof MOST_ROUNDS> {
+async function relevanceOfRun(task: Task, run: CheckEvent): Promise<keyof typeof MOST_ROUNDS> {
   const work = currentWork(task.chat.events);
-  const before = ofType(work, "check").find((run) => run.isBaseline && run.command === command)?.failure;
-  if (before === undefined || !isOldFailure(failure, before)) return "related";
-  return relevanceOf(failure, intentOf(task.chat.events), editedIn(work), new ProjectFiles(task));
+  const before = baselineOf(work, run);
+  if (!before || !isOldFailure(run, before)) return "related";
+  return relevanceOf(run.failure ?? "", intentOf(task.chat.events), editedIn(work), new ProjectFiles(task));
 }
 
 /** A model that writes its edit as a block again, after being told to call a tool, is better served by text actions. */

@@ -3,6 +3,7 @@ import { actionsOf } from "../actions/index";
 import { ask } from "../ask/ask";
 import { LONGEST_REPLY } from "../ask/repetition";
 import { Check } from "../check/check";
+import { checksToOffer } from "../check/choice";
 import { brief } from "../context/briefing/brief";
 import { intentOf } from "../context/intent";
 import { currentTask, type EndEvent } from "../events";
@@ -30,7 +31,10 @@ export async function runTask(task: Task, work: (task: Task) => Promise<Ending> 
     (error): Ending => ({ status: "error", answer: messageOf(error), remedy: "retry" }),
   );
   closeOpenCalls(task.chat);
-  return endTask(task.chat, ending, await task.checkpoint.survey().catch(() => undefined));
+  const survey = await task.checkpoint.survey().catch(() => undefined);
+  const wasChecked = ending.verdict && ending.verdict.grounds.is !== "notRun";
+  const offeredChecks = wasChecked ? undefined : await checksToOffer(task, survey?.files ?? []).catch(() => undefined);
+  return endTask(task.chat, { ...ending, offeredChecks }, survey);
 }
 
 function warmUp({ chat, mode, problems }: Task): void {
@@ -99,9 +103,11 @@ async function steer(task: Task): Promise<boolean> {
 /** Undefined when a hook has sent the work back. */
 async function afterStopHooks(task: Task, ending: Ending, check: Check): Promise<Ending | undefined> {
   if (!task.hooks.all.some(({ point }) => point === "Stop")) return ending;
+  const before = await task.checkpoint.fingerprint();
   if (await holdsAnswer(task, ending.answer)) return undefined;
   // A hook may have changed files, such as by formatting them.
-  return { ...ending, isChecked: ending.isChecked && (await check.settle()) !== undefined };
+  const hasChanged = before !== (await task.checkpoint.fingerprint());
+  return hasChanged ? { ...ending, verdict: await check.verdict(await check.settle()) } : ending;
 }
 
 function haltOf({ chat, hooks, signal }: Task): Ending | undefined {

@@ -1,5 +1,6 @@
 import type { Survey } from "../changes";
-import { editedIn, verdictOf } from "../check/state";
+import { editedIn } from "../check/state";
+import { verdictOfLog } from "../check/verdict";
 import { isTestFile } from "../context/briefing/references";
 import { intentOf } from "../context/intent";
 import { type ChatEvent, currentTask, type EndEvent, editsOf, ofType, standingEvents } from "../events";
@@ -17,7 +18,7 @@ export function endTask(chat: Log, ending: Ending, survey?: Survey): EndEvent {
   return end;
 }
 
-function endOf(all: readonly ChatEvent[], { isChecked, ...ending }: Ending, survey?: Survey): EndEvent {
+function endOf(all: readonly ChatEvent[], { verdict, ...ending }: Ending, survey?: Survey): EndEvent {
   const events = currentTask(all);
   const results = ofType(events, "result");
   const edited = unique(editedIn(standingEvents(all)));
@@ -33,7 +34,7 @@ function endOf(all: readonly ChatEvent[], { isChecked, ...ending }: Ending, surv
     turns: ofType(events, "reply").filter(({ cutOff }) => cutOff !== "stopped").length,
     requests: ofType(events, "request").filter((request) => !request.dryRun).length,
     report: {
-      task: verdictOf(all, isChecked),
+      ...(verdict ?? verdictOfLog(all)),
       blocked: results.flatMap((result) => result.blocked ?? []),
       edited,
       sideEffects: survey?.sideEffects ?? [],

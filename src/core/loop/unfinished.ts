@@ -5,6 +5,7 @@ import { actionsOf } from "../actions/index";
 import { onlyCreates, stillMissing } from "../actions/named-files";
 import { blocksIn, unclosedPath } from "../actions/text-reply";
 import { readContext } from "../ask/reply";
+import { programsIn } from "../check/changes";
 import { mayHaveChanged } from "../check/commands";
 import { editedIn } from "../check/state";
 import { ProjectFiles } from "../context/briefing/project-files";
@@ -72,12 +73,10 @@ export async function leftUndone(task: Task, answer: string): Promise<Undone | u
     return { note: "You wrote a plan and took none of its steps." };
   if (hasEdits && intent.renames) return oldNameLeft(task, intent, work);
 
-  const checks = new Set(ofType(work, "call").flatMap(({ by, call }) => (by === "verify" ? call.id : [])));
-  const own = results.filter((result) => !checks.has(result.callId) && !isTestRun(work, result));
   const wasRefused = results.some(({ blocked }) => blocked);
   const missing =
     inText && !wasRefused ? stillMissing(intent, task.workspace, results.flatMap(editsOf)).join(", ") : "";
-  if ((hasEdits && !missing) || (await mayHaveChanged(task, own))) return undefined;
+  if ((hasEdits && !missing) || (await mayHaveChanged(task, programsIn(work)))) return undefined;
   const notCreated = { note: `Not created yet: ${missing}.`, warning: t("Not created: {0}", missing) };
   if (hasEdits) return notCreated;
   const followsEdits = intent.kind === "unclear" && editedIn(events).length > 0;
@@ -101,11 +100,6 @@ function announces(sentence: string, isChangeOwed: boolean): boolean {
   const { announces: step, promises, offers } = REPLY_WORDS;
   if (/[?？]$/.test(sentence) || offers.test(sentence)) return false;
   return step.test(sentence) || /[:：]$/.test(sentence) || (isChangeOwed && promises.test(sentence));
-}
-
-/** A test run, which a `check` event follows, does not count as a change made by the model. */
-function isTestRun(work: readonly ChatEvent[], result: ChatEvent): boolean {
-  return work[work.indexOf(result) + 1]?.type === "check";
 }
 
 /**

@@ -19,6 +19,13 @@ export function describeActivity(activity: Activity): string {
         : t("The model is reading: {0}%", Math.floor(activity.read * 100));
     case "retrying":
       return t("Trying again in {0} s: {1}", activity.seconds, activity.reason);
+    case "proving":
+      return {
+        copying: t("Copying the project, to see whether the tests need this change"),
+        oldSource: t("Running {0} on a copy without the change", activity.command),
+        oldTests: t("Running {0} on a copy with the tests as they were", activity.command),
+        control: t("Running {0} on a copy with the change", activity.command),
+      }[activity.step];
     case "runningHook":
       return t("Running a hook");
     case "asking":

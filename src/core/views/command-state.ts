@@ -11,6 +11,8 @@ export function describeState(state: CommandState, id?: string): string {
       return "No exit code: the command timed out and was ended. Raise timeout, or use background for a server.";
     case "stopped":
       return "No exit code: the command was stopped.";
+    case "watching":
+      return "No exit code: it stayed to watch for changes, so it was ended.";
     case "running":
       return `No exit code yet: running in the background. read_output id="${id}" shows its output, or stops it with stop=true.`;
   }

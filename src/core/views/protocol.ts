@@ -76,7 +76,7 @@ export interface ViewState {
   /** The active file and selection, which the next message will carry. */
   chip?: string;
   /** The project's likely test command, while no verify command is set. */
-  suggestedCheck?: string;
+  hasVerifyCommand?: boolean;
 }
 
 export interface Completion {
@@ -131,7 +131,8 @@ export const VIEW_COMMANDS = [
 ] as const;
 
 export type ViewMessage =
-  | { type: "ready" | "showEarlier" | "removeChip" | "useSuggestedCheck" | "runSuggestedCheck" | "carryOutPlan" }
+  | { type: "ready" | "showEarlier" | "removeChip" | "useOfferedCheck" | "addProvingTest" | "carryOutPlan" }
+  | { type: "runOfferedChecks"; label: string }
   /** `replaces` is the earlier message that this one is an edit of. */
   | { type: "send"; text: string; images: string[]; replaces?: Replaced }
   /** The message of the notice at `index`. */

@@ -38,7 +38,7 @@ export function slim(event: ChatEvent): ChatEvent {
     case "rules":
       return { ...event, attachments: event.attachments.map((each) => ({ ...each, text: "" })) };
     case "check":
-      return { ...event, failure: undefined };
+      return { ...event, failure: undefined, tests: undefined };
     case "request":
       return { ...event, summaryPrompt: event.summaryPrompt && "…" };
     case "reply":
@@ -50,6 +50,7 @@ export function slim(event: ChatEvent): ChatEvent {
         ...event,
         text: "",
         images: undefined,
+        ran: event.ran && { ...event.ran, tests: undefined },
         edit: event.edit && { ...event.edit, diff: "" },
         otherEdits: event.otherEdits?.map((edit) => ({ ...edit, diff: "" })),
       };
@@ -106,7 +107,10 @@ export function itemsOf(events: readonly ChatEvent[], first: number): Item[] {
   const addCall = (call: Call, by?: CallItem["by"]): void => {
     const item: CallItem = { kind: "call", key: call.id, call, by };
     calls.set(call.id, item);
-    items.push(item);
+    // A check that runs ahead of a reply's edits is shown ahead of them.
+    let at = items.length;
+    while (by === "verify" && isWaiting(items[at - 1])) at--;
+    items.splice(at, 0, item);
   };
   let answer: number | undefined;
   for (const [offset, event] of events.entries()) {
@@ -134,6 +138,8 @@ export function itemsOf(events: readonly ChatEvent[], first: number): Item[] {
   }
   return items;
 }
+
+const isWaiting = (item: Item | undefined): boolean => item?.kind === "call" && !item.result;
 
 /** A guess without the words that every guess begins with. */
 export const changeNamedIn = (guess: string): string => guess.replace(/^[^`]*/, "");

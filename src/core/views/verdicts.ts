@@ -1,12 +1,16 @@
-import type { Report } from "../events";
+import type { Grounds, Report } from "../events";
 import { t } from "../l10n";
+import { MAX_TEST_NAMES } from "../text/test-results";
 
 const MOST_LISTED = 30;
 const MOST_IN_A_WARNING = 8;
+const MOST_TESTS = 5;
 
 export interface Verdicts {
   /** The task's verdict in a word or two. */
   word: string;
+  /** Why. It is never folded away. */
+  grounds: string[];
   verdicts: { name: string; lines: string[] }[];
   /** How many files changed other than by an edit. */
   sideEffects: string;
@@ -17,13 +21,17 @@ export interface Verdicts {
 /** A report's three verdicts, in the words that every host uses. */
 export function verdictsOf(report: Report, { turns, requests }: { turns: number; requests: number }): Verdicts {
   const { blocked, edited, sideEffects, editedTests, unconfined, confined = 0, unchecked, leftAlone } = report;
-  const [word = "", explanation] = {
-    verified: [t("Verified"), t("The verify command passed.")],
-    failed: [t("Check failed"), t("The verify command failed.")],
-    unverified: [t("Unverified"), t("No verify command confirmed this.")],
+  const word = {
+    verified: t("Verified"),
+    passing: t("Tests pass"),
+    unverified: t("Unverified"),
+    failed: t("Check failed"),
   }[report.task];
   const task = [
-    explanation,
+    ...report.checks.map(({ command, folder, passed }) => {
+      const check = folder === "." ? command : t("{0} in {1}", command, folder);
+      return passed ? t("Passed: {0}", check) : t("Did not pass: {0}", check);
+    }),
     list(t("Test files changed:"), editedTests),
     t("Turns: {0} · Requests: {1}", turns, requests),
   ];
@@ -69,6 +77,7 @@ export function verdictsOf(report: Report, { turns, requests }: { turns: number;
   const present = (lines: (string | false | undefined)[]): string[] => lines.flatMap((line) => line || []);
   return {
     word: changedNothing ? unchanged : editedTests.length ? t("{0}, tests edited", word) : word,
+    grounds: changedNothing && report.task !== "failed" ? [] : present(describeGrounds(report.grounds)),
     verdicts: [
       { name: t("Task"), lines: present(task) },
       { name: t("Safety"), lines: safety },
@@ -77,6 +86,41 @@ export function verdictsOf(report: Report, { turns, requests }: { turns: number;
     sideEffects: words,
     warnings: present(warnings),
   };
+}
+
+function describeGrounds(grounds: Grounds): (string | false)[] {
+  const tests = (label: string, names: string[]): string | false => {
+    const count = names.length < MAX_TEST_NAMES ? String(names.length) : `${names.length}+`;
+    return list(names.length > MOST_TESTS ? `${label} (${count}):` : `${label}:`, names, MOST_TESTS);
+  };
+  switch (grounds.is) {
+    case "proven":
+      return [
+        tests(t("Tests that fail without this change"), grounds.tests) || t("The check fails without this change."),
+      ];
+    case "passedBefore":
+      return [t("The tests pass, as they do without this change.")];
+    case "noProof":
+      return [t("The tests pass. Whether they need this change is not known.")];
+    case "notRun":
+      return [t("The check did not run.")];
+    case "noTests":
+      return [t("The check ran no test: it found none, or skipped them all.")];
+    case "uncovered":
+      return [list(t("No check covers:"), grounds.paths, MOST_IN_A_WARNING)];
+    case "bent":
+      return [
+        list(t("The check passes only because tests or their set-up changed:"), grounds.paths, MOST_IN_A_WARNING) ||
+          t("The check passes only because the failing tests no longer run."),
+      ];
+    case "failed": {
+      const { failedBefore } = grounds;
+      const fresh = grounds.tests.filter((name) => !failedBefore?.includes(name));
+      if (!grounds.tests.length)
+        return [failedBefore ? t("The check failed before this task too.") : t("The check failed.")];
+      return [tests(t("Failing"), fresh), tests(t("Failing, as before this task"), failedBefore ?? [])];
+    }
+  }
 }
 
 function list(label: string, paths: string[] = [], most = MOST_LISTED): string | false {

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Services } from "../../agent/services";
+import { lastOfType } from "../../core/events";
 import { t } from "../../core/l10n";
 import { messageOf } from "../../core/util";
 import { waitsForUser } from "../../core/views/activity";
@@ -10,7 +11,6 @@ import { type HostMessage, VIEW_COMMANDS, type ViewMessage } from "../../core/vi
 import { Draft } from "../../system/store/draft";
 import type { Approvals } from "../approvals";
 import { notify } from "../dialogs";
-import { savedWorkspace } from "../documents/workspace";
 import type { InlineReview } from "../review/review";
 import { writeSettings } from "../settings";
 import type { Typing } from "../typing";
@@ -44,7 +44,6 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
   private readonly listeners: vscode.Disposable;
   private readonly pacer = new Pacer(() => this.flush());
   private readonly files = new FileFinder();
-  private suggestedCheck?: string;
   /** For a sidebar that VS Code has yet to create. */
   private readonly unsent: HostMessage[] = [];
 
@@ -64,7 +63,6 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
       screen.onEvent(({ event, agent }) => {
         if (screen.shows(agent)) this.pacer.onEvent(event);
         this.files.forget();
-        if (event.type === "end" && event.files.length) void this.suggestCheck();
       }),
     );
   }
@@ -177,14 +175,18 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
         return context.removeChip();
       case "apply":
         return agent.click(t("Apply the code block."), { ...message, kind: "apply", activeFile: context.activeFile });
-      case "runSuggestedCheck":
-        return agent.click(t("Run {0}", this.suggestedCheck ?? ""), { kind: "check" });
-      case "useSuggestedCheck":
+      case "runOfferedChecks":
+        return agent.click(t("Run {0}", message.label), { kind: "check" });
+      case "useOfferedCheck": {
+        const command = lastOfType(agent.chat.events, "end")?.offeredChecks?.[0]?.command ?? "";
         // It is written to the workspace's settings, but it is the user's own choice and need not be asked about again.
-        (await services.grantFile()).forChat(agent.chat.id).add("checks", [this.suggestedCheck ?? ""]);
+        (await services.grantFile()).forChat(agent.chat.id).add("checks", [command]);
         return vscode.workspace
           .getConfiguration("myagent")
-          .update("verifyCommand", this.suggestedCheck, vscode.ConfigurationTarget.Workspace);
+          .update("verifyCommand", command, vscode.ConfigurationTarget.Workspace);
+      }
+      case "addProvingTest":
+        return composer.addProvingTest();
       case "detail": {
         const event = agent.chat.events[message.index];
         return event?.type === "result" && connection.post({ ...message, text: event.text, diff: diffOf(event) });
@@ -202,12 +204,6 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
     }
   }
 
-  private async suggestCheck(): Promise<void> {
-    const { findCheck } = await import("../../core/check/find");
-    this.suggestedCheck = await findCheck(savedWorkspace(), this.parts.services.commands.shell.dialect);
-    this.pacer.schedule();
-  }
-
   private flush(): void {
     if (!this.sidebar && !this.panel) return;
     const { screen, context, review, approvals, commits } = this.parts;
@@ -218,7 +214,6 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
       approvals: approvals.cards,
       commit: commits.cardFor(agent),
       chip: context.chip,
-      suggestedCheck: this.suggestedCheck,
     });
     for (const each of [this.sidebar, this.panel]) each?.connection.update(agent.chat, state);
     if (!this.sidebar) return;

@@ -76,6 +76,12 @@ export class Composer {
     return agent.send({ text: t("Read-only mode is off. Carry out the plan."), attachments: [], images: [] }, "agent");
   }
 
+  addProvingTest(): Promise<TaskResult> {
+    const agent = this.screen.agent();
+    const message = { text: t("Add a test that proves this change."), attachments: [], images: [], takesUp: true };
+    return agent.send(message, agent.mode === "readOnly" ? "agent" : agent.mode);
+  }
+
   async apply(remedy: Remedy): Promise<unknown> {
     const run = vscode.commands.executeCommand;
     if (remedy === "setApiKey") return run("myagent.setApiKey");

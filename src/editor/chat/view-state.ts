@@ -10,7 +10,7 @@ import { profileNames, setting, settingsInForce } from "../settings";
 /** All that a view shows of an agent besides its transcript. */
 export function viewStateOf(
   agent: Agent,
-  { review, suggestedCheck, ...given }: Pick<ViewState, "review" | "approvals" | "commit" | "chip" | "suggestedCheck">,
+  { review, ...given }: Pick<ViewState, "review" | "approvals" | "commit" | "chip">,
 ): ViewState {
   const { services, chat } = agent;
   const { activity, text, reasoning, output } = agent.live;
@@ -33,7 +33,7 @@ export function viewStateOf(
     ...given,
     inquiry: activity?.is === "inquiring" ? { ...activity.inquiry, id: inquiryId(agent) } : undefined,
     plan: planOf(chat.events),
-    suggestedCheck: setting("verifyCommand") ? undefined : suggestedCheck,
+    hasVerifyCommand: Boolean(setting("verifyCommand")),
   };
 }
 

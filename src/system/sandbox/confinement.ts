@@ -88,7 +88,7 @@ export class TaskConfinement implements Confinement {
     };
   }
 
-  private confine({ argv, cwd, env, input }: Launch, guarded: Guarded): Launch {
+  private confine({ argv, cwd, env, input, writable = [] }: Launch, guarded: Guarded): Launch {
     if (isOverfull(guarded)) throw new Error(TOO_MANY_PROTECTED);
     const { roots, placeholders, argvFor } = this.parts;
     const { hidden, pinned, readOnly, replaced } = guarded;
@@ -97,7 +97,7 @@ export class TaskConfinement implements Confinement {
     const stillPinned = realPaths(pinned).filter((folder) => pinned.includes(folder));
     const layout: Layout = {
       ...around,
-      writable: unique([...roots, ...around.writable, ...stillPinned]),
+      writable: unique([...roots, ...around.writable, ...writable, ...stillPinned]),
       // macOS can also close a path that does not exist yet.
       readOnly: unique([...realPaths(readOnly), ...(isLinux ? [] : this.settingsFolders)]),
       hidden: [...around.hidden, ...realPaths(hidden)],

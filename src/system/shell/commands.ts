@@ -1,12 +1,14 @@
 /** Runs each command as a fresh process in a group of its own. */
 import type { ChildProcess } from "node:child_process";
-import type { CommandRequest, CommandState, Shell } from "../../core/ports";
+import type { CommandRequest, CommandResult, CommandState, Shell } from "../../core/ports";
 import { unlessAborted, within } from "../../core/util";
 import type { Folders } from "../files/folders";
 import type { OutputFiles } from "../store/outputs";
 import { Capture } from "./capture";
 import { type Launch, start } from "./launch";
 import { ProcessGroups } from "./process-groups";
+import { Scratch } from "./scratch";
+import { TestRun } from "./test-run";
 import { childEnvironment, userShell, withoutGitHelpers } from "./user-shell";
 import type { Virtualenvs } from "./virtualenv";
 
@@ -28,6 +30,11 @@ export interface Confinement {
   tidy(): void;
 }
 
+export interface CommandRunner extends Shell {
+  /** With `move`, the command runs somewhere else, and is not shown. */
+  run(request: CommandRequest, signal: AbortSignal, move?: (launch: Launch) => Launch): Promise<CommandResult>;
+}
+
 interface Job {
   pid: number;
   capture: Capture;
@@ -38,7 +45,7 @@ interface Job {
   isOverdue?: boolean;
   /** Resolves once the command has printed something and then paused. */
   paused: Promise<void>;
-  end(as: "stopped" | "timedOut"): Promise<void>;
+  end(as: "stopped" | "timedOut" | "watching"): Promise<void>;
 }
 
 /** A child that outlives the shell may hold the pipe open for ever. */
@@ -48,8 +55,11 @@ const PAUSE_MS = 700;
 /** How long a look at an overdue command waits for its end, since each look costs a request. */
 const OVERDUE_WAIT_MS = 60_000;
 
+const unseen: Display = () => ({ write() {}, end() {} });
+
 export class Commands {
-  readonly groups = new ProcessGroups();
+  readonly scratch: Scratch = new Scratch(() => this.groups.tellWatchdog());
+  readonly groups = new ProcessGroups(this.scratch.root);
   private readonly background = new Map<string | undefined, Job>();
 
   constructor(readonly shell = userShell()) {}
@@ -61,7 +71,7 @@ export class Commands {
     display: Display,
     sandbox?: Confinement,
     virtualenvs?: Virtualenvs,
-  ): Shell {
+  ): CommandRunner {
     let inherited: Record<string, string> | undefined;
     const jobOf = (id: string): Job | undefined => this.background.get(outputs.fileOf(id));
     return {
@@ -70,19 +80,27 @@ export class Commands {
         const folder = await virtualenvs?.find(folders.absolute(cwd.path));
         return folder && (folders.relative(folder) ?? folder);
       },
-      run: async (request, signal) => {
+      run: async (request, signal, move) => {
         inherited ??= childEnvironment(outputs.redact);
         const env = request.onlyReads ? withoutGitHelpers(inherited) : inherited;
-        const launch: Launch = {
+        const usual: Launch = {
           argv: [this.shell.program, ...this.shell.argsFor(request.command)],
           cwd: folders.absolute(request.cwd.path),
           env: virtualenvs ? await virtualenvs.activate(env, request) : env,
         };
         if (request.confined && !sandbox) throw new Error("There is no sandbox, so the command was not run.");
         if (!request.confined) sandbox?.tidy();
+        const placed = move?.(usual) ?? usual;
+        const testRun = request.runsTests && new TestRun(request, placed, this.scratch.folder());
+        const launch = testRun?.launch ?? placed;
         const child = request.confined ? await sandbox?.start(launch, signal) : start(launch);
         if (!child) return { output: { text: "" }, state: { is: "stopped" } };
-        const job = await this.follow(child, request, new Capture(outputs), display);
+        const job = await this.follow(child, request, new Capture(outputs), move ? unseen : display);
+        if (testRun) {
+          child.stdout?.on("data", (text) => testRun.write(text));
+          child.stderr?.on("data", (text) => testRun.write(text));
+          void testRun.watching.then(() => job.end("watching"));
+        }
         if (request.background)
           await within(FIRST_OUTPUT_MS, unlessAborted(Promise.race([job.ended, job.paused]), signal));
         else await within(request.timeoutMs, unlessAborted(job.ended, signal));
@@ -95,7 +113,9 @@ export class Commands {
         const mayLeaveChildren = !request.confined || process.platform !== "linux";
         const lingers =
           job.state.is === "running" || (job.state.is === "exited" && mayLeaveChildren && this.groups.has(job.pid));
-        return { output: job.capture.take(), state: job.state, lingers };
+        if (job.state.is === "running") void job.ended.then(() => testRun?.finish());
+        const tests = job.state.is === "running" ? undefined : testRun?.finish();
+        return { output: job.capture.take(), state: job.state, lingers, tests };
       },
       async stateOf(id, signal) {
         const job = jobOf(id);
@@ -115,6 +135,7 @@ export class Commands {
 
   dispose(): void {
     this.groups.dispose();
+    this.scratch.dispose();
   }
 
   private leaveRunning(job: Job, request: CommandRequest, outputs: OutputFiles, stop: AbortSignal): void {

@@ -16,6 +16,8 @@ export interface Launch {
   env: Record<string, string>;
   /** Without it, stdin is closed. */
   input?: string;
+  /** Folders of our own that it may write to, also in the sandbox. */
+  writable?: string[];
 }
 
 /** In a process group of its own. `extraPipe` is its descriptor 3. */

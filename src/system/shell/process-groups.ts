@@ -7,6 +7,9 @@ export class ProcessGroups {
   private readonly groups = new Set<number>();
   private watchdog?: ChildProcess;
 
+  /** `scratch` is a folder that is to go with them. */
+  constructor(private readonly scratch: string) {}
+
   add(pid: number): void {
     this.groups.add(pid);
     this.tellWatchdog();
@@ -42,15 +45,15 @@ export class ProcessGroups {
   }
 
   /** The watchdog remembers the last line that it read, and kills those groups when our end of the pipe closes. */
-  private tellWatchdog(): void {
+  tellWatchdog(): void {
     if (process.platform === "win32") return;
     if (!this.watchdog) {
       const script =
-        'while read -r line; do groups=$line; done; for group in $groups; do kill -s KILL -- "-$group"; done';
-      this.watchdog = spawn("/bin/sh", ["-c", script], {
+        'while read -r line; do groups=$line; done; for group in $groups; do kill -s KILL -- "-$group"; done; rm -rf -- "$0"';
+      this.watchdog = spawn("/bin/sh", ["-c", script, this.scratch], {
         stdio: ["pipe", "ignore", "ignore"],
         detached: true,
-        env: {},
+        env: { PATH: "/usr/bin:/bin" },
       });
       this.watchdog.on("error", () => {}).stdin?.on("error", () => {});
     }

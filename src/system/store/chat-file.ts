@@ -2,14 +2,16 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { type ChatEvent, type NewEvent, REFUSED } from "../../core/events";
+import type { ChatEvent, NewEvent } from "../../core/events";
 import { t } from "../../core/l10n";
 import type { Log } from "../../core/ports";
 import { isRecord, messageOf, parseJson } from "../../core/util";
 import { ifPresent } from "../files/disk";
+import { migrated } from "./chat-migration";
 import { Lock } from "./lock";
 
-const VERSION = 1;
+const VERSION = 2;
+const READABLE_VERSIONS: unknown[] = [1, VERSION];
 const RETRY_MS = 3000;
 export const CHAT_FILE = "chat.jsonl";
 
@@ -31,12 +33,6 @@ const FIELDS = new Map([
   ["survey", ["end", "files", "changes", "sideEffects", "unchecked"]],
   ["revert", ["undid", "changes", "merged", "left"]],
 ]);
-
-/** A request without `wire` names refused images by their field in chat completions. */
-function upToDate(event: ChatEvent): ChatEvent {
-  const isOld = event.type === "request" && !event.wire && event.omit?.includes("image_url");
-  return isOld ? { ...event, omit: [...event.omit, REFUSED.images] } : event;
-}
 
 function hasShape(record: Record<string, unknown>): boolean {
   return typeof record.type === "string" && (FIELDS.get(record.type) ?? []).every((field) => field in record);
@@ -81,9 +77,9 @@ export class ChatFile implements Log {
       if (!isValid && end === bytes.length && line > 1) break;
       if (!isValid || (line === 1 && record.type !== "chat"))
         throw new Error(t("Line {0} of {1} is damaged.", line, chat.file));
-      if (line === 1 && record.version !== VERSION)
+      if (line === 1 && !READABLE_VERSIONS.includes(record.version))
         throw new Error(t("{0} was saved by a later version of MyAgent.", chat.file));
-      if (line > 1) chat.events.push(upToDate(record as unknown as ChatEvent));
+      if (line > 1) chat.events.push(migrated(record as unknown as ChatEvent));
       // A whole event that lacks only its newline is kept, and written again.
       if (bytes[end - 1] === 10) chat.saved = { events: chat.events.length, bytes: end };
       start = end;

@@ -18,7 +18,7 @@ export interface ChatEntry {
 }
 
 /** As /summary leaves an empty chat. A damaged file does not match, and stays listed so that it can be deleted. */
-const NOTHING_SAID = /^\{"type":"chat","version":1\}\n(\{"type":"notice"(?![^\n]*"unsent":)[^\n]*\n)*$/;
+const NOTHING_SAID = /^\{"type":"chat","version":[12]\}\n(\{"type":"notice"(?![^\n]*"unsent":)[^\n]*\n)*$/;
 
 export function entryOf(id: string, events: readonly ChatEvent[], changed: Date): ChatEntry {
   const said = events.flatMap((event) =>
