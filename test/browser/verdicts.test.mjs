@@ -18,7 +18,7 @@ test("each of the four cards says why, and a passing task is proved by the test 
     "test/two.test.js": testOf("two cost 10", "price(2), 10"),
   });
   const shows = async (text, name) => {
-    await chat.shows(text);
+    await expect.poll(() => chat.log.locator(".grounds").allInnerTexts(), { timeout: 60_000 }).toContain(text);
     if (process.env.MYAGENT_SCREENSHOTS)
       await page.screenshot({ path: `${process.env.MYAGENT_SCREENSHOTS}/${name}.png` });
   };
