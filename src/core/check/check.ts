@@ -13,7 +13,9 @@ import { evidenceFor, type Proofs, type Standing, verdictOf } from "./verdict";
 
 /** A check that takes no longer than this is also run before the task, and after each reply's edits. */
 const QUICK_SECONDS = 15;
-/** A guess may send the code into an endless loop. It gets so many times as long as the first run, and the seconds of a quick check. */
+/** A first run may include the whole build, so up to this it is the second that tells whether the check suits guesses. */
+const COLD_SECONDS = 120;
+/** A guess may send the code into an endless loop. It gets so many times as long as the quickest run, and the seconds of a quick check. */
 const GUESS_PATIENCE = 3;
 
 export class Check {
@@ -57,14 +59,17 @@ export class Check {
   /** Whether it failed before the task, and can run after each of many guesses with no question and no long wait. */
   async suitsGuesses(): Promise<boolean> {
     const first = this.firstFailure();
-    if (!first || first.ms >= QUICK_SECONDS * 1000) return false;
+    if (!first) return false;
+    const times = this.timesOf(first);
+    if (Math.min(...times) >= (times.length > 1 ? QUICK_SECONDS : COLD_SECONDS) * 1000) return false;
     return (await choiceOf(this.task, first)).permission === "allow";
   }
 
   async runOnGuess(): Promise<CheckEvent | undefined> {
     const first = this.firstFailure();
-    const seconds = Math.ceil((GUESS_PATIENCE * (first?.ms ?? 0)) / 1000) + QUICK_SECONDS;
-    return first && runCheck(this.task, await choiceOf(this.task, first), { seconds });
+    if (!first) return undefined;
+    const seconds = Math.ceil((GUESS_PATIENCE * Math.min(...this.timesOf(first))) / 1000) + QUICK_SECONDS;
+    return runCheck(this.task, await choiceOf(this.task, first), { seconds });
   }
 
   /** When the model has answered, or the user has asked for it: brings each check up to date, where it may run. */
@@ -136,6 +141,10 @@ export class Check {
     for (const choice of choices.filter((each) => this.runsFreely(each)))
       if (!baselineOf(currentWork(this.task.chat.events), choice))
         await runCheck(this.task, choice, { isBaseline: true, seconds: QUICK_SECONDS });
+  }
+
+  private timesOf(command: Command): number[] {
+    return runsOf(currentTask(this.task.chat.events), command).map(({ ms }) => ms);
   }
 
   private firstFailure(): CheckEvent | undefined {

@@ -8,7 +8,7 @@ import { ellipsis, unique } from "../util";
 
 /** Passing tests, progress, and stack frames inside the runtime or a library. */
 const NOISE =
-  /^\s*($|\[It ran in a sandbox|-+ generated xml file: |(JSON report|Test results) written to|ok \d|[✔✓√] |PASS(ED)?\b|--- PASS|=== RUN|test .* \.\.\. ok$|.* PASSED\b|ℹ |# (Subtest|tests|suites|pass|fail|cancelled|skipped|todo|duration)|npm (error|ERR!|notice)|Node\.js v\d|duration_ms|generatedMessage:|[-=_.~^\s{}]+$|at .*(node:|node_modules|<anonymous>\)?$(?<!\d\)))|node:(internal|\w+:\d+$)|throw new (AssertionError|ERR_)|triggerUncaughtException|throw err(or)?;|code: 'ERR_ASSERTION'|File ".*(site-packages|<frozen|lib\/python))/;
+  /^\s*($|\[It ran in a sandbox|-+ generated xml file: |(Compiling|Checking|Downloaded|Adding) \S+ v\d|(Updating|Downloading) crates|Locking \d+ packages|Finished `\w+` profile|(JSON report|Test results) written to|ok \d|[✔✓√] |PASS(ED)?\b|--- PASS|=== RUN|test .* \.\.\. ok$|.* PASSED\b|ℹ |# (Subtest|tests|suites|pass|fail|cancelled|skipped|todo|duration)|npm (error|ERR!|notice)|Node\.js v\d|duration_ms|generatedMessage:|[-=_.~^\s{}]+$|at .*(node:|node_modules|<anonymous>\)?$(?<!\d\)))|node:(internal|\w+:\d+$)|throw new (AssertionError|ERR_)|triggerUncaughtException|throw err(or)?;|code: 'ERR_ASSERTION'|File ".*(site-packages|<frozen|lib\/python))/;
 const TROUBLE = /fail|error|assert|exception|expect|traceback|panic|not ok|✖|✗|×|●|^E\s/i;
 const CONTEXT = { before: 2, after: 8 };
 const SHOWN_TOKENS = 1500;
