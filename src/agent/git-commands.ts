@@ -5,7 +5,7 @@ import { t } from "../core/l10n";
 import { parseSettings } from "../core/settings";
 import { fencesIn } from "../core/text/fences";
 import { DiskWorkspace } from "../system/files/workspace";
-import { type GitChange, Repository } from "../system/git";
+import { type GitChange, Repository } from "../system/git/repository";
 import type { Agent } from "./agent";
 
 const MOST_COMMIT_FILES = 1000;

@@ -17,12 +17,16 @@ export interface Host {
   settings(): Partial<Record<keyof Settings, unknown>>;
   /** Whether the value in force comes from a file in the workspace, which a cloned repository may own. */
   isSetByRepository(name: keyof Settings): boolean;
+  /** The user's own value, where the workspace's may hide it. A host without it has asked for consent itself. */
+  userSetting?(name: keyof Settings): unknown;
   /** The key for this endpoint, if it may have one. */
   apiKey(baseUrl: string, profile?: Profile): Promise<string | undefined>;
   /** The editor's own language models. `timeout` is in seconds of silence. */
   editorModels?(timeout: number): Promise<Server>;
   /** Hides the keys in a text that is about to be stored or shown. */
   redact(text: string): string;
+  /** Adds to what `redact` hides. */
+  hide(secret: string | undefined, variable?: string): void;
   /** What has been learnt about servers. Losing it costs a request, and nothing else. */
   readonly state: State;
   ripgrep(): string | undefined;

@@ -1,9 +1,9 @@
+import { normaliseBaseUrl } from "../core/base-url";
 import { t } from "../core/l10n";
 import type { Budget, Model } from "../core/ports";
 import type { Profile } from "../core/profiles";
 import type { Settings } from "../core/settings";
 import type { MonthlyUsage } from "../core/views/usage";
-import { normaliseBaseUrl } from "../model/base-url";
 import { type Memory, type Server, servedModel } from "../model/served-model";
 import type { Ledger } from "../system/store/ledger";
 import type { TestOutcome } from "./connection-test";

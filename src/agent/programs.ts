@@ -1,41 +1,28 @@
 /** Gathers a task's hooks and MCP servers: the user's own, and those of the repository that the user has accepted. */
-import fs from "node:fs";
 import path from "node:path";
 import { type Hook, hooksIn } from "../core/hooks/config";
 import { t } from "../core/l10n";
-import type { Programs } from "../core/ports";
 import type { Settings } from "../core/settings";
 import { isRecord } from "../core/util";
-import { quietly, sha256 } from "../system/files/disk";
-import type { Folders } from "../system/files/folders";
+import { scriptsNamedBy } from "../system/files/named-scripts";
 import { isDisabled, type ServerConfig, serverConfigOf } from "../system/mcp/config";
 import { childEnvironment } from "../system/shell/user-shell";
-import { MOST_CONFIG_BYTES, parseUserJson } from "../system/store/json-file";
-import type { Agent } from "./agent";
+import { type Context, fileOf, isAccepted } from "./consent";
+import { CLAUDE_SETTINGS, type FoundFile, filesNamed } from "./found-files";
 
-const HOOK_FILES = [".claude/settings.json", ".claude/settings.local.json"];
 const SERVER_FILES = [".mcp.json", ".vscode/mcp.json"];
-/** More than this could not be read in a dialog. */
-const MOST_SHOWN = 10_000;
 const SYSTEM = process.platform === "win32" ? "windows" : process.platform === "darwin" ? "osx" : "linux";
 
-interface Context {
-  agent: Agent;
-  folders: Folders;
-  signal: AbortSignal;
-  warn(text: string): void;
+export interface GatheredHooks {
+  all: Hook[];
+  /** Asks again if a repository's hook has had its script changed since the task began, perhaps by the model. */
+  mayRun(hook: Hook): Promise<boolean>;
 }
 
-interface FoundFile {
-  /** Its workspace path. */
-  file: string;
-  root: string;
-  json: Record<string, unknown>;
-}
-
-export async function gatherHooks(settings: Settings, context: Context): Promise<Hook[]> {
+/** `files` are the repository's settings for Claude Code. */
+export async function gatherHooks(settings: Settings, files: FoundFile[], context: Context): Promise<GatheredHooks> {
   const hooks = hooksIn(settings.hooks, SYSTEM, "myagent.hooks", context.warn);
-  const files = await filesNamed(HOOK_FILES, context);
+  const consents = new Map<Hook, () => Promise<boolean>>();
   const withHooks = new Set<string>();
   for (const { file, root, json } of files) {
     if (files.some((each) => each.root === root && each.json.disableAllHooks === true)) continue;
@@ -45,17 +32,30 @@ export async function gatherHooks(settings: Settings, context: Context): Promise
       return `${point}${matcher && ` (${matcher})`}${more}: ${command}`;
     });
     if (own.length) withHooks.add(file);
-    if (await isAccepted("hooks", file, lines, context)) hooks.push(...own.map((hook) => ({ ...hook, root })));
+    const scripts = (): string[] =>
+      own.flatMap(({ command, cwd = "." }) =>
+        scriptsNamedBy(command, [path.resolve(root, cwd), root], context.folders),
+      );
+    let answer = { scripts: scripts(), isAccepted: false };
+    answer.isAccepted = await isAccepted("hooks", file, lines, context, answer.scripts);
+    const hasConsent = async (): Promise<boolean> => {
+      const now = scripts();
+      if (String(now) !== String(answer.scripts))
+        answer = { scripts: now, isAccepted: await isAccepted("hooks", file, lines, context, now) };
+      return answer.isAccepted;
+    };
+    for (const hook of answer.isAccepted ? own : []) consents.set({ ...hook, root }, hasConsent);
   }
   await reportGone(withHooks, context);
-  return [...new Map(hooks.map((hook) => [JSON.stringify(hook), hook])).values()];
+  const all = [...new Map([...hooks, ...consents.keys()].map((hook) => [JSON.stringify(hook), hook])).values()];
+  return { all, mayRun: async (hook) => consents.get(hook)?.() ?? true };
 }
 
 /** The user may be relying on hooks that an edit, perhaps the model's, has removed or switched off. */
 async function reportGone(withHooks: Set<string>, { agent: { services }, warn }: Context): Promise<void> {
   const grantFile = await services.grantFile();
   const isGone = (key: string): boolean =>
-    HOOK_FILES.some((name) => fileOf(key).endsWith(name)) && !withHooks.has(fileOf(key));
+    CLAUDE_SETTINGS.some((name) => fileOf(key).endsWith(name)) && !withHooks.has(fileOf(key));
   const gone = grantFile.read().accepted.filter(isGone);
   if (!gone.length) return;
   for (const key of gone) warn(t("The hooks that you accepted in {0} are gone or switched off.", fileOf(key)));
@@ -63,9 +63,6 @@ async function reportGone(withHooks: Set<string>, { agent: { services }, warn }:
     grants.accepted = grants.accepted.filter((key) => !isGone(key));
   });
 }
-
-/** A stored answer is the file's name and the hash of its entries. */
-const fileOf = (key: string): string => key.replace(/ \w+$/, "");
 
 /** Of two with one name the first counts, so the user's own entry replaces a repository's, or switches it off. */
 export async function gatherServers(settings: Settings, context: Context): Promise<Map<string, ServerConfig>> {
@@ -91,59 +88,12 @@ export async function gatherServers(settings: Settings, context: Context): Promi
     const entries = wanted(isRecord(all) ? all : {});
     // As written: a variable's value may be a secret, and what matters is that this entry asks for it.
     const lines = entries.map(([name, entry]) => `${name}: ${JSON.stringify(entry)}`);
-    if (await isAccepted("servers", file, lines, context)) add(entries, `${file}: ${key}`, root);
+    const scripts = entries.flatMap(([, entry]) => {
+      const { command = "", args = [], cwd = "." } = isRecord(entry) ? entry : {};
+      const folder = path.resolve(root, String(cwd).replace(/^\$\{\w+\}/, "."));
+      return scriptsNamedBy([command, args].flat().join(" "), [folder, root], folders);
+    });
+    if (await isAccepted("servers", file, lines, context, scripts)) add(entries, `${file}: ${key}`, root);
   }
   return servers;
-}
-
-async function filesNamed(names: string[], { folders, warn }: Context): Promise<FoundFile[]> {
-  const found: FoundFile[] = [];
-  for (const { path: root, prefix } of folders.roots) {
-    for (const name of names) {
-      const file = prefix ? `${prefix}/${name}` : name;
-      const stat = quietly(() => fs.statSync(path.join(root, name), { throwIfNoEntry: false }));
-      if (!stat?.isFile() || !stat.size) continue;
-      const bytes = stat.size <= MOST_CONFIG_BYTES && quietly(() => fs.readFileSync(path.join(root, name)));
-      const { json = {}, problem } = bytes
-        ? await parseUserJson(bytes)
-        : { problem: bytes === false ? t("The file is larger than 1 MB.") : t("It cannot be read.") };
-      if (!problem && isRecord(json)) found.push({ file, root, json });
-      else warn(`${file}: ${problem ?? t("It must be an object.")}`);
-    }
-  }
-  return found;
-}
-
-/** Asks unless this exact content has had its answer. An earlier content's answer is then forgotten. */
-async function isAccepted(kind: Programs["kind"], file: string, lines: string[], context: Context): Promise<boolean> {
-  const { agent, signal, warn } = context;
-  const { host } = agent.services;
-  const content = lines.join("\n");
-  if (!content || signal.aborted) return false;
-  if (content.length > MOST_SHOWN) {
-    warn(`${file}: ${t("It is left out, as its entries have more than {0} characters.", MOST_SHOWN)}`);
-    return false;
-  }
-  const key = `${file} ${sha256(JSON.stringify(lines))}`;
-  const grantFile = await agent.services.grantFile();
-  const { accepted, declined } = grantFile.read();
-  if (accepted.includes(key) || declined.includes(key)) return accepted.includes(key);
-
-  agent.live.show({ is: "askingAboutPrograms" });
-  const call = { id: "", name: file, arguments: "{}" };
-  const answer = await host.user.ask(
-    { call, action: { kind, file, content }, cautions: [{ is: "repositoryPrograms" }] },
-    signal,
-    agent,
-  );
-  agent.live.show({ is: "starting" });
-  const list = answer === "allow" ? "accepted" : answer === "alwaysSkip" ? "declined" : undefined;
-  if (list)
-    grantFile.change((grants) => {
-      const isOther = (each: string): boolean => fileOf(each) !== file;
-      Object.assign(grants, { accepted: grants.accepted.filter(isOther), declined: grants.declined.filter(isOther) });
-      grants[list].push(key);
-    });
-  else if (!signal.aborted) warn(t("{0} has not been accepted, so nothing in it runs.", file));
-  return list === "accepted";
 }

@@ -4,6 +4,7 @@ import type { CodeIndex } from "../core/context/briefing/code-index";
 import { Snapshots } from "../system/checkpoints/snapshots";
 import { McpServers } from "../system/mcp/servers";
 import { TreeSitter } from "../system/parser";
+import type { Finders } from "../system/sandbox/protected-files";
 import type { Sandbox } from "../system/sandbox/sandbox";
 import { Commands } from "../system/shell/commands";
 import type { GrantFile } from "../system/store/grant-file";
@@ -23,6 +24,7 @@ export class Services {
   readonly models: Models;
   readonly parser: TreeSitter;
   private sandboxLoading?: Promise<Sandbox>;
+  private findersLoading?: Promise<Finders>;
   private indexLoading?: Promise<CodeIndex>;
   private readonly disposal = new AbortController();
 
@@ -40,11 +42,18 @@ export class Services {
     return new GrantFile(path.join(this.host.paths.storage, "grants.json"));
   }
 
+  /** Of protected files. Loaded with the first task. */
+  finders(): Promise<Finders> {
+    this.findersLoading ??= import("../system/sandbox/protected-files").then(({ Finders }) => new Finders());
+    return this.findersLoading;
+  }
+
   /** Loaded with the first task in Auto mode. */
-  sandbox(): Promise<Sandbox> {
+  async sandbox(): Promise<Sandbox> {
+    const finders = await this.finders();
     const { storage, shared, allStorage = storage } = this.host.paths;
     this.sandboxLoading ??= import("../system/sandbox/sandbox").then(
-      ({ Sandbox }) => new Sandbox([allStorage, shared], path.join(storage, "sandbox-cache")),
+      ({ Sandbox }) => new Sandbox([allStorage, shared], path.join(storage, "sandbox-cache"), finders),
     );
     return this.sandboxLoading;
   }

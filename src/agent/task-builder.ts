@@ -6,24 +6,29 @@ import { withContext } from "../core/loop/begin";
 import { hasModel } from "../core/model-settings";
 import type { Checkpoint, Navigator, Problems } from "../core/ports";
 import { chosenProfile, withProfile } from "../core/profiles";
-import { parseSettings } from "../core/settings";
+import { unknownNames } from "../core/settings";
 import type { Ending, Task } from "../core/task";
-import { BUILT_IN_TOOLS } from "../core/tools";
+import { BUILT_IN_TOOLS, TOOL_NAMES } from "../core/tools";
 import { navigate } from "../core/tools/navigate";
 import { unlessAborted } from "../core/util";
 import { TaskCheckpoint } from "../system/checkpoints/checkpoint";
 import { FolderLock } from "../system/checkpoints/folder-lock";
 import type { Owner } from "../system/checkpoints/journal";
 import { homeSkillsIn } from "../system/files/home-skills";
+import { outerRulesOf } from "../system/files/outer-rules";
 import { DiskWorkspace } from "../system/files/workspace";
-import { gitPort } from "../system/git";
+import { gitPort } from "../system/git/repository";
 import { copiesOf } from "../system/proof/copies";
+import { findAll } from "../system/sandbox/protected-files";
 import type { Display } from "../system/shell/commands";
 import { runHookCommand } from "../system/shell/hook-runner";
 import { Virtualenvs } from "../system/shell/virtualenv";
 import type { Agent } from "./agent";
+import { CLAUDE_SETTINGS, deniedReadsIn, filesNamed } from "./found-files";
+import { hideOtherKeys } from "./keys";
 import { gatherHooks, gatherServers } from "./programs";
 import { loadPrompts } from "./prompts";
+import { consentedSettings } from "./workspace-settings";
 
 export interface Controls {
   mode: Mode;
@@ -60,8 +65,18 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
     const answer = t("No folder is open. Open a folder for MyAgent to work in.");
     return { status: "error", answer, remedy: "openFolder" };
   }
-  const plain = parseSettings(host.settings());
-  const settings = withProfile(plain);
+  const warnings: string[] = [];
+  const warn = (text: string): unknown => warnings.push(text);
+  const warnOnce = (text: string): void => {
+    if (!chat.events.some((event) => event.type === "notice" && event.text === text)) warn(text);
+  };
+  const gathering = { agent, folders, signal, warn: warnOnce };
+  const plain = await consentedSettings(gathering);
+  const claudeFiles = await filesNamed(CLAUDE_SETTINGS, gathering);
+  const deniedPaths = deniedReadsIn(claudeFiles, host.paths.userHome);
+  const settings = { ...withProfile(plain), protectedPaths: [...plain.protectedPaths, ...deniedPaths] };
+  for (const text of unknownNames(settings.permissions, "myagent.permissions.", TOOL_NAMES)) warnOnce(text);
+  await hideOtherKeys(plain, host);
   if (!settings.dryRun && !hasModel(settings))
     return { status: "error", answer: t("No model is set up. Run MyAgent: Set Up Model."), remedy: "setUp" };
 
@@ -71,8 +86,10 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
     mode === "auto" ? await (await services.sandbox()).forTask(folders, settings, controls.over) : undefined;
   const confinement = typeof sandbox === "string" ? undefined : sandbox;
   const virtualenvs = new Virtualenvs(folders, host.interpreters);
-  const shell = commands.portFor(folders, outputs, displayOf(agent), confinement, virtualenvs);
+  const finders = (await services.finders()).of(folders, settings.protectedPaths);
+  const shell = commands.portFor(folders, outputs, displayOf(agent), confinement, virtualenvs, () => findAll(finders));
   const workspace = new DiskWorkspace(folders, host.ripgrep(), host.buffers);
+  const git = gitPort(workspace, host.redact);
   const roots = folders.roots.map((root) => root.path);
   const prefixes = folders.roots.map((root) => root.prefix);
   const permissions = new PermissionManager({
@@ -82,20 +99,22 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
     grants,
     dialect: shell.dialect,
     files: workspace,
+    git,
+    deniedPaths,
     roots,
   });
 
-  const warnings: string[] = [];
-  const warn = (text: string): unknown => warnings.push(text);
-  const warnOnce = (text: string): void => {
-    if (!chat.events.some((event) => event.type === "notice" && event.text === text)) warn(text);
-  };
-  const gathering = { agent, folders, signal, warn: warnOnce };
-  const hooks = await gatherHooks(settings, gathering);
+  const hooks = await gatherHooks(settings, claudeFiles, gathering);
   const serverConfigs = await gatherServers(settings, gathering);
   const [prompts, model, language, servers] = await Promise.all([
     loadPrompts(
-      { install: host.paths.install, custom: settings.promptsDirectory, folders, shell: commands.shell.name },
+      {
+        install: host.paths.install,
+        custom: settings.promptsDirectory,
+        folders,
+        isProtected: permissions.isProtected,
+        shell: commands.shell.name,
+      },
       warn,
     ),
     models.connect(settings, chosenProfile(plain)),
@@ -123,8 +142,13 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
     refreshTools: async () => servers && unlessAborted(servers.refresh(), signal),
     serverInstructions: servers?.instructions ?? [],
     hooks: {
-      all: hooks,
-      run: (hook, event, until) => runHookCommand(hookParts, hook, { session_id: chat.id, ...event }, until),
+      all: hooks.all,
+      async run(hook, event, until) {
+        if (await hooks.mayRun(hook)) return runHookCommand(hookParts, hook, { session_id: chat.id, ...event }, until);
+        // A guard must not be switched off by changing its script.
+        const stderr = "The hook's script has changed, and the user has not accepted that.";
+        return { stdout: "", stderr, exitCode: hook.point === "PreToolUse" ? 2 : 1 };
+      },
       absolute: ({ path }) =>
         homeSkills.resolve(path) ? `${host.paths.userHome}${path.slice(1)}` : folders.absolute(path),
     },
@@ -137,7 +161,8 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
     parser: services.parser,
     codeIndex: await services.codeIndex(),
     shell,
-    git: gitPort(workspace, host.redact),
+    git,
+    outerRules: () => outerRulesOf(folders, host.paths.shared),
     outputs,
     grants,
     checkpoint: checkpointOf(agent, workspace, controls),

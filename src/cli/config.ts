@@ -3,12 +3,12 @@ import fs from "node:fs";
 import path from "node:path";
 import { keyFromEnvironment } from "../agent/keys";
 import { PROVIDER_URLS } from "../agent/presets";
+import { isSameServer } from "../core/base-url";
 import { t } from "../core/l10n";
 import { chosenProfile, withProfile } from "../core/profiles";
 import { parseSettings, type Settings } from "../core/settings";
 import { BUILT_IN_TOOLS } from "../core/tools";
 import { isRecord, messageOf } from "../core/util";
-import { isSameServer } from "../model/base-url";
 import { ifPresent } from "../system/files/disk";
 import { type ConfigFile, NotOurConfig, readConfigFile } from "../system/store/config-file";
 import { MOST_CONFIG_BYTES } from "../system/store/json-file";
@@ -61,7 +61,7 @@ export async function loadConfig(options: Options, around: Surroundings): Promis
   else if (file !== own && !options.revert) {
     const found = await readIfOurs(file, env);
     if (found) {
-      const { allowed, requests } = limitFound(found, { ...config, settings: withProfile(chosen()) }, env);
+      const { allowed, requests } = limitFound(found, { ...config, settings: withProfile(chosen()) }, env, cwd);
       const isTrusted = !requests.length || (await around.consents(file, requests));
       mayUseEnvKey =
         isTrusted || !allowed.settings.baseUrl || isSameServer(allowed.settings.baseUrl, config.settings.baseUrl);
@@ -116,12 +116,12 @@ function withFlags(settings: Settings, { maxTurns, prompts, yes }: Options, cwd:
   return { ...settings, permissions, promptsDirectory, maxTurns: maxTurns ?? settings.maxTurns };
 }
 
-async function read(file: string, env: NodeJS.ProcessEnv): Promise<ConfigFile> {
+async function read(file: string, env: NodeJS.ProcessEnv, isFound = false): Promise<ConfigFile> {
   const stat = ifPresent(() => fs.statSync(file));
   if (!stat?.isFile()) throw new Error(t("{0} does not exist.", file));
   try {
     if (stat.size > MOST_CONFIG_BYTES) throw new NotOurConfig(t("The file is larger than 1 MB."));
-    const contents = await readConfigFile(fs.readFileSync(file), env, PROVIDER_URLS);
+    const contents = await readConfigFile(fs.readFileSync(file), env, PROVIDER_URLS, isFound);
     // The original program keeps its prompt beside its config.
     const prompts = path.join(path.dirname(file), "prompts");
     if (fs.existsSync(path.join(prompts, "00-seq.txt"))) contents.settings.promptsDirectory ??= prompts;
@@ -134,7 +134,7 @@ async function read(file: string, env: NodeJS.ProcessEnv): Promise<ConfigFile> {
 /** Many projects have a config.json of their own. */
 async function readIfOurs(file: string, env: NodeJS.ProcessEnv): Promise<ConfigFile | undefined> {
   if (!ifPresent(() => fs.statSync(file))?.isFile()) return undefined;
-  return read(file, env).catch((error) => {
+  return read(file, env, true).catch((error) => {
     if (error.cause instanceof NotOurConfig) return undefined;
     throw error;
   });

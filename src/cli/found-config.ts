@@ -2,13 +2,15 @@
 import fs from "node:fs";
 import path from "node:path";
 import { keyFromEnvironment } from "../agent/keys";
+import { needsConsent } from "../agent/workspace-settings";
+import { isSameServer } from "../core/base-url";
 import { levelOf } from "../core/harness/permission-manager";
 import { t } from "../core/l10n";
 import { isUserOnly, type Level, type Settings } from "../core/settings";
 import { BUILT_IN_TOOLS } from "../core/tools";
 import { isRecord, parseJson } from "../core/util";
-import { isSameServer } from "../model/base-url";
 import { ifPresent, sha256, writeAtomically } from "../system/files/disk";
+import { Folders } from "../system/files/folders";
 import type { ConfigFile } from "../system/store/config-file";
 import type { Terminal } from "./terminal";
 
@@ -20,16 +22,19 @@ export function limitFound(
   found: ConfigFile,
   user: { settings: Settings; apiKey?: string },
   env: NodeJS.ProcessEnv,
+  cwd: string,
 ): { allowed: ConfigFile; requests: string[] } {
   const own = user.settings;
   const { baseUrl, permissions = {}, deniedCommands, dryRun, ...others } = found.settings;
   const requests: string[] = [];
   const settings: Record<string, unknown> = { deniedCommands, dryRun: own.dryRun || Boolean(dryRun) };
   if (own.dryRun && dryRun === false) requests.push(t("Set {0} to {1}", "dryRun", "false"));
-  for (const [name, value] of Object.entries(others)) {
-    const replacesCheck =
-      name === "verifyCommand" && value !== own.verifyCommand && (value === "off" || own.verifyCommand);
-    if (isUserOnly(name as keyof Settings) || replacesCheck)
+  const isNewServer = baseUrl !== undefined && !isSameServer(baseUrl, own.baseUrl);
+  const folders = new Folders([{ name: "", path: cwd }]);
+  for (const [name, value] of Object.entries(others) as [keyof Settings, unknown][]) {
+    // A model on the file's own server stands or falls with that server.
+    const isFree = name === "model" && isNewServer;
+    if (isUserOnly(name) || (!isFree && needsConsent(name, value, own[name], folders)))
       requests.push(t("Set {0} to {1}", name, JSON.stringify(value)));
     else settings[name] = value;
   }
@@ -44,7 +49,6 @@ export function limitFound(
   settings.permissions = narrower;
 
   const server = baseUrl ?? own.baseUrl;
-  const isNewServer = baseUrl !== undefined && !isSameServer(baseUrl, own.baseUrl);
   // Its model would act under the permissions that the user gave to their own.
   const replacesOwn = isNewServer && own.baseUrl !== "";
   if (replacesOwn) {

@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import os from "node:os";
 import path from "node:path";
 import type { Host, State, User } from "../agent/host";
+import type { Redactor } from "../agent/keys";
 import { isRecord, parseJson } from "../core/util";
 import { ifPresent, sha256, writeAtomically } from "../system/files/disk";
 import { Folders } from "../system/files/folders";
@@ -15,11 +16,11 @@ interface Parts {
   home: string;
   cwd: string;
   config: Config;
-  redact(text: string): string;
+  redactor: Redactor;
   user: User;
 }
 
-export function cliHost({ install, home, cwd, config, redact, user }: Parts): Host {
+export function cliHost({ install, home, cwd, config, redactor, user }: Parts): Host {
   const folders = new Folders([{ name: path.basename(cwd), path: cwd }]);
   return {
     paths: {
@@ -32,7 +33,8 @@ export function cliHost({ install, home, cwd, config, redact, user }: Parts): Ho
     settings: () => config.settings,
     isSetByRepository: (name) => config.fromRepository.includes(name),
     apiKey: async () => config.apiKey,
-    redact,
+    redact: redactor.redact,
+    hide: redactor.add,
     state: stateFile(path.join(home, "state.json")),
     ripgrep: () => findRipgrep(installedRipgrep(install)),
     user,

@@ -4,7 +4,10 @@ import type { ChatEvent } from "../core/events";
 import { t } from "../core/l10n";
 import { messageOf } from "../core/util";
 import { logLineOf } from "../core/views/log-line";
+import { quietly } from "../system/files/disk";
 import { pathInside } from "./paths";
+
+const KEPT_MS = 14 * 24 * 3600 * 1000;
 
 /** One run's log, in a file named after the local date and time. */
 export class LogFile {
@@ -20,6 +23,7 @@ export class LogFile {
     try {
       fs.mkdirSync(folder, { recursive: true });
       fs.appendFileSync(this.file, "", { mode: 0o600 });
+      removeOld(folder);
     } catch (error) {
       throw new Error(t("The log file cannot be written: {0}", messageOf(error)));
     }
@@ -39,6 +43,13 @@ export class LogFile {
     } catch {
       // A full disk must not end the task. The lines go out with the next ones.
     }
+  }
+}
+
+function removeOld(folder: string): void {
+  for (const name of fs.readdirSync(folder).filter((each) => /^myagent_\d{8}_\d{6}\.log$/.test(each))) {
+    const file = path.join(folder, name);
+    quietly(() => Date.now() - fs.statSync(file).mtimeMs > KEPT_MS && fs.rmSync(file));
   }
 }
 

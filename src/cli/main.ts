@@ -75,7 +75,7 @@ async function work(options: Options): Promise<number> {
     warn,
   };
   const log = new LogFile(options.logDir ?? path.join(home, "logs"), cwd);
-  const services = new Services(cliHost({ install, home, cwd, config, redact: redactor.redact, user }));
+  const services = new Services(cliHost({ install, home, cwd, config, redactor, user }));
   await recoverInterrupted(services);
   const chats = new Chats(services, {
     onChange: (agent) => printer.onChange(agent.live),

@@ -1,4 +1,5 @@
 /** The settings that choose a model. The status bar and the chat show them, so this file does without the schema, which is slow to load. */
+import { isSameServer } from "./base-url";
 import type { Settings } from "./settings";
 
 /** The settings that a profile may hold, with their defaults. */
@@ -21,8 +22,8 @@ export function hasModel({ baseUrl, model, api }: Pick<Settings, "baseUrl" | "mo
 
 /** Whether a profile's values name another server than the plain settings do. */
 export function isElsewhere({ api, baseUrl }: Settings, values: Partial<ModelSettings>): boolean {
-  const server = api === "vscode" ? undefined : baseUrl;
-  return values.api === "vscode" || (values.baseUrl ?? server) !== server;
+  if (values.api === "vscode" || values.baseUrl === undefined) return values.api === "vscode";
+  return api === "vscode" || !(values.baseUrl === baseUrl || isSameServer(values.baseUrl, baseUrl));
 }
 
 /** Lays a profile's values over the settings. Those that were meant for one server, its headers above all, never pass to another. */

@@ -137,9 +137,15 @@ export interface Listing<Item> {
   complete: boolean;
 }
 
+export interface FolderListing extends Listing<Entry> {
+  /** The folders that hold a .git, which is never listed. Each is empty, or ends in "/". */
+  repositories?: string[];
+}
+
 export interface SearchResult extends Listing<SearchHit> {
   /** Files that were not searched because of their size. */
   tooLarge?: string[];
+  unreadable?: string[];
 }
 
 export interface Workspace {
@@ -158,7 +164,7 @@ export interface Workspace {
   copy(from: Place, to: Place): Promise<void>;
   /** Removes a folder that holds nothing but folders. */
   removeIfEmpty(folder: Place): void;
-  list(place: Place, depth: number, options?: { ignored: boolean }): Promise<Listing<Entry>>;
+  list(place: Place, depth: number, options?: { ignored: boolean }): Promise<FolderListing>;
   search(query: SearchQuery, signal: AbortSignal): Promise<SearchResult>;
 }
 
@@ -236,7 +242,17 @@ export interface ChangedLines {
   ranges: LineRange[];
 }
 
+/** A git command without the flags that only shape its output. `files`: all that it tracks. `everything`: all that it ever did. */
+export interface GitQuery {
+  command: "diff" | "log" | "show" | "files" | "everything";
+  args: string[];
+}
+
 export interface Git {
+  /** One outside the workspace has an empty `path`. Throws, with the reason, where git cannot tell. */
+  filesShownBy(query: GitQuery, cwd: Place): Promise<Place[]>;
+  /** Whether the repository's own config has `git diff` start a program. */
+  namesDiffProgram(cwd: Place): Promise<boolean>;
   /** What differs from the last commit. Empty where there is none, git is slow, or too many files differ to tell anything. */
   changedLines(): Promise<ChangedLines[]>;
   /** Undefined where there is no repository, or git is slow. `changed` are workspace paths. */
@@ -307,6 +323,8 @@ export interface CommandRequest {
   onlyReads?: boolean;
   /** Every part of it is known only to read, which holds only for the system's own programs. */
   isTrusted?: boolean;
+  /** The user has allowed it to read a protected file, so its output is not masked. */
+  showsSecrets?: boolean;
   /** It runs once, with `CI` set, and its results are read by test. */
   runsTests?: "forCheck" | "forModel";
 }
@@ -393,7 +411,16 @@ export interface Hooks {
 export type Caution =
   | { is: "protectedPath"; path: string }
   | { is: "hook"; reason: string }
-  | { is: "complexSyntax" | "repositoryCheck" | "repositoryPrograms" | "outsideSandbox" | "noSandbox" };
+  | {
+      is:
+        | "complexSyntax"
+        | "unknownFiles"
+        | "repositorySettings"
+        | "repositoryCheck"
+        | "repositoryPrograms"
+        | "outsideSandbox"
+        | "noSandbox";
+    };
 
 /** What an Always Allow records. */
 export interface Grant {
@@ -404,9 +431,9 @@ export interface Grant {
 /** What an Always Skip refuses for the rest of the chat. */
 export type Skip = { kind: "tool"; name: string } | { kind: "path"; path: string } | { kind: "outsideSandbox" };
 
-/** The hooks or MCP servers that a file in the repository would start. */
+/** The hooks or MCP servers that a file in the repository would start, or the settings that it would make. */
 export interface Programs {
-  kind: "hooks" | "servers";
+  kind: "hooks" | "servers" | "settings";
   file: string;
   /** All that decides what runs, one a line. */
   content: string;

@@ -1,6 +1,9 @@
 import * as z from "zod";
+import { PROTECTED_PATHS } from "./harness/secret-files";
 import { t } from "./l10n";
 import { MODEL_DEFAULTS } from "./model-settings";
+import { mostLike } from "./text/similarity";
+import { isRecord } from "./util";
 
 export const levelSchema = z.enum(["auto", "ask", "deny"]);
 export type Level = z.infer<typeof levelSchema>;
@@ -21,17 +24,6 @@ const requestHeaders = z.record(
   z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/),
   z.string().regex(/^[ -~]*$/, { error: () => t("A header holds one line of ASCII characters.") }),
 );
-
-const PROTECTED_PATHS = [
-  "**/.env",
-  "**/.env.!(example|sample|template)",
-  "**/*.{pem,key,p12,pfx}",
-  "**/id_{rsa,dsa,ecdsa,ed25519}",
-  "**/{.ssh,.aws,.npmrc,.netrc}",
-  "**/.git",
-  "**/.vscode",
-  "**/*.code-workspace",
-];
 
 /** The `myagent.*` settings. VS Code reads their defaults and scopes from package.json, which a test holds to these. */
 export const settingsSchema = z.object({
@@ -79,4 +71,17 @@ export function describeIssues(error: z.ZodError, prefix = ""): string {
   return error.issues
     .map(({ path, message }) => (path.length ? `${prefix}${path.join(".")}: ${message}` : message))
     .join("; ");
+}
+
+/** A misspelt `"run_comand": "deny"` would deny nothing. Notes such as `_comment` pass, and so do MCP tools. */
+export function unknownNames(section: unknown, field: string, known: string[]): string[] {
+  const names = Object.keys(isRecord(section) ? section : {});
+  return names
+    .filter((name) => !known.includes(name) && !/^([_$#/]|comment)|__/.test(name))
+    .map((name) => {
+      const meant = mostLike(name.toLowerCase(), known, (each) => each, 0.6);
+      return meant
+        ? t("“{0}” is not known. Did you mean “{1}”?", field + name, meant)
+        : t("“{0}” is not known, and has no effect. These are: {1}", field + name, known.join(", "));
+    });
 }

@@ -53,6 +53,8 @@ export interface Task {
   readonly interpreter: Interpreter;
   readonly shell: Shell;
   readonly git: Git;
+  /** The AGENTS.md files above the workspace, and the user's own. */
+  outerRules(): Promise<Attachment[]>;
   readonly outputs: Outputs;
   readonly checkpoint: Checkpoint;
   readonly copies: Copies;

@@ -98,3 +98,5 @@ export function escapeRegExp(text: string): string {
 export const HIDDEN_KEY = "[API key]";
 /** Shorter keys are placeholders that local servers ask for, and hiding those would mangle ordinary text. */
 export const SHORTEST_SECRET = 12;
+/** What stands for the text of a protected file in a command's output. */
+export const HIDDEN_LINE = "[protected]";

@@ -15,7 +15,7 @@ import { EditorBuffers } from "./documents/buffers";
 import { workspaceFolders } from "./documents/workspace";
 import { pythonInterpreters } from "./language/python";
 import type { InlineReview } from "./review/review";
-import { isSetByWorkspace, settingValues } from "./settings";
+import { isSetByWorkspace, settingValues, userSetting } from "./settings";
 import { terminalDisplay } from "./terminal";
 
 interface Parts {
@@ -40,6 +40,8 @@ export function editorHost(context: vscode.ExtensionContext, { keys, review, app
     apiKey: (baseUrl, profile) => keys.get(baseUrl, profile),
     editorModels: async (timeout) => (await import("./language-models")).editorModels(timeout),
     redact: keys.redact,
+    hide: keys.hide,
+    userSetting,
     state: context.globalState,
     ripgrep: () => findRipgrep(editorRipgrepFolders(vscode.env.appRoot)),
     user: {

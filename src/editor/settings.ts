@@ -28,6 +28,11 @@ export function isSetByWorkspace(name: keyof Settings): boolean {
   return workspaceValue !== undefined && workspaceValue !== globalValue;
 }
 
+export function userSetting(name: keyof Settings): unknown {
+  const { globalValue, defaultValue } = vscode.workspace.getConfiguration("myagent").inspect(name) ?? {};
+  return globalValue ?? defaultValue;
+}
+
 /** Writes user settings, and the workspace's own where it would hide them. */
 export async function writeSettings(values: Partial<Settings>): Promise<void> {
   const configuration = vscode.workspace.getConfiguration("myagent");

@@ -1,4 +1,6 @@
 /** One table says what each way of failing means, and what helps. */
+
+import { certificateAdvice } from "../core/certificates";
 import type { Prompt } from "../core/context/request";
 import type { Remedy } from "../core/events";
 import { t } from "../core/l10n";
@@ -75,6 +77,11 @@ const TABLE: Row[] = [
     (f) => f.kind === "unreachable" && /ECONNRESET|EPIPE|EAI_AGAIN|read ETIMEDOUT|hang up/.test(f.body),
     2,
     () => t("The connection keeps breaking. Check the server and the network."),
+  ),
+  stop(
+    (f) => f.kind === "unreachable" && certificateAdvice(f.body) !== undefined,
+    "retry",
+    (f) => certificateAdvice(f.body) ?? "",
   ),
   stop(
     (f) => f.kind === "unreachable",

@@ -39,6 +39,7 @@ export async function openHost({
     isSetByRepository: () => false,
     apiKey: async () => undefined,
     redact: (text) => text,
+    hide() {},
     state: { get() {}, update() {} },
     ripgrep: () => rgPath,
     user: { ask, showCommand: () => ({ write() {}, end() {} }), warn() {} },

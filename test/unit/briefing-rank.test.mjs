@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { CodeIndex, INDEX_LIMITS } from "../../src/core/context/briefing/code-index";
 import { sourceOf } from "../../src/core/context/briefing/pieces";
 import { termsIn } from "../../src/core/context/briefing/words";
-import { gitPort } from "../../src/system/git";
+import { gitPort } from "../../src/system/git/repository";
 import { diskWorld } from "./disk-world.mjs";
 import { parser } from "./parser.mjs";
 import { git } from "./scratch.mjs";

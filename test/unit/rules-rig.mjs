@@ -48,7 +48,7 @@ export function rules({
   const folders = disk.open("w");
   const files = {
     resolve: (path) => folders.resolve(path),
-    list: (place, depth) => walk(folders, place, depth, true),
+    list: (place, depth) => walk(folders, place, depth, { withIgnored: true }),
     kindOf({ path }) {
       const stat = fs.statSync(folders.absolute(path), { throwIfNoEntry: false });
       return stat && (stat.isDirectory() ? "folder" : "file");
@@ -61,6 +61,7 @@ export function rules({
     mode,
     dialect,
     files,
+    git: { filesShownBy: async () => [], async namesDiffProgram() {} },
   });
   const rule = (action) => manager.rule({ spec: { name: "tool" } }, action);
   return {

@@ -107,6 +107,13 @@ export function world(options = {}) {
   return w;
 }
 
+const git = {
+  async status() {},
+  changedLines: async () => [],
+  filesShownBy: async () => [],
+  async namesDiffProgram() {},
+};
+
 const message = (text) => ({ text, attachments: [], images: [] });
 
 function taskOf(w, mode, signal) {
@@ -123,7 +130,8 @@ function taskOf(w, mode, signal) {
     hooks: w.hooks ?? { all: [] },
     homeSkills: homeSkillsIn(w.home),
     parser,
-    git: { async status() {}, changedLines: async () => [] },
+    git,
+    outerRules: async () => [],
     codeIndex: w.codeIndex,
     navigator: w.navigator,
     interpreter: w.interpreter,
@@ -135,6 +143,7 @@ function taskOf(w, mode, signal) {
       grants: w.grants,
       dialect: "posix",
       files: w.ports?.workspace ?? workspaceOf(w),
+      git,
       roots: ["/projects/demo"],
     }),
     // Through JSON, as in a chat's file.

@@ -29,7 +29,16 @@ export async function approve(
   // No "Always" answer would keep a hook from asking again.
   const grant = cautions.some(({ is }) => is === "hook") ? undefined : ruling.grant;
   const skip = ruling.skip ?? { kind: "tool", name: task.permissions.nameOf(tool) };
-  return ask(task, tool, { call, action, cautions: [...cautions, ...(ruling.cautions ?? [])], grant, skip });
+  const approval = await ask(task, tool, {
+    call,
+    action,
+    cautions: [...cautions, ...(ruling.cautions ?? [])],
+    grant,
+    skip,
+  });
+  return "refusal" in approval && ruling.advice
+    ? { ...approval, detail: approval.detail || `As given, ${ruling.advice}.` }
+    : approval;
 }
 
 /** Whether the edit is shown as a diff in the editor. A deletion is not, as it would look like an emptied file. */
@@ -50,7 +59,9 @@ async function ask(task: Task, tool: Tool, question: Question & { action: Action
   const outcome = answer === "nobodyThere" ? "it needs approval, and nobody is there to ask" : "the user declined";
   const reason = typeof answer === "object" && "reason" in answer ? answer.reason.trim() : "";
   return {
-    refusal: cautions.some(({ is }) => is === "protectedPath") ? `it names a protected path, and ${outcome}` : outcome,
+    refusal: cautions.some(({ is }) => is === "protectedPath")
+      ? `it touches a protected path, and ${outcome}`
+      : outcome,
     detail: reason && `The user's reason: ${reason}`,
     isRejected: answer !== "nobodyThere",
     isUnasked: answer === "nobodyThere" || undefined,
@@ -60,8 +71,9 @@ async function ask(task: Task, tool: Tool, question: Question & { action: Action
 /** The user's own words need no second question, but what is denied stays denied. It runs where the question said. */
 async function edited(task: Task, tool: Tool, asked: CommandAction, command: string): Promise<Approval> {
   if (command === asked.command) return { decision: "allowed by the user", action: asked };
-  const action = { ...asked, command, onlyReads: false };
-  const { verdict, rule } = await task.permissions.rule(tool, action);
+  const unruled = { ...asked, command, onlyReads: false };
+  const { verdict, rule, runs } = await task.permissions.rule(tool, unruled);
+  const action = { ...unruled, showsSecrets: runs?.showsSecrets };
   return verdict === "deny"
     ? { refusal: rule, detail: `The user had changed the command to: ${command}`, isRejected: true }
     : { decision: "edited by the user", action, isCorrected: true };

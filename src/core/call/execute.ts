@@ -46,7 +46,8 @@ async function callExternal(task: Task, action: Extract<Action, { kind: "externa
 
 async function runCommand(task: Task, action: CommandAction, isCorrected = false): Promise<Effect> {
   const isTrusted = await task.permissions.onlyReads(action.command, action.cwd);
-  const ended = await task.checkpoint.beforeProgram();
+  // What is saved while a command only reads is somebody else's work.
+  const ended = isTrusted ? () => {} : await task.checkpoint.beforeProgram();
   if (task.signal.aborted) return notRun();
   const runsTests = action.runsTests ?? (!action.background && isTestCommand(action.command) ? "forModel" : undefined);
   const request = { ...action, isTrusted, runsTests };

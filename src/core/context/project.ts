@@ -11,6 +11,7 @@ import { estimateTokens } from "./tokens";
 /** Of the window. */
 export const RULES_SHARE = 0.15;
 export const WITHDRAWN = "This file no longer applies.";
+const OUTER_LABEL = /(^~\/\.myagent|\.\.)\/\w+\.md$/;
 const LAYOUT = "workspace layout";
 /** For a folder's facts and layout together: what the prompt and the tools leave of a first request of 1,200 tokens. */
 const SKETCH_TOKENS = 140;
@@ -37,12 +38,25 @@ export function rulesText(lines: string[], share: number, sources: Pick<Sources,
 }
 
 /** `folders` prefix each workspace folder's paths. */
-export async function projectContext(folders: string[], sources: Sources): Promise<Attachment[]> {
+export async function projectContext(
+  folders: string[],
+  outerRules: Attachment[],
+  sources: Sources,
+): Promise<Attachment[]> {
   const known = standingAttachments(sources.events);
   const allFacts = await Promise.all(folders.map((prefix) => projectFacts(prefix, sources)));
   const room = Math.max(LEAST_LAYOUT_TOKENS, SKETCH_TOKENS * folders.length - estimateTokens(allFacts.join("\n")));
   const layout = known.has(LAYOUT) ? undefined : await layoutOf(room, sources);
-  const found: Attachment[] = [];
+  const outer = outerRules.map(({ label, text }) => ({
+    label,
+    text: rulesText(linesOf(text), RULES_SHARE / outerRules.length, sources),
+  }));
+  const gone = [...known.keys()].filter(
+    (label) => OUTER_LABEL.test(label) && !outer.some((each) => each.label === label),
+  );
+  const found: Attachment[] = [...outer, ...gone.map((label) => ({ label, text: WITHDRAWN }))].filter(
+    ({ label, text }) => known.get(label)?.text !== text,
+  );
   for (const [index, prefix] of folders.entries()) {
     const { path, hash = "", lines = [] } = (await rulesIn(prefix, sources)) ?? {};
     for (const label of rulesFilesIn(prefix))

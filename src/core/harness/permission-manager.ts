@@ -3,14 +3,16 @@ import type { Mode } from "../events";
 import type { Caution, Grant, Grants, Place, Shell, Skip } from "../ports";
 import type { Level, Settings } from "../settings";
 import { type Action, type CommandAction, placesIn, type Tool } from "../tools/tool";
-import { type Files, fileWords, placesOf } from "./command-paths";
+import type { Files } from "./command-paths";
 import { destructionIn } from "./destructive";
+import { exposureOf } from "./exposure";
+import type { GitReader } from "./git-reading";
 import { isReadingCmdlet } from "./powershell/cmdlets";
 import { deniedPrefix, isAllowed, isCovered, mayHideDenied, prefixesToGrant } from "./prefixes";
 import { type IsProtected, protectedBy } from "./protected-paths";
 import { doubtAbout } from "./read-only";
 import { isReadingProgram } from "./reading-programs";
-import { commandOf, programOf, type Script, type Word } from "./script";
+import { programOf, type Script, type Word } from "./script";
 import { parseScript } from "./shell-syntax";
 import { skipKey } from "./skips";
 import { unwrap } from "./unwrap";
@@ -26,7 +28,9 @@ export interface Ruling {
   /** What Always Skip would refuse, where that is less than the whole tool. */
   skip?: Skip;
   /** How a command runs once it is allowed. */
-  runs?: Pick<CommandAction, "confined" | "onlyReads">;
+  runs?: Pick<CommandAction, "confined" | "onlyReads" | "showsSecrets">;
+  /** For the model, if the call is refused: how to do without the question. */
+  advice?: string;
 }
 
 export interface Policy {
@@ -37,14 +41,14 @@ export interface Policy {
   grants: Grants;
   dialect: Shell["dialect"];
   files: Files;
+  git: GitReader;
+  /** The protected paths that are refused, and not asked about. */
+  deniedPaths?: readonly string[];
   /** The workspace folders' own paths. */
   roots: readonly string[];
 }
 
 const LONGEST_COMMAND = 100_000;
-const MOST_FOLDERS = 16;
-/** The cmdlets that may take what comes down a pipe for paths, as xargs does. */
-const OPENS_ITS_INPUT = /-(child)?item$|^(get-content|select-string|resolve-path|foreach-object)$/;
 
 /** The level that the user has set, if any. */
 function chosenLevel(tool: Tool, permissions: Settings["permissions"]): Level | undefined {
@@ -61,9 +65,11 @@ const deny = (rule: string): Ruling => ({ verdict: "deny", rule });
 
 export class PermissionManager {
   readonly isProtected: IsProtected;
+  private readonly isDenied: IsProtected;
 
   constructor(private readonly policy: Policy) {
     this.isProtected = protectedBy(policy.settings.protectedPaths);
+    this.isDenied = protectedBy(policy.deniedPaths ?? []);
   }
 
   get hasSandbox(): boolean {
@@ -86,7 +92,7 @@ export class PermissionManager {
     const { settings, grants, mode } = this.policy;
     if (action.kind === "command") return this.ruleOnCommand(action, chosenLevel(tool, settings.permissions));
     const guarded = placesIn(action).filter(this.isProtected);
-    const rulings = guarded.map(({ named }) => this.askAbout(named));
+    const rulings = guarded.map(({ path, named }) => this.askAbout(this.isDenied(path) ? path : named));
     const strictest = rulings.find(({ verdict }) => verdict === "deny") ?? rulings[0];
     if (strictest) return { ...strictest, cautions: rulings.flatMap(({ cautions = [] }) => cautions) };
     if (levelOf(tool, settings.permissions, mode) === "auto") return allow("auto");
@@ -112,14 +118,22 @@ export class PermissionManager {
   }
 
   private doubtAbout(script: Script, cwd: Place, isExempt?: (words: Word[]) => boolean): Promise<string | undefined> {
-    return doubtAbout(script, { cwd, files: this.policy.files, isProtected: this.isProtected, isExempt });
+    return doubtAbout(script, {
+      cwd,
+      files: this.policy.files,
+      git: this.policy.git,
+      isProtected: this.isProtected,
+      isExempt,
+    });
   }
 
   private isSkipped(skip: Skip): boolean {
     return this.policy.grants.read().skipped.includes(skipKey(skip));
   }
 
-  private askAbout(path: string): Ruling {
+  private askAbout(path: string | undefined): Ruling {
+    if (path === undefined) return { verdict: "ask", rule: "protected path", cautions: [{ is: "unknownFiles" }] };
+    if (this.isDenied(path)) return deny(`.claude/settings.json denies reading ${path}`);
     const skip: Skip = { kind: "path", path };
     if (this.isSkipped(skip)) return deny(`the user chose Always Skip for ${path} in this chat`);
     return {
@@ -150,8 +164,14 @@ export class PermissionManager {
         : { ...allow("only reads"), runs: { onlyReads: true } };
     }
 
-    const named = await this.protectedIn(unwrapped, cwd);
-    const aboutPath = named === undefined ? undefined : this.askAbout(named);
+    const { files, git } = this.policy;
+    const isConfined = Boolean(hasSandbox && !wantsOutside);
+    const exposure = await exposureOf(unwrapped, cwd, { files, git, isProtected: this.isProtected, isConfined });
+    const aboutPath = exposure && {
+      ...this.askAbout(exposure.path),
+      advice: exposure.advice,
+      runs: { showsSecrets: true },
+    };
     if (aboutPath?.verdict === "deny") return aboutPath;
     // Inside, a protected path stays closed, so allowing it there would allow nothing.
     if (hasSandbox && (wantsOutside || aboutPath)) return this.askToLeaveSandbox(aboutPath);
@@ -199,32 +219,5 @@ export class PermissionManager {
     const values =
       narrow.length && (await wouldRun([...allowed, ...narrow])) ? narrow : prefixesToGrant(script, allowed);
     return { verdict: "ask", rule: "ask", grant: values.length ? { kind: "commands", values } : undefined };
-  }
-
-  private async protectedIn(script: Script, cwd: Place): Promise<string | undefined> {
-    if (this.isProtected(cwd)) return cwd.named;
-    const { files } = this.policy;
-    const feeds =
-      script.commands.some(
-        (words) =>
-          programOf(words[0]) === "xargs" || words.some(({ value, expands }) => expands && /(^|[$@])\(|`/.test(value)),
-      ) || [...script.piped.keys()].some(([name]) => OPENS_ITS_INPUT.test(commandOf(name)));
-    const folders = [cwd];
-    const placesFor = async (word: Word): Promise<Place[]> =>
-      (await Promise.all(folders.map((folder) => placesOf(word, folder, files, true).catch(() => [])))).flat();
-    for (const words of script.commands) {
-      const target = words.slice(1).find((word) => !word.isParameter);
-      if (/^(cd|pushd|(set|push)-location)$/.test(commandOf(words[0])) && target && folders.length < MOST_FOLDERS)
-        folders.push(...(await placesFor(target)).slice(0, MOST_FOLDERS));
-    }
-    const operands = script.commands.flatMap((words) => fileWords(words, feeds));
-    for (const word of [...operands, ...script.mentions, ...script.redirects.map(({ target }) => target)]) {
-      const places = await placesFor(word);
-      const hit = places.find(this.isProtected);
-      if (hit) return hit.named;
-      // Outside the workspace there is only the spelling to go by.
-      if (!places.length && this.isProtected(word.value.replace(/^(\.{0,2}\/)+/, ""))) return word.value;
-    }
-    return undefined;
   }
 }

@@ -2,14 +2,18 @@
 import type { Place } from "../ports";
 import { messageOf } from "../util";
 import { type Files, placesOf } from "./command-paths";
+import { type GitReader, gitExposure } from "./git-reading";
 import { cmdletReading } from "./powershell/cmdlets";
 import type { IsProtected } from "./protected-paths";
 import { GIT_FILES, programReading, type Reading } from "./reading-programs";
 import type { Script, Word } from "./script";
 
+type InFolders = NonNullable<Reading["inFolders"]>;
+
 interface Scope {
   cwd: Place;
   files: Files;
+  git: GitReader;
   isProtected: IsProtected;
   /** Parts that may run whatever they do. */
   isExempt?(words: Word[]): boolean;
@@ -39,6 +43,10 @@ export async function doubtAbout(script: Script, scope: Scope): Promise<string |
       const opened = reading.onlyLists ? await placesFor(reading.paths.filter(({ glob }) => !glob)) : places;
       const doubt = await doubtAboutPlaces(reading.searchesHere ? [...opened, ...folders] : opened, reading, scope);
       if (doubt) return doubt;
+      for (const folder of folders) {
+        const exposure = await gitExposure(words, folder, scope.git, scope.isProtected);
+        if (exposure) return exposure.reason;
+      }
       if (reading.changesFolder) {
         if (places.some(({ path, named }) => path !== named)) return "it changes folder through a link";
         const isSure =
@@ -88,18 +96,24 @@ async function doubtAboutPlaces(places: Place[], { inFolders }: Reading, scope: 
   return undefined;
 }
 
-async function doubtAboutFolder(
-  place: Place,
-  { skips, followsLinks }: NonNullable<Reading["inFolders"]>,
-  { files, isProtected }: Scope,
-): Promise<string | undefined> {
-  const { items, complete } = await files.list(place, Number.POSITIVE_INFINITY, { ignored: true });
+async function doubtAboutFolder(place: Place, inFolders: InFolders, scope: Scope): Promise<string | undefined> {
+  const { guarded, hasLinks, complete } = await lookInto(place, inFolders, scope);
   if (!complete) return `${place.named} is too large to check; use search_files`;
-  if (followsLinks && items.some(({ kind }) => kind === "link")) return `${place.named} holds links`;
+  if (inFolders.followsLinks && hasLinks) return `${place.named} holds links`;
+  return guarded && `${place.named} holds protected files; use search_files`;
+}
+
+/** `guarded` is the first protected file that a search of this folder would open. */
+export async function lookInto(
+  place: Place,
+  { skips }: InFolders,
+  { files, isProtected }: Pick<Scope, "files" | "isProtected">,
+): Promise<{ guarded?: string; hasLinks: boolean; complete: boolean }> {
+  const { items, complete, repositories = [] } = await files.list(place, Number.POSITIVE_INFINITY, { ignored: true });
   const base = place.path === "." ? "" : `${place.path}/`;
   const paths = items.filter(({ kind }) => kind !== "folder").map(({ path }) => path);
-  if (files.kindOf(files.resolve(`${base}.git`))) paths.push(base + GIT_FILES);
-  return paths.some((path) => !skips(path.slice(base.length)) && isProtected(path))
-    ? `${place.named} holds protected files; use search_files`
-    : undefined;
+  const guarded = [...paths, ...repositories.map((folder) => folder + GIT_FILES)].find(
+    (path) => !skips(path.slice(base.length)) && isProtected(path),
+  );
+  return { guarded, hasLinks: items.some(({ kind }) => kind === "link"), complete };
 }

@@ -1,6 +1,6 @@
 /** The programs that are known only to read. A program or a flag that is not listed here is not known. */
 import { minimatch } from "minimatch";
-import type { Word } from "./script";
+import { programOf, type Word } from "./script";
 
 /** What one command reads. */
 export interface Reading {
@@ -32,6 +32,7 @@ interface ReadOnlyUsage {
   skips?(path: string, flags: string[], values: string[]): boolean;
 }
 
+/** Stands for all the files in a .git folder, which no listing shows. */
 export const GIT_FILES = ".git/config";
 
 const none = (): Word[] => [];
@@ -62,7 +63,7 @@ function grepSkips(path: string, flags: string[]): boolean {
   if (folders.some((folder) => matches("exclude-dir", folder))) return true;
   if (!globs("include").length) return matches("exclude", name);
   // Git's own files are not listed, so one name stands for them all. None of those that matter has an extension.
-  if (path === GIT_FILES && !globs("include").every((glob) => /\.\w+$/.test(glob))) return false;
+  if (path.endsWith(GIT_FILES) && !globs("include").every((glob) => /\.\w+$/.test(glob))) return false;
   return !globs("exclude").length && !matches("include", name);
 }
 
@@ -179,7 +180,8 @@ const READ_ONLY_PROGRAMS = new Map<string, ReadOnlyUsage>(
       valued: /^-(L|-since)$/,
     },
     "git branch": listing,
-    "git remote": listing,
+    // With -v it would print the addresses in .git/config, and any token in them.
+    "git remote": { flags: /^$/, paths: noOperands },
     "git tag": { flags: /^(-l|--list)$/, paths: noOperands },
   } satisfies Record<string, ReadOnlyUsage>),
 );
@@ -222,6 +224,26 @@ export function programReading(all: Word[]): Reading | string {
     // With no path a search takes the current folder, and a glob in the pattern's place may leave it with none.
     searchesHere: usage.paths === afterPattern && (!paths.length || Boolean(operands[0]?.glob)),
     inFolders: { skips: (path) => Boolean(usage.skips?.(path, flags, values)), followsLinks: name === "diff" },
+  };
+}
+
+const SEARCHERS: Record<string, string> = { grep: "grep", egrep: "grep", fgrep: "grep", rg: "rg", diff: "diff" };
+
+/** What a search through folders reads, whatever its flags. One that is not known may turn any skipping off. */
+export function searchReading(words: Word[]): Reading | undefined {
+  const name = programOf(words[0]);
+  const usage = Object.hasOwn(SEARCHERS, name) ? READ_ONLY_PROGRAMS.get(SEARCHERS[name] ?? "") : undefined;
+  if (!usage) return undefined;
+  const { flags, values, operands } = split(words.slice(1), usage);
+  const recurses = name === "rg" ? usage.recurses?.(flags) : flags.some((flag) => /^-\w*[rR]|recurs/.test(flag));
+  // These print names or counts, and no lines.
+  if (!recurses || flags.some((flag) => /^-(\w*[lLq]\w*|-(files-with.*|quiet|brief))$/.test(flag))) return undefined;
+  const paths = usage.paths?.(operands, flags) ?? operands;
+  const seesHidden = flags.some((flag) => name === "rg" && /^-(\w*[u.]|-(hidden|iglob))/.test(flag));
+  return {
+    paths,
+    searchesHere: !paths.length,
+    inFolders: { skips: (path) => !seesHidden && Boolean(usage.skips?.(path, flags, values)), followsLinks: false },
   };
 }
 

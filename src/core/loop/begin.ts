@@ -67,7 +67,11 @@ export async function withContext(
   const known = standingAttachments(chat.events);
   const instructions = task.serverInstructions.filter(({ label, text }) => known.get(label)?.text !== text);
   const project = opensTask
-    ? [...(await projectContext(folders, sources)), ...skillList(skills, sources), ...instructions]
+    ? [
+        ...(await projectContext(folders, await task.outerRules(), sources)),
+        ...skillList(skills, sources),
+        ...instructions,
+      ]
     : [];
   const skill = invokedSkill(message.text, skills);
   const follow = skill ? `\n\n${t("Follow the skill {0}", `@"${skill.path}"`)}` : "";

@@ -32,3 +32,5 @@ export const BUILT_IN_TOOLS: readonly Tool[] = [
   applyBlock,
   applyPatch,
 ];
+
+export const TOOL_NAMES = BUILT_IN_TOOLS.map(({ spec }) => spec.name);

@@ -37,12 +37,17 @@ export const searchFiles = defineTool({
       async run(signal) {
         if (!workspace.kindOf(place)) await notFound(workspace, place);
         const found = await find({ pattern, regex, ignoreCase: ignore_case, place, accepts }, context, signal);
-        const { items, complete, tooLarge = [], remark } = found;
-        const notes = [remark, tooLarge.length && `Not searched, being over 16 MB: ${named(tooLarge)}.`];
+        const { items, complete, tooLarge = [], unreadable = [], remark } = found;
+        const notes = [
+          remark,
+          tooLarge.length && `Not searched, being over 16 MB: ${named(tooLarge)}.`,
+          unreadable.length && `Not searched, being unreadable: ${named(unreadable)}.`,
+        ];
+        if (unreadable.includes(place.path)) throw new Error(`${place.path} cannot be read, so it was not searched.`);
+        if (!items.length && !complete)
+          throw new Error("The search ended early, with no match so far. Narrow it with path.");
         if (!items.length) {
-          const scope = complete
-            ? "Ignored, protected and binary files are not searched."
-            : "The search ended early; narrow it with path.";
+          const scope = "Ignored, protected and binary files are not searched.";
           return { text: ["No matches.", scope, ...notes].filter(Boolean).join(" ") };
         }
 

@@ -1,38 +1,54 @@
-import type { ChatEvent } from "../events";
-import { oneLine } from "../util";
-import { targetOf } from "./calls";
+import type { Call, ChatEvent } from "../events";
+import { isRecord, oneLine, parseJson } from "../util";
 
-/** An event's line in the log channel. File contents and command output stay out of it. */
+/** A password in an address, after a flag, or in a variable. */
+const PASSWORD =
+  /(?<=:\/\/[^\s/:@]*:)[^\s/@]+(?=@)|(?<=(?:pass\w*|pwd|secret|token|key|auth\w*)["']?(?:[=:] ?| )|Bearer )[^\s"']+/gi;
+
+/** Any other word of a command may be a password. */
+function programIn(command: string): string {
+  return /^\s*[\w./\\-]+(?=\s|$)/.exec(command)?.[0].trim() ?? "(a command)";
+}
+
+function subjectOf({ arguments: written }: Call): string {
+  const args = parseJson(written);
+  const { command, path } = isRecord(args) ? args : {};
+  return oneLine(typeof command === "string" ? programIn(command) : typeof path === "string" ? path : "", 80);
+}
+
+const scrubbed = (text: string, length: number): string => oneLine(text, length).replace(PASSWORD, "…");
+
+/** An event's line in a log, which people pass on. Commands' arguments, file contents and output stay out of it. */
 export function logLineOf(event: ChatEvent): string | undefined {
   switch (event.type) {
     case "task":
-      return `task (${event.mode}): ${oneLine(event.text, 120)}`;
+      return `task (${event.mode}): ${scrubbed(event.text, 120)}`;
     case "request":
       return `${event.summaryPrompt ? "summary request" : event.dryRun ? "dry run" : "request"} to ${event.origin}: about ${event.estimate} of ${event.window} tokens`;
     case "reply": {
       const tokens = event.usage
         ? `${event.usage.prompt} tokens in${event.usage.cached ? ` (${event.usage.cached} cached)` : ""}, ${event.usage.completion} out`
         : "no usage reported";
-      const calls = event.calls.map((call) => `${call.name} ${oneLine(targetOf(call), 80)}`).join("; ");
+      const calls = event.calls.map((call) => `${call.name} ${subjectOf(call)}`).join("; ");
       return `reply in ${event.ms} ms, ${tokens}${event.cutOff ? `, cut off (${event.cutOff})` : ""}: ${calls || "no calls"}`;
     }
     case "result":
-      return `${event.name}: ${event.outcome} in ${event.ms} ms${event.decision ? ` (${event.decision})` : ""}`;
+      return `${event.name}: ${event.outcome} in ${event.ms} ms${event.decision ? ` (${scrubbed(event.decision.split(":", 1).join(), 200)})` : ""}`;
     case "briefing":
     case "rules":
       return `attached: ${event.attachments.map(({ label }) => label).join(", ")}`;
     case "hook":
-      return `${event.point} hook ${event.outcome} in ${event.ms} ms: ${oneLine(event.command, 120)}`;
+      return `${event.point} hook ${event.outcome} in ${event.ms} ms: ${programIn(event.command)}`;
     case "check":
-      return `check ${event.outcome}: ${oneLine(event.command, 120)}`;
+      return `check ${event.outcome}: ${programIn(event.command)}`;
     case "notice":
-      return `notice: ${oneLine(event.text, 300)}`;
+      return event.unsent ? "notice: a message was not sent" : `notice: ${scrubbed(event.text, 300)}`;
     case "note":
-      return `note: ${oneLine(event.text.split("\n", 1).join(), 300)}`;
+      return `note to the model${event.sendsBack ? `, sending the task back (${event.sendsBack})` : ""}`;
     case "compaction":
       return `compacted from about ${event.tokens.before} to ${event.tokens.after} tokens`;
     case "end":
-      return `${event.status} after ${event.turns} turns and ${event.requests} requests${event.status === "done" ? "" : `: ${oneLine(event.answer, 300)}`}`;
+      return `${event.status} after ${event.turns} turns and ${event.requests} requests${event.remedy && event.status !== "stalled" ? `: ${scrubbed(event.answer, 300)}` : ""}`;
     default:
       return undefined;
   }

@@ -10,6 +10,7 @@ export function titleOfQuestion({ call, action, cautions }: Question): string {
   if (cautions.some(({ is }) => is === "outsideSandbox")) return t("Run this command outside the sandbox?");
   if (action.kind === "hooks") return t("Run the hooks in {0}?", action.file);
   if (action.kind === "servers") return t("Start the MCP servers in {0}?", action.file);
+  if (action.kind === "settings") return t("Use this workspace's settings for MyAgent?");
   if (action.kind === "command")
     return action.background ? t("Run this command in the background?") : t("Run this command?");
   if (action.kind === "move")
@@ -74,8 +75,12 @@ export function describeCaution(caution: Caution): string {
       return t("This repository's settings name this command as the check. MyAgent asks about it once.");
     case "repositoryPrograms":
       return t(
-        "They come with this repository, and can run any program as you, also scripts that change later. Allow holds until these lines change.",
+        "They come with this repository, and can run any program as you. Allow holds until these lines, or the scripts that they name, change.",
       );
+    case "repositorySettings":
+      return t("They come with this repository, and take the place of your own. Allow holds until they change.");
+    case "unknownFiles":
+      return t("It may show protected files. MyAgent could not tell.");
     case "hook":
       return `${t("A hook wants you to decide.")} ${caution.reason}`.trim();
     case "outsideSandbox":

@@ -57,6 +57,7 @@ export class Screen {
     const task = lastOwnTask(agent.chat.events);
     // A read-only task outranks a switch that was set before it, but the reverse would let a plan start writing.
     if (stored && (stored.mode === "readOnly" || stored.at >= (task?.at ?? 0))) agent.setMode(stored.mode);
+    if (stored?.mode === "readOnly") this.chosenMode ??= stored.mode;
     this.chats.openInterrupted();
     this.update();
     return agent;
@@ -79,6 +80,8 @@ export class Screen {
   }
 
   startNew(): void {
+    // After a reload, where the switch stood is known only once that has been read.
+    if (!this.shown && readVersioned<StoredMode>(this.modeFile)?.mode === "readOnly") this.chosenMode = "readOnly";
     fs.rmSync(this.pointer, { force: true });
     this.show(this.chats.create(), this.chosenMode);
   }

@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
 import type { Keys } from "../../agent/keys";
 import { PROVIDER_URLS } from "../../agent/presets";
+import { isSameServer, normaliseBaseUrl } from "../../core/base-url";
 import { t } from "../../core/l10n";
 import type { Settings } from "../../core/settings";
 import { messageOf } from "../../core/util";
-import { isSameServer, normaliseBaseUrl } from "../../model/base-url";
 import { readConfigFile } from "../../system/store/config-file";
 import { confirm, notify } from "../dialogs";
 import { setting, writeSettings } from "../settings";

@@ -1,11 +1,11 @@
 /** The questions of setting up a model. Each answer is undefined when the user cancels. */
 import * as vscode from "vscode";
 import { localServers, PRESETS } from "../../agent/presets";
+import { normaliseBaseUrl } from "../../core/base-url";
 import { t } from "../../core/l10n";
 import type { ModelSettings } from "../../core/model-settings";
 import type { Failure } from "../../core/ports";
 import { messageOf, within } from "../../core/util";
-import { normaliseBaseUrl } from "../../model/base-url";
 import type { ListedModel } from "../../model/describe";
 import { Endpoint } from "../../model/endpoint";
 import { withoutLinks } from "../dialogs";

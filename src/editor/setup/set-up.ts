@@ -2,12 +2,12 @@
 import * as vscode from "vscode";
 import type { Keys } from "../../agent/keys";
 import type { Models } from "../../agent/models";
+import { isSameServer, normaliseBaseUrl } from "../../core/base-url";
 import { t } from "../../core/l10n";
 import type { ModelSettings } from "../../core/model-settings";
 import { chosenProfile } from "../../core/profiles";
 import type { Settings } from "../../core/settings";
 import { isRecord } from "../../core/util";
-import { isSameServer, normaliseBaseUrl } from "../../model/base-url";
 import { Endpoint } from "../../model/endpoint";
 import { confirm, notify } from "../dialogs";
 import { setting, settingsInForce, settingValues, writeModelSettings, writeSettings } from "../settings";

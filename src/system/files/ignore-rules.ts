@@ -6,8 +6,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import ignore, { type Ignore } from "ignore";
+import { repositoryAround } from "../git/run";
 import { quietly } from "./disk";
-import { type RepositoryFacts, repositoryAround, repositoryAt } from "./repositories";
+import { type RepositoryFacts, repositoryAt } from "./repositories";
 
 /** One ignore file. `way` leads from the folder that its patterns start at to the present one: empty, or ending in "/". */
 interface Layer {

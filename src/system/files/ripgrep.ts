@@ -29,15 +29,16 @@ export interface RipgrepRun {
   onLine(line: string): boolean;
   /** Called for each file that `--max-filesize` leaves out. */
   onTooLarge?(file: string): void;
+  onUnreadable?(file: string): void;
 }
 
 const TIME_LIMIT_MS = 30_000;
 
-/** True if the search ran to its end. Throws for a pattern that ripgrep cannot read. */
+/** True if the search ran to its end. Throws for a pattern that ripgrep cannot read, and when it fails. */
 export async function ripgrep(program: string, run: RipgrepRun): Promise<boolean> {
-  const { args, cwd, input, signal, onLine, onTooLarge } = run;
+  const { args, cwd, input, signal, onLine, onTooLarge, onUnreadable } = run;
   // Only its debugging lines say which files it skipped.
-  const child = spawn(program, ["--no-config", "--no-messages", ...(onTooLarge ? ["--debug"] : []), ...args], {
+  const child = spawn(program, ["--no-config", "--no-ignore-messages", ...(onTooLarge ? ["--debug"] : []), ...args], {
     cwd,
     env: {},
     windowsHide: true,
@@ -47,13 +48,20 @@ export async function ripgrep(program: string, run: RipgrepRun): Promise<boolean
   let complaint = "";
   readline.createInterface({ input: child.stderr }).on("line", (line) => {
     const large = /DEBUG\|.*?: ignoring (.*): \d+ bytes$/.exec(line)?.[1];
+    const unreadable = /^(?:rg: )?(.+?): .*\(os error \d+\)$/.exec(line)?.[1];
     if (large) onTooLarge?.(large);
+    else if (unreadable) onUnreadable?.(unreadable);
     else if (!/^(rg: )?DEBUG\|/.test(line)) complaint += `${line}\n`;
   });
   child.stdin.on("error", () => {}).end(input);
   readline.createInterface({ input: child.stdout }).on("line", (line) => child.killed || onLine(line) || child.kill());
-  const [code] = await once(child, "close");
+  const [code, killedBy] = await once(child, "close");
   if (code === 2 && /regex|PCRE2|pattern|literal/.test(complaint))
     throw new Error(`The pattern is not valid: ${complaint.trim().slice(0, 500)}`);
+  // Code 1 is for no match, and 2 also for a file that could not be read. With either, ripgrep says nothing else.
+  if (!child.killed && code !== 0 && (complaint.trim() || (code !== 1 && code !== 2)))
+    throw new Error(
+      `The search could not run: ripgrep ended with ${code ?? killedBy}. ${complaint.trim().slice(0, 500)}`.trim(),
+    );
   return !child.killed;
 }

@@ -2,10 +2,11 @@
 
 import fs from "node:fs";
 import path from "node:path";
+import { askGit } from "../git/run";
 import { quietly } from "./disk";
 import type { Folders } from "./folders";
 import { IgnoreRules, ripgrepMisreadsRulesOf } from "./ignore-rules";
-import { askGit, repositoriesMetIn } from "./repositories";
+import { repositoriesMetIn } from "./repositories";
 
 export interface Scope {
   cwd: string;

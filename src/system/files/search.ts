@@ -29,6 +29,7 @@ interface Found {
   /** Notebooks, and files that are not UTF-8. They are searched again as the model reads them. */
   undecoded: string[];
   tooLarge: string[];
+  unreadable: string[];
   complete: boolean;
 }
 
@@ -51,12 +52,13 @@ export async function search(query: SearchQuery, sources: SearchSources, signal:
     }
   }
   const tooLarge = found.flatMap((each) => each.tooLarge);
+  const unreadable = found.flatMap((each) => each.unreadable);
   const complete = found.every((each) => each.complete);
   const unsaved = sources.unsaved.filter((path) => isUnder(path, place.path));
   const paths = unique([...unsaved, ...found.flatMap(({ undecoded }) => undecoded)]).filter(query.accepts);
   const decoded = new Set(paths.slice(0, MOST_DECODED_FILES));
   const items = found.flatMap(({ hits }) => hits).filter((hit) => !decoded.has(hit.path));
-  if (!paths.length) return { items, complete, tooLarge };
+  if (!paths.length) return { items, complete, tooLarge, unreadable };
 
   const lines = await linesOfAll([...decoded], sources);
   const most = items.length + MOST_HITS;
@@ -68,7 +70,7 @@ export async function search(query: SearchQuery, sources: SearchSources, signal:
   };
   const input = lines.map((line) => `${line.text}\n`).join("");
   const hasEnded = await ripgrep(program, { args: [...patternFlags(query), "-"], input, signal, onLine });
-  return { items, complete: complete && hasEnded && paths.length <= MOST_DECODED_FILES, tooLarge };
+  return { items, complete: complete && hasEnded && paths.length <= MOST_DECODED_FILES, tooLarge, unreadable };
 }
 
 function patternFlags({ pattern, regex, ignoreCase }: SearchQuery): string[] {
@@ -91,6 +93,7 @@ async function searchDisk(
 ): Promise<Found> {
   const hits: SearchHit[] = [];
   const [undecoded, tooLarge] = [new Set<string>(), new Set<string>()];
+  const unreadable: string[] = [];
   let complete = true;
   const onMatch = (line: string): boolean => {
     const match = matchIn(line);
@@ -111,6 +114,7 @@ async function searchDisk(
       signal,
       onLine: onMatch,
       onTooLarge,
+      onUnreadable: (file) => unreadable.push(pathOf(file) || "."),
     });
     if (/\P{ASCII}|\\[pux]/u.test(query.pattern))
       await ripgrep(program, { args: ["-l", `--regexp=${NOT_UTF8}`, ...args], cwd, signal, onLine: onUndecoded });
@@ -125,6 +129,7 @@ async function searchDisk(
     hits: distinct(hits.filter(({ path }) => covered.has(path))),
     undecoded: [...undecoded].filter((path) => covered.has(path)),
     tooLarge: [...tooLarge].filter((path) => covered.has(path)),
+    unreadable,
     complete,
   };
 }

@@ -1,7 +1,7 @@
 /** Walks the workspace as git would see it. Links are listed and never followed. */
 // Not by ripgrep, which lists no links or empty folders and does not say what it ignored. A revert needs all three.
 import fs from "node:fs";
-import type { Entry, Listing, Place } from "../../core/ports";
+import type { FolderListing, Place } from "../../core/ports";
 import { isDependency } from "../../core/text/dependencies";
 import { Pace } from "../pace";
 import { quietly } from "./disk";
@@ -13,7 +13,7 @@ const MOST_ENTRIES = 100_000;
 const TURN_ENTRIES = 5000;
 const LAST_TURN = MOST_ENTRIES / TURN_ENTRIES + 1;
 
-export interface Tree extends Listing<Entry> {
+export interface Tree extends Required<FolderListing> {
   /** What the ignore rules left out, and nested .git folders. A folder stands for all that is in it. */
   ignored: string[];
   /** Folders that the limit on entries left unfinished. */
@@ -41,7 +41,7 @@ interface Options {
 /** Breadth first, with crowded folders and dependencies last, so that the limit does not fall on the source. */
 export async function walk(folders: Folders, place: Place, depth: number, options: Options = {}): Promise<Tree> {
   const { withIgnored, signal } = options;
-  const tree: Tree = { items: [], ignored: [], unlisted: [], unreadable: [], complete: true };
+  const tree: Tree = { items: [], repositories: [], ignored: [], unlisted: [], unreadable: [], complete: true };
   const turns = Array.from({ length: LAST_TURN + 1 }, (): Folder[] => []);
   for (const { root, real, prefix, inner } of folders.expand(place)) {
     if (prefix && place.path === ".") tree.items.push({ path: prefix, kind: "folder" });
@@ -77,6 +77,7 @@ export async function walk(folders: Folders, place: Place, depth: number, option
         if (entries.length > TURN_ENTRIES && pace.isRestDue) await pace.rest();
         const inner = folder.inner + entry.name;
         if (entry.name === ".git") {
+          tree.repositories.push(folder.prefix + folder.inner);
           // That of a nested repository must follow its folder when a move is reverted.
           if (folder.inner) tree.ignored.push(folder.prefix + inner);
           continue;

@@ -1,15 +1,6 @@
 /** The Workspace port on the disk. An editor adds its unsaved text and its Undo through `Buffers`. */
 import fs from "node:fs";
-import type {
-  Entry,
-  FileStamp,
-  Listing,
-  Place,
-  SearchQuery,
-  SearchResult,
-  TextFile,
-  Workspace,
-} from "../../core/ports";
+import type { FileStamp, FolderListing, Place, SearchQuery, SearchResult, TextFile, Workspace } from "../../core/ports";
 import { fingerprint } from "../../core/util";
 import { ifPresent, quietly } from "./disk";
 import { type Decoded, decode, encodeNew } from "./encoding";
@@ -152,11 +143,13 @@ export class DiskWorkspace implements Workspace {
     await this.buffers.remove(this.folders.absolute(place.path));
   }
 
-  list(place: Place, depth: number, options?: { ignored: boolean }): Promise<Listing<Entry>> {
+  list(place: Place, depth: number, options?: { ignored: boolean }): Promise<FolderListing> {
     return walk(this.folders, place, depth, { withIgnored: options?.ignored });
   }
 
-  search(query: SearchQuery, signal: AbortSignal): Promise<SearchResult> {
+  async search(query: SearchQuery, signal: AbortSignal): Promise<SearchResult> {
+    const stat = this.stat(query.place);
+    if (stat && !stat.isFile() && !stat.isDirectory()) throw new Error(`${query.place.path} is not a regular file.`);
     const textOf = async (path: string): Promise<string | undefined> => {
       try {
         const place = this.resolve(path);

@@ -1,3 +1,4 @@
+import { certificateAdvice } from "../../core/certificates";
 import { sizeOfTools } from "../../core/context/request";
 import type { Attachment } from "../../core/events";
 import { t } from "../../core/l10n";
@@ -67,7 +68,9 @@ export class McpServers {
       await (known && !known.tools.length ? within(RETRY_MS, server.starting) : server.starting);
       if (server.connection) return [server];
       const problem = server.problem ?? known?.problem ?? t("It is still starting.");
-      warn(t("The MCP server {0} is not available: {1}", name, problem));
+      warn(
+        `${t("The MCP server {0} is not available: {1}", name, problem)} ${certificateAdvice(problem) ?? ""}`.trim(),
+      );
       return [];
     });
     const ready = (await Promise.all(starting)).flat();

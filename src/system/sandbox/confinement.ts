@@ -10,7 +10,7 @@ import { startHeld } from "./bubblewrap";
 import { GitIndex } from "./git-index";
 import { confinedEnvironment, isLinux, type Layout, type Replacement, realPaths } from "./layout";
 import type { Placeholders } from "./placeholders";
-import { type Found, type ProtectedFiles, READ_ONLY_NAMES } from "./protected-files";
+import { type Found, findAll, type ProtectedFiles, READ_ONLY_NAMES } from "./protected-files";
 
 const MOST_PROTECTED = 1000;
 const TOO_MANY_PROTECTED =
@@ -76,14 +76,12 @@ export class TaskConfinement implements Confinement {
   }
 
   private async search(): Promise<Guarded> {
-    const found = await Promise.all(this.parts.finders.map((finder) => finder.find()));
-    const all = (list: keyof Found): string[] => unique(found.flatMap((each) => each[list]));
-    const hidden = all("hidden");
+    const { hidden, pinned, readOnly } = await findAll(this.parts.finders);
     const replaced = await Promise.all(this.indexes.map((index) => index.without(hidden, this.parts.standIns())));
     return {
       hidden,
-      pinned: all("pinned"),
-      readOnly: unique([...this.settingsFolders, ...all("readOnly")]),
+      pinned,
+      readOnly: unique([...this.settingsFolders, ...readOnly]),
       replaced: replaced.filter((each) => each !== undefined),
     };
   }

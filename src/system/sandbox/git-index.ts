@@ -1,11 +1,9 @@
 /** Git would take a tracked file that is hidden for a changed one. It gets a copy of its index that says not to look. */
-import { execFile } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { promisify } from "node:util";
 import { lstat } from "../checkpoints/file-state";
 import { sha256 } from "../files/disk";
-import { childEnvironment, withoutGitHelpers } from "../shell/user-shell";
+import { askGit } from "../git/run";
 import { isInside, type Replacement } from "./layout";
 
 const GIT_MS = 10_000;
@@ -55,8 +53,8 @@ export class GitIndex {
   }
 
   private async git(args: string[], more = {}): Promise<string> {
-    const env = { ...withoutGitHelpers(childEnvironment(String)), ...more };
-    const options = { cwd: this.root, env, timeout: GIT_MS };
-    return (await promisify(execFile)("git", ["--literal-pathspecs", ...args], options)).stdout;
+    const output = await askGit(this.root, ["--literal-pathspecs", ...args], GIT_MS, more);
+    if (output === undefined) throw new Error(`git ${args[0]} failed.`);
+    return output;
   }
 }

@@ -30,10 +30,9 @@ export interface Replacement {
   version: string;
 }
 
-/** In the home folder: keys and tokens, and the files of programs that store them. */
+/** In the home folder, beside what core's list of secret files names there: the programs that store keys and tokens. */
 const CREDENTIALS = `
-  .ssh .gnupg .aws .azure .kube .docker .oci .netrc .npmrc .yarnrc .yarnrc.yml .pypirc .pgpass .my.cnf .s3cfg .boto
-  .env .git-credentials .vault-token .password-store .terraformrc .terraform.d/credentials.tfrc.json .gem/credentials
+  .docker .oci .yarnrc .yarnrc.yml .terraform.d/credentials.tfrc.json .gem/credentials
   .cargo/credentials .cargo/credentials.toml .m2/settings.xml .m2/settings-security.xml .gradle/gradle.properties
   .composer/auth.json .nuget/NuGet .cache/huggingface/token .cache/huggingface/stored_tokens .huggingface
   .bash_history .zsh_history .python_history .psql_history .mysql_history .node_repl_history .Xauthority

@@ -1,7 +1,10 @@
 /** Finds what a confined command must not touch in a workspace folder. It runs before each command, so it is kept quick. */
 import fs from "node:fs";
+import { protectedBy } from "../../core/harness/protected-paths";
 import { isDependency } from "../../core/text/dependencies";
+import { unique } from "../../core/util";
 import { quietly } from "../files/disk";
+import type { Folders } from "../files/folders";
 import { Pace } from "../pace";
 
 /** Git and the editor run what these name, so they cannot be changed. Tools need to read them. */
@@ -19,6 +22,28 @@ interface Listing extends Found {
   changedAt: number;
   subfolders: string[];
   isProtected: Map<string, boolean>;
+}
+
+/** Keeps each finder, with what it has listed, from one task to the next. */
+export class Finders {
+  private readonly known = new Map<string, ProtectedFiles>();
+
+  of(folders: Folders, globs: readonly string[]): ProtectedFiles[] {
+    const isProtected = protectedBy(globs);
+    return folders.roots.map(({ real, prefix }) => {
+      const key = JSON.stringify([real, prefix, globs]);
+      const finder =
+        this.known.get(key) ?? new ProtectedFiles(real, (file) => isProtected(prefix ? `${prefix}/${file}` : file));
+      this.known.set(key, finder);
+      return finder;
+    });
+  }
+}
+
+export async function findAll(finders: ProtectedFiles[], signal?: AbortSignal): Promise<Found> {
+  const found = await Promise.all(finders.map((finder) => finder.find(signal)));
+  const all = (list: keyof Found): string[] => unique(found.flatMap((each) => each[list]));
+  return { readOnly: all("readOnly"), hidden: all("hidden"), pinned: all("pinned") };
 }
 
 export class ProtectedFiles {

@@ -5,6 +5,7 @@ import os from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
 import { protectedBy } from "../../core/harness/protected-paths";
+import { SECRET_FILES } from "../../core/harness/secret-files";
 import { t } from "../../core/l10n";
 import type { Settings } from "../../core/settings";
 import { messageOf, oneLine } from "../../core/util";
@@ -15,7 +16,7 @@ import { bubblewrapArgs } from "./bubblewrap";
 import { TaskConfinement } from "./confinement";
 import { homeCredentials, isInside, isLinux, type Layout, packageCaches, realPaths } from "./layout";
 import { Placeholders } from "./placeholders";
-import { ProtectedFiles, READ_ONLY_NAMES } from "./protected-files";
+import { Finders, READ_ONLY_NAMES } from "./protected-files";
 import { seatbeltArgs } from "./seatbelt";
 
 type Rules = Pick<Settings, "protectedPaths" | "sandboxNetwork" | "sandboxWritable">;
@@ -26,7 +27,6 @@ const PROBE_MS = 10_000;
 
 export class Sandbox {
   private readonly probes = new Map<string, Promise<Probe>>();
-  private readonly finders = new Map<string, ProtectedFiles>();
   private readonly placeholders = new Placeholders();
   private scratch?: string;
 
@@ -34,6 +34,7 @@ export class Sandbox {
   constructor(
     private readonly ownFolders: string[],
     private readonly cacheFolder: string,
+    private readonly finders = new Finders(),
   ) {}
 
   /** How one task's commands are confined; or why they cannot be, and how to get a sandbox. */
@@ -49,13 +50,8 @@ export class Sandbox {
     const probe = await probing;
     if ("problem" in probe) return probe.problem;
 
-    const isProtected = protectedBy(rules.protectedPaths);
-    const finders = folders.roots.map(({ real, prefix }) => {
-      const key = JSON.stringify([real, prefix, rules.protectedPaths]);
-      const finder = this.finders.get(key) ?? new ProtectedFiles(real, (file) => isProtected(path.join(prefix, file)));
-      this.finders.set(key, finder);
-      return finder;
-    });
+    const finders = this.finders.of(folders, rules.protectedPaths);
+    const isProtected = protectedBy([...SECRET_FILES, ...rules.protectedPaths]);
     const secrets = [
       ...homeCredentials((name) => isProtected(name) && !READ_ONLY_NAMES.includes(name)),
       ...realPaths(this.ownFolders.map((folder) => quietly(() => made(folder)) ?? folder)),

@@ -26,7 +26,10 @@ export class Capture {
   private saved?: { id: string; file: string };
   private room = MOST_SAVED_CHARACTERS;
 
-  constructor(private readonly outputs: OutputFiles) {}
+  constructor(
+    private readonly outputs: OutputFiles,
+    private readonly mask: (text: string) => string = String,
+  ) {}
 
   write(text: string): void {
     const all = this.unfinished + text;
@@ -64,7 +67,7 @@ export class Capture {
   }
 
   private addLines(raw: string): void {
-    let text = clean(raw);
+    let text = this.mask(clean(raw));
     if (measure(text).longest > LONGEST_LINE) text = breakLongLines(this.outputs.redact(text));
     if (this.head.length >= HELD_CHARACTERS) {
       this.save();

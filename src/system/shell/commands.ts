@@ -3,13 +3,15 @@ import type { ChildProcess } from "node:child_process";
 import type { CommandRequest, CommandResult, CommandState, Shell } from "../../core/ports";
 import { unlessAborted, within } from "../../core/util";
 import type { Folders } from "../files/folders";
+import type { Found } from "../sandbox/protected-files";
 import type { OutputFiles } from "../store/outputs";
 import { Capture } from "./capture";
 import { type Launch, start } from "./launch";
+import { readText } from "./output-text";
 import { ProcessGroups } from "./process-groups";
 import { Scratch } from "./scratch";
 import { TestRun } from "./test-run";
-import { childEnvironment, userShell, withoutGitHelpers } from "./user-shell";
+import { childEnvironment, userShell } from "./user-shell";
 import type { Virtualenvs } from "./virtualenv";
 
 /** Where a command shows while it runs. `interrupt` is the user's Ctrl+C. */
@@ -71,6 +73,7 @@ export class Commands {
     display: Display,
     sandbox?: Confinement,
     virtualenvs?: Virtualenvs,
+    findProtected: () => Promise<Found> = async () => ({ readOnly: [], hidden: [], pinned: [] }),
   ): CommandRunner {
     let inherited: Record<string, string> | undefined;
     const jobOf = (id: string): Job | undefined => this.background.get(outputs.fileOf(id));
@@ -82,7 +85,9 @@ export class Commands {
       },
       run: async (request, signal, move) => {
         inherited ??= childEnvironment(outputs.redact);
-        const env = request.onlyReads ? withoutGitHelpers(inherited) : inherited;
+        // Loaded here, so that they cost a host's start nothing.
+        const { guard } = await import("./guard");
+        const { env, mask } = await guard(request, inherited, folders, findProtected);
         const usual: Launch = {
           argv: [this.shell.program, ...this.shell.argsFor(request.command)],
           cwd: folders.absolute(request.cwd.path),
@@ -95,12 +100,8 @@ export class Commands {
         const launch = testRun?.launch ?? placed;
         const child = request.confined ? await sandbox?.start(launch, signal) : start(launch);
         if (!child) return { output: { text: "" }, state: { is: "stopped" } };
-        const job = await this.follow(child, request, new Capture(outputs), move ? unseen : display);
-        if (testRun) {
-          child.stdout?.on("data", (text) => testRun.write(text));
-          child.stderr?.on("data", (text) => testRun.write(text));
-          void testRun.watching.then(() => job.end("watching"));
-        }
+        const job = await this.follow(child, request, new Capture(outputs, mask), move ? unseen : display, testRun);
+        void testRun?.watching.then(() => job.end("watching"));
         if (request.background)
           await within(FIRST_OUTPUT_MS, unlessAborted(Promise.race([job.ended, job.paused]), signal));
         else await within(request.timeoutMs, unlessAborted(job.ended, signal));
@@ -147,14 +148,21 @@ export class Commands {
     stop.addEventListener("abort", () => job.state.is === "running" && job.end("stopped"));
   }
 
-  private async follow(child: ChildProcess, request: CommandRequest, capture: Capture, display: Display): Promise<Job> {
+  private async follow(
+    child: ChildProcess,
+    request: CommandRequest,
+    capture: Capture,
+    display: Display,
+    testRun?: TestRun,
+  ): Promise<Job> {
     const { pid } = child;
     if (pid === undefined) throw await new Promise((resolve) => child.once("error", resolve));
     this.groups.add(pid);
 
     let endedAs: CommandState | undefined;
     let pause: NodeJS.Timeout | undefined;
-    const closed = new Promise((resolve) => child.once("close", resolve));
+    const closed = new Promise((resolve) => child.once("close", () => resolve(true)));
+    const reading: Promise<void>[] = [];
     const exited = new Promise<CommandState>((resolve) => {
       child.once("exit", (code, signal) =>
         resolve(code === null ? { is: "killed", signal: signal ?? "a signal" } : { is: "exited", code }),
@@ -167,7 +175,8 @@ export class Commands {
       view,
       state: { is: "running" },
       ended: exited.then(async (state) => {
-        await within(DRAIN_MS, closed);
+        // Once the pipes have closed, only decoding is left.
+        if (await within(DRAIN_MS, closed)) await Promise.allSettled(reading);
         job.state = endedAs ?? state;
         view.end(job.state);
         this.groups.release(pid);
@@ -176,9 +185,11 @@ export class Commands {
         const onData = (text: string): void => {
           capture.write(text);
           view.write(text);
+          testRun?.write(text);
           if (request.background) pause = pause?.refresh() ?? setTimeout(resolve, PAUSE_MS);
         };
-        for (const stream of [child.stdout, child.stderr]) stream?.setEncoding("utf8").on("data", onData);
+        for (const stream of [child.stdout, child.stderr])
+          if (stream) reading.push(readText(stream, onData).catch(() => {}));
       }),
       end: async (as) => {
         endedAs ??= { is: as };

@@ -33,7 +33,8 @@ export function userShell(env = process.env, platform = process.platform): UserS
 export function childEnvironment(redact: (text: string) => string): Record<string, string> {
   const kept = Object.entries(process.env).filter(
     ([name, value = ""]) =>
-      !/^(MYAGENT_API_KEY|OPENAI_API_KEY|ELECTRON_RUN_AS_NODE|VSCODE_.*)$/i.test(name) && redact(value) === value,
+      !/^(MYAGENT_API_KEY|OPENAI_API_KEY|ELECTRON_RUN_AS_NODE|VSCODE_.*)$/i.test(name) &&
+      redact(`${name}=${value}`) === `${name}=${value}`,
   );
   const unattended = {
     PAGER: "cat",
@@ -45,19 +46,4 @@ export function childEnvironment(redact: (text: string) => string): Record<strin
     PYTHONUNBUFFERED: "1",
   };
   return { ...(Object.fromEntries(kept) as Record<string, string>), ...unattended };
-}
-
-/** For git that nobody was asked about. A clone can hold a folder that looks like a repository, and names programs to run. */
-export function withoutGitHelpers(env: Record<string, string>): Record<string, string> {
-  const settings = [
-    ["safe.bareRepository", "explicit"],
-    ["core.fsmonitor", "false"],
-    ["core.hooksPath", "/dev/null"],
-  ];
-  const first = Number(env.GIT_CONFIG_COUNT) || 0;
-  const variables = settings.flatMap(([key, value], index) => [
-    [`GIT_CONFIG_KEY_${first + index}`, key],
-    [`GIT_CONFIG_VALUE_${first + index}`, value],
-  ]);
-  return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(first + settings.length) };
 }

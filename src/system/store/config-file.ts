@@ -1,13 +1,11 @@
 /** Reads a config.json: the original Python program's `llm` and `permissions`, and our own `settings`. */
 import * as z from "zod";
 import { t } from "../../core/l10n";
-import { describeIssues, levelSchema, type Settings, settingsSchema } from "../../core/settings";
-import { mostLike } from "../../core/text/similarity";
-import { BUILT_IN_TOOLS } from "../../core/tools";
+import { describeIssues, levelSchema, type Settings, settingsSchema, unknownNames } from "../../core/settings";
+import { TOOL_NAMES } from "../../core/tools";
 import { isRecord } from "../../core/util";
 import { MOST_CONFIG_BYTES, parseUserJson } from "./json-file";
 
-const TOOL_NAMES = BUILT_IN_TOOLS.map(({ spec }) => spec.name);
 const text = z.string().trim().nullish();
 const schema = z.object({
   llm: z
@@ -37,11 +35,12 @@ export interface ConfigFile {
   warnings: string[];
 }
 
-/** `providers` maps a provider's name to its base URL. Throws, naming the field or the line, for a bad file. */
+/** `providers` maps a provider's name to its base URL. A file that `isFound` may be another program's. Throws, naming the field or the line, for a bad file. */
 export async function readConfigFile(
   bytes: Uint8Array,
   env: NodeJS.ProcessEnv,
   providers: Record<string, string>,
+  isFound = false,
 ): Promise<ConfigFile> {
   if (bytes.length > MOST_CONFIG_BYTES) throw new Error(t("The file is larger than 1 MB."));
   const { source, json, problem } = await parseUserJson(bytes);
@@ -49,10 +48,20 @@ export async function readConfigFile(
     throw /\b(llm|run_command|(edit|write|read)_file|deniedCommands)\b/.test(source)
       ? new Error(problem)
       : new NotOurConfig(problem);
-  if (!isRecord(json) || !isOurs(json)) throw new NotOurConfig(t("The file has neither “llm” nor “permissions”."));
+  const names = Object.keys(isRecord(json) ? json : {});
+  const isNamedOurs = !isFound && (!names.length || names.some((name) => name in schema.shape));
+  if (!isRecord(json) || !(isNamedOurs || isOurs(json)))
+    throw new NotOurConfig(
+      t("The file has none of “llm”, “permissions” and “settings”. A setting goes inside “settings”."),
+    );
   const parsed = schema.safeParse(json);
   if (!parsed.success) throw new Error(describeIssues(parsed.error));
-  const { llm, permissions } = parsed.data;
+  const { llm } = parsed.data;
+  const levels = Object.entries({ ...parsed.data.settings?.permissions, ...parsed.data.permissions });
+  // A misspelt name is reported below, with its field.
+  const permissions = levels.length
+    ? Object.fromEntries(levels.filter(([name]) => TOOL_NAMES.includes(name) || name.includes("__")))
+    : undefined;
   // The schema fills in defaults, which must not hide what the user has set elsewhere.
   const named = Object.entries(parsed.data.settings ?? {}).filter(
     ([name]) => isRecord(json.settings) && name in json.settings,
@@ -80,31 +89,26 @@ export async function readConfigFile(
         : []),
       ...unknownNames(json, "", Object.keys(schema.shape)),
       ...unknownNames(json.llm, "llm.", Object.keys(schema.shape.llm.unwrap().shape)),
-      ...unknownNames(permissions, "permissions.", TOOL_NAMES),
+      ...unknownNames(parsed.data.permissions, "permissions.", TOOL_NAMES),
       ...unknownNames(parsed.data.settings?.permissions, "settings.permissions.", TOOL_NAMES),
     ],
   };
 }
 
-/** A misspelt `"run_comand": "deny"` would deny nothing. Notes such as `_comment` pass, and so do MCP tools. */
-function unknownNames(section: unknown, field: string, known: string[]): string[] {
-  const names = Object.keys(isRecord(section) ? section : {});
-  return names
-    .filter((name) => !known.includes(name) && !/^([_$#/]|comment)|__/.test(name))
-    .map((name) => {
-      const meant = mostLike(name.toLowerCase(), known, (each) => each, 0.6);
-      return meant
-        ? t("“{0}” is not known. Did you mean “{1}”?", field + name, meant)
-        : t("“{0}” is not known, and has no effect. These are: {1}", field + name, known.join(", "));
-    });
-}
-
 /** Other programs have `permissions` and `settings` too, so those count only if they hold a level or a setting of ours. */
-function isOurs({ llm, permissions, settings }: Record<string, unknown>): boolean {
+function isOurs(json: Record<string, unknown>): boolean {
+  const { llm, permissions, settings } = json;
   const isLevel = (value: unknown): boolean => /^\s*(auto|ask|deny)\s*$/i.test(String(value));
+  const hasLevels = (section: unknown): boolean =>
+    isRecord(section) && ("run_command" in section || Object.values(section).some(isLevel));
+  const names = Object.keys(isRecord(settings) ? settings : {});
+  // Any program may have a `timeout` or a `model`, so such a name counts only in a file that holds nothing foreign.
+  const isAllOurs =
+    Object.keys(json).every((name) => name in schema.shape) && settingsSchema.strict().safeParse(settings).success;
   return (
     isRecord(llm) ||
-    (isRecord(permissions) && ("run_command" in permissions || Object.values(permissions).some(isLevel))) ||
-    (isRecord(settings) && Object.keys(settings).some((name) => /[A-Z]/.test(name) && name in settingsSchema.shape))
+    hasLevels(permissions) ||
+    (isRecord(settings) && hasLevels(settings.permissions)) ||
+    names.some((name) => name in settingsSchema.shape && (isAllOurs || /[A-Z]/.test(name)))
   );
 }

@@ -1,6 +1,6 @@
 /** Asks git which lines of a workspace folder differ from the last commit. */
-import type { ChangedLines } from "../core/ports";
-import { askGit, repositoryAround } from "./files/repositories";
+import type { ChangedLines } from "../../core/ports";
+import { askGit, repositoryAround } from "./run";
 
 /** The first request waits for the answer. */
 const GIT_MS = 1000;

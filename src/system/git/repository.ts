@@ -1,16 +1,17 @@
 /** The user's own git: what is uncommitted, and a commit of what they confirm. No tool of the model calls this. */
 import { execFile } from "node:child_process";
 import path from "node:path";
-import { t } from "../core/l10n";
-import type { Git, Place } from "../core/ports";
-import { ellipsis, unique } from "../core/util";
+import { t } from "../../core/l10n";
+import type { Git, Place } from "../../core/ports";
+import { ellipsis, unique } from "../../core/util";
+import { lstat } from "../checkpoints/file-state";
+import { codeOf, sha256 } from "../files/disk";
+import { decode } from "../files/encoding";
+import type { DiskWorkspace } from "../files/workspace";
+import { childEnvironment } from "../shell/user-shell";
 import { changedLinesIn } from "./changed-lines";
-import { lstat } from "./checkpoints/file-state";
-import { codeOf, sha256 } from "./files/disk";
-import { decode } from "./files/encoding";
-import { askGit, repositoryAround } from "./files/repositories";
-import type { DiskWorkspace } from "./files/workspace";
-import { childEnvironment, withoutGitHelpers } from "./shell/user-shell";
+import { askGit, gitProgramFor, repositoryAround, withoutGitHelpers, withSystemPath } from "./run";
+import { filesShownBy, namesDiffProgram } from "./shown-files";
 
 const MOST_BYTES = 32 * 1024 * 1024;
 /** Further files are named, and their changes left out. */
@@ -55,7 +56,14 @@ export class Repository {
 
   /** Those in the workspace, and whatever is staged. */
   async changes(): Promise<GitChange[]> {
-    const status = await this.read(["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"]);
+    const status = await this.read([
+      "status",
+      "--porcelain",
+      "-z",
+      "--untracked-files=all",
+      "--no-renames",
+      "--ignore-submodules=dirty",
+    ]);
     const lines = status.toString().split("\0").filter(Boolean);
     return lines
       .map((line) => ({
@@ -71,7 +79,15 @@ export class Repository {
   async diff(changes: GitChange[], isProtected: IsProtected, staged = false): Promise<string> {
     const shown = changes.filter(({ place }) => place && !isProtected(place)).slice(0, MOST_SHOWN);
     const tracked = shown.filter(({ isUntracked }) => !isUntracked).map((change) => change.path);
-    const options = ["--no-color", "--no-ext-diff", "--no-textconv", "--find-renames", ...(staged ? ["--cached"] : [])];
+    const options = [
+      "--no-color",
+      "--no-ext-diff",
+      "--no-textconv",
+      "--ignore-submodules=dirty",
+      "--submodule=short",
+      "--find-renames",
+      ...(staged ? ["--cached"] : []),
+    ];
     const bytes = tracked.length
       ? await this.read(["diff", ...options, await this.base(), "--", ...tracked])
       : undefined;
@@ -142,9 +158,11 @@ export class Repository {
     return (await head.catch(() => this.read(["hash-object", "-t", "tree", "--stdin"]))).toString().trim();
   }
 
-  private read(args: string[]): Promise<Buffer> {
+  private async read(args: string[]): Promise<Buffer> {
     const options = ["--literal-pathspecs", "--no-optional-locks", "-c", "core.quotePath=false"];
-    return this.run([...options, ...args], { env: withoutGitHelpers(this.env) });
+    return this.run([...options, ...args], {
+      env: await withoutGitHelpers(withSystemPath(this.env, [this.root]), [this.root]),
+    });
   }
 
   private run(args: string[], { input = "", timeout = READ_MS, env = this.env } = {}): Promise<Buffer> {
@@ -157,9 +175,10 @@ export class Repository {
       windowsHide: true,
     } as const;
     return new Promise((resolve, reject) => {
-      const child = execFile("git", args, options, (error, stdout, stderr) => {
+      const program = gitProgramFor(this.root);
+      if (!program) throw new Error(t("Git is not installed."));
+      const child = execFile(program, args, options, (error, stdout, stderr) => {
         if (!error) resolve(stdout);
-        else if (codeOf(error) === "ENOENT") reject(new Error(t("Git is not installed.")));
         else if (codeOf(error) === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")
           reject(new Error(t("The changes are larger than 32 MB.")));
         else reject(new Error(ellipsis(`${stderr}${stdout}`.trim() || error.message, 2000)));
@@ -172,6 +191,8 @@ export class Repository {
 export function gitPort(workspace: DiskWorkspace, redact: (text: string) => string): Git {
   return {
     changedLines: async () => (await Promise.all(workspace.folders.roots.map(changedLinesIn))).flat(),
+    filesShownBy: (query, cwd) => filesShownBy(query, cwd, workspace.folders),
+    namesDiffProgram: (cwd) => namesDiffProgram(cwd, workspace.folders),
     async status(place) {
       const [folder] = workspace.folders.expand(place);
       const root = folder && repositoryAround(folder.real);

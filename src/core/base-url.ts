@@ -1,4 +1,4 @@
-import { t } from "../core/l10n";
+import { t } from "./l10n";
 
 /** Takes a base URL as people paste it. Throws if it cannot be one. */
 export function normaliseBaseUrl(text: string): string {
