@@ -1,3 +1,4 @@
+import path from "node:path";
 import type { Change } from "../core/changes";
 import { type ChatEvent, endAt, lastOfType, type RevertEvent } from "../core/events";
 import { t } from "../core/l10n";
@@ -5,6 +6,7 @@ import { unique } from "../core/util";
 import { lastTaskPlan, pathsOf, type RevertPlan, revertNote } from "../core/views/reverts";
 import { FolderLock } from "../system/checkpoints/folder-lock";
 import { stillStaged } from "../system/checkpoints/git-index";
+import { keepCopies } from "../system/checkpoints/kept-copies";
 import { withOlderFilesKept } from "../system/checkpoints/last-copies";
 import type { RevertContext } from "../system/checkpoints/restore";
 import { canRevertAny, revert } from "../system/checkpoints/revert";
@@ -39,7 +41,13 @@ export function revertChanges(agent: Agent, { changes, ...aim }: RevertPlan): Pr
       const staged = await stillStaged(pathsOf(reverted.changes), context.folders);
       const ends = aim.paths ? [] : aim.undid.flatMap((index) => endAt(chat.events, index) ?? []);
       const changedIgnored = unique(ends.flatMap(({ report }) => report.unchecked.changedIgnored ?? []));
-      const event: RevertEvent = { type: "revert", ...aim, ...reverted, staged, changedIgnored };
+      const copies = await keepCopies(
+        changes,
+        reverted.changes,
+        context.blobs,
+        path.join(services.snapshots.folder, "replaced"),
+      );
+      const event: RevertEvent = { type: "revert", ...aim, ...reverted, copies, staged, changedIgnored };
       chat.add(event);
       chat.add({ type: "note", text: revertNote(event) });
       return event;

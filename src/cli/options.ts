@@ -16,6 +16,7 @@ Works on the request in the current folder. With no request, it asks for one aft
   --prompts DIR       a folder with 00-seq.txt that replaces the bundled prompt
   --log-dir DIR       where the log file goes (~/.myagent/logs)
   --revert            take back the last request's changes in this folder
+  --undo-revert       take back the last revert
   --init              write a config.json to fill in and, with --prompts, the bundled prompt
   -f, --force         let --init overwrite
   -h, --help
@@ -35,7 +36,9 @@ export interface Options {
   interactive?: boolean;
   yes?: boolean;
   json?: boolean;
+  /** Also set with `undoRevert`, since neither needs a model. */
   revert?: boolean;
+  undoRevert?: boolean;
   init?: boolean;
   force?: boolean;
   help?: boolean;
@@ -54,6 +57,7 @@ export function readOptions(args: string[]): Options {
       yes: flag,
       json: flag,
       revert: flag,
+      "undo-revert": flag,
       init: flag,
       version: flag,
       mode: text,
@@ -64,13 +68,22 @@ export function readOptions(args: string[]): Options {
       "log-dir": text,
     },
   });
-  const { "max-turns": turns, "log-dir": logDir, ...rest } = values;
+  const { "max-turns": turns, "log-dir": logDir, "undo-revert": undoRevert, ...rest } = values;
   const mode = MODES.find((name) => name === (values.mode ?? "agent"));
   const request = positionals.join(" ").trim();
   if (!mode) throw new Error(t("{0} takes one of: {1}.", "--mode", MODES.join(", ")));
   if (turns !== undefined && !/^[1-9]\d{0,8}$/.test(turns))
     throw new Error(t("{0} takes a whole number above 0.", "--max-turns"));
-  if (request && (values.init || values.revert))
-    throw new Error(t("{0} takes no request.", values.init ? "--init" : "--revert"));
-  return { ...rest, request, mode, logDir, maxTurns: turns === undefined ? undefined : Number(turns) };
+  const [action, other] = (["init", "revert", "undo-revert"] as const).filter((name) => values[name]);
+  if (request && action) throw new Error(t("{0} takes no request.", `--${action}`));
+  if (other) throw new Error(t("{0} cannot be used with {1}.", `--${action}`, `--${other}`));
+  return {
+    ...rest,
+    revert: rest.revert || undoRevert,
+    undoRevert,
+    request,
+    mode,
+    logDir,
+    maxTurns: turns === undefined ? undefined : Number(turns),
+  };
 }

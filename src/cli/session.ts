@@ -6,7 +6,7 @@ import { addSummary } from "../agent/summary";
 import { type ChatEvent, currentTask, lastOfType, ofType } from "../core/events";
 import { t } from "../core/l10n";
 import { messageOf, oneLine, unique } from "../core/util";
-import { pathsOf, revertRemarks } from "../core/views/reverts";
+import { pathsOf, revertRemarks, undoPlan } from "../core/views/reverts";
 import type { Options } from "./options";
 import type { Terminal } from "./terminal";
 
@@ -57,16 +57,18 @@ export class Session {
     return quit.aborted ? EXIT.stopped : isPerson ? EXIT.done : status;
   }
 
-  /** Goes by the time at which a task ended, as a revert makes its chat the most recently changed one. */
+  /** Goes by the time of the task or the revert that it takes back, as a revert makes its chat the most recently changed one. */
   async revertLast(): Promise<number> {
+    const { undoRevert } = this.options;
     let newest = { id: this.agent.chat.id, at: 0 };
     for (const { id, changed } of await this.chats.list()) {
       if (changed.getTime() < newest.at) break;
       const events = await this.eventsOf(id);
-      const at = events[nextRevert(this.agent.services, events).undid[0] ?? -1]?.at ?? 0;
+      const { undid } = undoRevert ? undoPlan(events) : nextRevert(this.agent.services, events);
+      const at = events[undid[0] ?? -1]?.at ?? 0;
       if (at > newest.at) newest = { id, at };
     }
-    return this.revert(this.chats.open(newest.id));
+    return this.revert(this.chats.open(newest.id), undoRevert);
   }
 
   /** Opening a chat gives a task that was killed its end, and with that its revert. */
@@ -89,14 +91,17 @@ export class Session {
     this.terminal.line(t("A new chat has begun."));
   }
 
-  private async revert(agent: Agent): Promise<number> {
+  private async revert(agent: Agent, undoesRevert = false): Promise<number> {
     const { terminal } = this;
     await agent.settled();
-    const plan = nextRevert(agent.services, agent.chat.events);
-    if (!plan.changes.length) return this.decline(t("There is nothing to revert."));
+    const plan = undoesRevert ? undoPlan(agent.chat.events) : nextRevert(agent.services, agent.chat.events);
+    if (!plan.changes.length)
+      return this.decline(undoesRevert ? t("There is no revert to undo.") : t("There is nothing to revert."));
     for (const path of pathsOf(plan.changes)) terminal.line(`  ${path}`);
     const task = lastOfType(agent.chat.events.slice(0, plan.undid[0]), "task");
-    const question = t("Revert the changes of “{0}”?", oneLine(task?.text ?? "", 60));
+    const question = undoesRevert
+      ? t("Undo the last revert?")
+      : t("Revert the changes of “{0}”?", oneLine(task?.text ?? "", 60));
     if (!this.options.yes) {
       if (!terminal.canAsk) return this.decline(`${question} ${t("There is no terminal to ask in. Add --yes.")}`);
       if (!(await terminal.confirm(question, this.quit))) return EXIT.notDone;

@@ -13,6 +13,8 @@ export interface Change {
   movedFrom?: string;
   /** It may have come from a place that no snapshot covers, so a revert leaves it. */
   mayBeLastCopy?: boolean;
+  /** It was made while a program of the task ran, so it may also be a save in another editor. */
+  isAuthorUnknown?: boolean;
   /** It was replaced by a hard link to another file, which restoring it in place would overwrite too. */
   becameHardLink?: boolean;
 }

@@ -450,6 +450,8 @@ export interface RevertEvent {
   changes: Change[];
   merged: string[];
   left: { path: string; reason: string }[];
+  /** Where the replaced files are kept whose author is not known. */
+  copies?: { folder: string; paths: string[] };
   /** Files whose reverted change is still in git's index. */
   staged?: string[];
   /** Ignored places that the tasks changed, and that stay so. */

@@ -121,6 +121,13 @@ describe("where the suspects are too long to retype", { timeout: 60_000 }, () =>
     expect(w.disk.read("src/maths.js")).toBe(files["src/maths.js"].replace("a + b", "a * b"));
   });
 
+  test("also where the check's first run had to build everything", async () => {
+    const w = guessing({ files, script: [proposing("*")] });
+    const add = (event) => w.events.push({ ...event, at: 0, ...(event.isBaseline && { ms: 40_000 }) });
+    w.ports.chat = { events: w.events, add };
+    expect([(await w.run(TASK)).report.task, openings(w)]).toEqual(["verified", [true]]);
+  });
+
   test("unless the task says where to look", async () => {
     const w = guessing({ files, script: [RIGHT] });
     expect([(await w.run("The tests fail. Fix times().")).report.task, openings(w)]).toEqual(["verified", [false]]);

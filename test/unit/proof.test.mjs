@@ -46,7 +46,7 @@ describe("invariant 12: a task is verified only if its check fails without the c
       [discount, write("test/one.test.js", testOf("one", "price(1), 5"))],
       "passing",
       { is: "passedBefore" },
-      1,
+      2,
     ],
     [
       "a fix and a new test",
@@ -65,14 +65,14 @@ describe("invariant 12: a task is verified only if its check fails without the c
       2,
     ],
     ["a weakened test", BROKEN, [weaken], "unverified", bent("test/two.test.js"), 0],
-    ["a weakened test beside a harmless change", BROKEN, [weaken, tidy], "unverified", bent("test/two.test.js"), 2],
+    ["a weakened test beside a harmless change", BROKEN, [weaken, tidy], "unverified", bent("test/two.test.js"), 3],
     [
       "a script that was switched off",
       BROKEN,
       [edit("package.json", "node --test", "echo ok"), tidy],
       "unverified",
       bent("package.json"),
-      2,
+      3,
     ],
     [
       "the only test deleted",
@@ -97,6 +97,42 @@ describe("invariant 12: a task is verified only if its check fails without the c
       "unverified",
       bent(),
       0,
+    ],
+    [
+      "a test that was brought up to date and retitled",
+      SOUND,
+      [edit("price.js", "5", "6"), write("test/two.test.js", testOf("two!", "price(2), 12"))],
+      "verified",
+      { is: "proven", tests: ["two!"] },
+      3,
+    ],
+    [
+      "a new test beside one that was skipped",
+      SOUND,
+      [edit("price.js", "5", "4.5"), addTen, edit("test/two.test.js", '("two"', '.skip("two"')],
+      "unverified",
+      bent("test/two.test.js"),
+      3,
+    ],
+    [
+      "a failure behind a pipe",
+      { ...SOUND, "package.json": SCRIPTS.replace("--test", "--test | cat") },
+      [spoil],
+      "failed",
+      { is: "failed", tests: ["two"] },
+      0,
+    ],
+    [
+      "a README beside a test that fails only once",
+      {
+        ...SOUND,
+        "test/once.test.js":
+          'fs = require("fs"); had = fs.existsSync("made"); fs.writeFileSync("made", ""); process.exit(+!had);',
+      },
+      [write("README.md", "Shop\n")],
+      "passing",
+      { is: "passedBefore" },
+      2,
     ],
     ["a broken test", SOUND, [spoil], "failed", { is: "failed", tests: ["two"] }, 0],
     [

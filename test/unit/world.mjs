@@ -165,7 +165,7 @@ function taskOf(w, mode, signal) {
         w.reviews.push(proposals.map(({ path }) => path));
         const files = proposals.map((proposal) => new FileReview(proposal));
         for (const file of files) await w.review(file);
-        return files.map(({ verdict }) => verdict);
+        return files.map((file) => file.close());
       },
     },
     approver: {

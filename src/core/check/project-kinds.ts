@@ -57,7 +57,7 @@ const node: ProjectKind = {
   },
 };
 
-const PYTHON_TEST = /(^|\/)(test_\w+|\w+_test)\.py$/;
+const PYTHON_TEST = /(^|\/)(test_\w+|\w+_test|tests?)\.py$/;
 const PYTHON_SETTINGS = ["pyproject.toml", "setup.cfg", "tox.ini"];
 
 const python: ProjectKind = {
@@ -156,8 +156,15 @@ const dotnet: ProjectKind = {
   },
 };
 
+/** No test command is found for these, so a change to one is not taken for checked by another language's tests. */
+const others: ProjectKind = {
+  files: /\.(rb|php|swift|exs?|dart|lua|pl|hs|zig)$/,
+  isProject: ({ has }) => ["Gemfile", "composer.json", "Package.swift", "mix.exs", "pubspec.yaml"].some(has),
+  commands: async () => [],
+};
+
 /** In the order in which they are tried for a file of no kind, such as a template or a README. */
-export const PROJECT_KINDS = [node, cargo, go, jvm, dotnet, python];
+export const PROJECT_KINDS = [node, cargo, go, jvm, dotnet, python, others];
 
 /** A Makefile may test any language. */
 export async function makeCommands({ read }: Folder): Promise<string[]> {

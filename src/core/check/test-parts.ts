@@ -15,14 +15,17 @@ export interface SortedChange extends Change {
 }
 
 const TEST_DATA =
-  /(^|\/)(testdata|fixtures|__(snapshots|mocks|fixtures)__|e2e|[\w-]+[-_]tests|[\w.]+\.Tests?)\/|\.snap$/;
+  /(^|\/)(test[-_]?data|fixtures|golden|expected|__(snapshots|mocks|fixtures)__|e2e|(unit|integration|e2e|functional|acceptance)[-_]?tests?|[\w.]+\.Tests?)\/|\.(snap|golden|expected|approved\.\w+)$/;
 const SET_UP =
-  /^(GNUmakefile|[Mm]akefile|[Jj]ustfile|Rakefile|\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|sitecustomize\.py|\.coveragerc|\.rspec|\.npmrc|phpunit\.xml.*|.*\.runsettings|\.(mocharc|nycrc|c8rc|taprc).*|(jest|vitest|karma|ava|playwright|cypress)\.(conf|config|setup|workspace)\..*|setupTests\..*)$/;
+  /^([Jj]ustfile|Rakefile|\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|sitecustomize\.py|\.coveragerc|\.rspec|\.npmrc|phpunit\.xml.*|.*\.runsettings|\.(mocharc|nycrc|c8rc|taprc).*|(jest|vitest|karma|ava|mocha|playwright|cypress|tests?)[._-]?([Cc]onf|[Ss]etup|workspace|[Hh]elper).*|setup[._-]?([Tt]ests?|[Jj]est|[Vv]itest)\..*)$/;
 /** These set the tests up, and the build too. What their changed lines speak of tells which. */
 const BUILD_FILE =
   /^(pom\.xml|.*\.gradle(\.kts)?|.*\.(cs|fs|vb)proj|.*\.slnx?|CMakeLists\.txt|Cargo\.toml|deno\.json|vite\.config\..*)$/;
 const ABOUT_TESTS = /test|surefire|skip|exclude|members|\.spec\b/i;
-const TEST_KEYS = ["scripts", "jest", "mocha", "ava", "tap", "vitest", "nyc", "c8"];
+/** In a Makefile, only these are known to leave what the tests do alone. */
+const BUILD_VARIABLE = /^(\w*(FLAGS|LIBS?|SRCS?|SOURCES|OBJS?|OBJECTS)|CC|CXX)\s*[:+?]?=(?!.*test)|^\s*(#|$)/i;
+const BUILD_SCRIPT = /^(pre|post)?(build|compile|generate|start|dev|serve)(?!.*test)/;
+const TEST_KEYS = ["jest", "mocha", "ava", "tap", "vitest", "nyc", "c8"];
 
 interface Parts {
   source: string;
@@ -41,13 +44,20 @@ const SPLITTERS: Splitter[] = [
     split(text) {
       const manifest = parseJson(text);
       if (!isRecord(manifest)) return undefined;
+      const { scripts, ...rest } = manifest;
+      const only = (record: unknown, isKept: (key: string) => boolean): object =>
+        Object.fromEntries(Object.entries(isRecord(record) ? record : {}).filter(([key]) => isKept(key)));
       const part = (isTests: boolean): string =>
-        JSON.stringify(
-          Object.fromEntries(Object.entries(manifest).filter(([key]) => TEST_KEYS.includes(key) === isTests)),
-        );
+        JSON.stringify({
+          ...only(rest, (key) => TEST_KEYS.includes(key) === isTests),
+          scripts: only(scripts, (name) => BUILD_SCRIPT.test(name) !== isTests),
+        });
       return { source: part(false), tests: part(true) };
     },
-    join: ({ source, tests }) => JSON.stringify({ ...JSON.parse(source), ...JSON.parse(tests) }, null, 2),
+    join(parts) {
+      const [source, tests] = [JSON.parse(parts.source), JSON.parse(parts.tests)];
+      return JSON.stringify({ ...source, ...tests, scripts: { ...source.scripts, ...tests.scripts } }, null, 2);
+    },
   },
   {
     files: /^(pyproject\.toml|setup\.cfg)$/,
@@ -78,11 +88,21 @@ const SPLITTERS: Splitter[] = [
   },
 ];
 
-/** The examples in documentation that a runner takes for tests. */
-const DOCTESTS: [files: RegExp, example: RegExp, docs: RegExp][] = [
-  [/\.py$/, />>> /, /""".*?"""|'''.*?'''/gs],
-  [/\.rs$/, /\/\/[/!] ```/, /^[ \t]*\/\/[/!].*\n/gm],
+/** The documentation whose examples a runner takes for tests. */
+const DOCTESTS: [files: RegExp, docs: RegExp, example: string][] = [
+  [/\.py$/, /""".*?"""|'''.*?'''/gs, ">>> "],
+  [/\.rs$/, /(^[ \t]*\/\/[/!].*\n)+/gm, "```"],
 ];
+
+/** `text` with the examples of `other` in place of its own. Where their numbers differ, none can be paired. */
+function withExamplesOf(other: string, text: string, name: string): string {
+  const [, docs, example = ""] = DOCTESTS.find(([files]) => files.test(name)) ?? [];
+  if (!docs) return text;
+  const examplesIn = (each: string): string[] => each.match(docs)?.filter((doc) => doc.includes(example)) ?? [];
+  const theirs = examplesIn(other);
+  if (theirs.length !== examplesIn(text).length) return text;
+  return text.replace(docs, (doc) => (doc.includes(example) ? (theirs.shift() ?? doc) : doc));
+}
 
 interface Context {
   copies: Pick<Copies, "textOf">;
@@ -103,24 +123,33 @@ export async function sortChange(change: Change, { copies, parser, commands }: C
   });
   if (isTestFile(path) || TEST_DATA.test(path) || SET_UP.test(name)) return whole(true);
   const [was, is] = [withLf((await copies.textOf(before)) ?? ""), withLf((await copies.textOf(after)) ?? "")];
+  if (/^(GNU)?makefile$/i.test(name)) return whole(!changedLines(was, is).every((line) => BUILD_VARIABLE.test(line)));
   if (BUILD_FILE.test(name)) return whole(changedLines(was, is).some((line) => ABOUT_TESTS.test(line)));
   // A check may also run the program itself, which is source.
   const isChecker = /check|verif|\.(sh|ps1|bat|cmd)$/i.test(name) || /\bassert/.test(was);
   if (isChecker && isRunBy(commands, name)) return whole(true);
-  for (const [files, example, docs] of DOCTESTS)
-    if (files.test(name) && example.test(was + is) && was.replace(docs, "") === is.replace(docs, ""))
-      return whole(true);
 
   const splitter = before && after ? SPLITTERS.find(({ files }) => files.test(name)) : undefined;
   const [old, next] = [await splitter?.split(was, parser), await splitter?.split(is, parser)];
-  if (!splitter || !old || !next || old.tests.trim() === next.tests.trim()) return whole(false);
-  if (old.source.trim() === next.source.trim()) return whole(true);
+  const isSplit = splitter && old && next && old.tests.trim() !== next.tests.trim();
+  const withOldTests = withExamplesOf(
+    was,
+    isSplit ? splitter.join({ source: next.source, tests: old.tests }) : is,
+    name,
+  );
+  const withOldSource = withExamplesOf(
+    is,
+    isSplit ? splitter.join({ source: old.source, tests: next.tests }) : was,
+    name,
+  );
+  if (!isSplit && withOldTests === is) return whole(false);
+  if (isSplit ? old.source.trim() === next.source.trim() : withOldTests === was) return whole(true);
   return {
     ...change,
     changesSource: true,
     changesTests: true,
-    withOldSource: { text: splitter.join({ source: old.source, tests: next.tests }) },
-    withOldTests: { text: splitter.join({ source: next.source, tests: old.tests }) },
+    withOldSource: { text: withOldSource },
+    withOldTests: { text: withOldTests },
   };
 }
 

@@ -1,6 +1,7 @@
 /** A task's verdict, from its checks' runs alone. */
 import type { Change } from "../changes";
 import { readQuietly } from "../context/attachments";
+import { kindOfFile } from "../context/briefing/file-kinds";
 import { currentWork, intentOf } from "../context/intent";
 import type { ChatEvent, CheckEvent, Grounds, TaskVerdict } from "../events";
 import type { Task } from "../task";
@@ -57,7 +58,11 @@ export function verdictOfLog(events: readonly ChatEvent[]): TaskVerdict {
 function verdictFrom(grounds: Grounds, runs: CheckEvent[]): TaskVerdict {
   const checks = runs
     .filter(({ outcome }) => outcome !== "unavailable")
-    .map(({ command, cwd = ".", outcome }) => ({ command, folder: cwd, passed: outcome === "passed" }));
+    .map(({ command, cwd = ".", outcome, tests }) => ({
+      command,
+      folder: cwd,
+      passed: outcome === "passed" && !(grounds.is === "failed" && tests?.failed.length),
+    }));
   return { task: VERDICTS[grounds.is], grounds, checks };
 }
 
@@ -78,6 +83,7 @@ async function groundsOf(task: Task, standing: Standing, runs: CheckEvent[], pro
     const finding = proofs.get(run) ?? (isConclusive(run) ? await prove(task, evidence) : withoutTests(evidence));
     proofs.set(run, finding);
     findings.push(finding);
+    if (finding.is !== "bent" && evidence.mayHideFailure && run.tests?.failed.length) return failureOf(work, [run]);
   }
   const first = (is: Grounds["is"]): Grounds | undefined => findings.find((each) => each.is === is);
   const proving = findings.flatMap((each) => (each.is === "proven" ? [each.tests] : []));
@@ -134,6 +140,8 @@ export async function evidenceFor(task: Task, run: CheckEvent, changes: Change[]
   const sorted: SortedChange[] = [];
   for (const change of changes) sorted.push(await sortChange(change, { copies, parser, commands }));
   const baseline = baselineOf(work, run);
-  const isBaselineStale = await mayHaveChanged(task, programsIn(eventsAfter(work, baseline)));
-  return { run, baseline, isBaselineStale, changes: sorted };
+  // A test that fails only in its first run is far likelier than one that a README has mended.
+  const onlyDocs = changes.every(({ path }) => /docs|changelog/.test(kindOfFile(path)));
+  const isBaselineStale = onlyDocs || (await mayHaveChanged(task, programsIn(eventsAfter(work, baseline))));
+  return { run, baseline, isBaselineStale, changes: sorted, mayHideFailure: /[|;]/.test(commands) };
 }

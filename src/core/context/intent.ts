@@ -13,6 +13,7 @@ export interface Intent {
   words: readonly string[];
   adds: boolean;
   renames: boolean;
+  removes: boolean;
   /** The user said outright to change nothing. */
   forbidsChanges: boolean;
   kind: "question" | "change" | "unclear";
@@ -54,6 +55,7 @@ export function readIntent(whole: string): Intent {
     aboutWorkspace: kind === "question" && says(TASK_WORDS.workspace),
     asksForPlan: says(TASK_WORDS.plans),
     adds: says(TASK_WORDS.adds),
+    removes: says(TASK_WORDS.removes),
     renames: says(TASK_WORDS.renames),
   };
 }

@@ -135,6 +135,7 @@ export const TASK_WORDS = {
     "追加|追記|作成|作っ|加え|新し|移動|別の",
     word("(?:добав|созда|встав|допиш|вынес|перенес|отдельн)\\p{L}*"),
   ),
+  removes: anyOf(String.raw`\b(?:remove|delete|drop)\b`, "削除|消し|廃止", word("(?:удал|убер)\\p{L}*")),
   renames: anyOf(
     String.raw`\brenam|\bchange (?:the |its )?name of\b`,
     "リネーム|改名|名前?を.{0,40}(?:に変更|に変え|にして)",

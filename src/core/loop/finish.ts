@@ -74,10 +74,11 @@ function disputesTest(events: readonly ChatEvent[], answer: string): boolean {
 /** False where the task asked for that change, or the model has been told once. */
 async function returnBentCheck(task: Task, paths: string[], attempt?: Attempt): Promise<boolean> {
   const { events } = task.chat;
-  const { changesTests, aboutFailingTests, text } = intentOf(events);
+  const { changesTests, removes, aboutFailingTests, text } = intentOf(events);
   const isNamed = !aboutFailingTests && paths.length > 0 && paths.every((path) => text.includes(baseName(path)));
   const wasTold = ofType(currentTask(events), "note").some(({ sendsBack }) => sendsBack === "bent");
-  if (changesTests || isNamed || wasTold) return false;
+  // What is removed takes its tests with it.
+  if (changesTests || (removes && !aboutFailingTests) || isNamed || wasTold) return false;
   const files = paths.slice(0, MOST_NAMED).join(", ");
   const wayOut = 'If the test itself is wrong, answer "The test is wrong" and say why: the user will decide.';
   const demand = (await attempt?.takeBack())

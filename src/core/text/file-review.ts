@@ -55,6 +55,12 @@ export class FileReview {
     this.open.delete(id);
   }
 
+  /** The review was closed. What has been accepted stands, and the rest is rejected. Undefined if nothing was decided. */
+  close(): Verdict | undefined {
+    if (this.outcome.isAnyAccepted || this.outcome.rejected.length) for (const id of this.openIds) this.reject(id);
+    return this.verdict;
+  }
+
   /** The user has typed in the proposal, which now reads `text`. */
   correct(text: string): void {
     if (!this.open.size || text === this.proposed) return;

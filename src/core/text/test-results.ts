@@ -46,7 +46,9 @@ function summary(totals: RegExp, failure: RegExp): Reader {
 }
 
 /** node:test takes a file that it cannot look into for one test, named by its path. */
-const failureOf = (name: string): Case => ({ name, outcome: /^\S+\.[cm]?[jt]s$/.test(name) ? "broken" : "failed" });
+export const isFileName = (name: string): boolean => /^\S+\.[cm]?[jt]s$/.test(name);
+
+const failureOf = (name: string): Case => ({ name, outcome: isFileName(name) ? "broken" : "failed" });
 
 function tap(text: string): TestResults | undefined {
   if (!/^1\.\.\d+/m.test(text)) return undefined;

@@ -8,6 +8,7 @@ import { refusePlaceholder } from "../text/placeholder";
 import { fingerprint } from "../util";
 import { lastSeen } from "./files";
 import { defineTool, editOf } from "./tool";
+import { refuseUnseenLoss } from "./unseen";
 
 /** A reply's code blocks for one file become a call of this. */
 export const applyBlock = defineTool({
@@ -33,8 +34,9 @@ export const applyBlock = defineTool({
     const file = await workspace.read(place);
     const seen = lastSeen(events, place.path);
     const last = events.findLast(({ type }) => type === "call" || type === "reply");
+    const isUsers = last?.type === "call" && last.by === "user";
     // A block holds whole definitions as the model last saw them, so it would undo what has changed in them since.
-    if (file && seen && seen !== fingerprint(file.text) && !(last?.type === "call" && last.by === "user"))
+    if (file && seen && seen !== fingerprint(file.text) && !isUsers)
       throw new Error(`${place.path} changed since you saw it, so nothing was written. READ it again.`);
     const merge = isNotebook(place.path) ? mergeIntoCell : mergeBlocks;
     let merged: Merged;
@@ -52,6 +54,11 @@ export const applyBlock = defineTool({
         : error;
     }
     refusePlaceholder(file?.text ?? "", merged.text);
+    if (file && !isUsers && !remove?.length && !line)
+      refuseUnseenLoss(
+        { path: place.path, before: file.text, after: merged.text, part: whole ? undefined : blocks.join("\n") },
+        events,
+      );
     file?.checkWritable(merged.text);
     const edit = editOf({ place, before: file?.text, after: merged.text, whole: !file });
     return { ...edit, remark: merged.remarks.join(" ") || undefined };

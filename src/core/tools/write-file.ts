@@ -5,6 +5,7 @@ import { refusePlaceholder } from "../text/placeholder";
 import { fingerprint, isRecord, parseJson } from "../util";
 import { lastSeen, parentOf } from "./files";
 import { defineTool, editOf } from "./tool";
+import { refuseUnseenLoss } from "./unseen";
 
 export const writeFile = defineTool({
   name: "write_file",
@@ -32,6 +33,7 @@ export const writeFile = defineTool({
     const kept = followLineEnds(file.text, followFinalNewline(withLf(file.text), withLf(given)));
     const after = kept === file.text && !isRepeated(events, path, content) ? withOwnLineEnds(file.text, given) : kept;
     refusePlaceholder(file.text, after);
+    refuseUnseenLoss({ path: place.path, before: file.text, after }, events);
     file.checkWritable(after);
     const remark = after === kept ? undefined : "Only line ends or the final newline changed.";
     return editOf({ place, before: file.text, after, whole: true, remark });

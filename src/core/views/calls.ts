@@ -7,7 +7,9 @@ export function targetOf(call: Call): string {
   if (!isRecord(args)) return "";
   const { path, paths, edits, to, symbol, new_name } = args;
   if (typeof (to ?? new_name) === "string" && (symbol ?? path)) return `${symbol ?? path} → ${to ?? new_name}`;
-  const patched = typeof args.patch === "string" ? /^\*\*\* \w+ File: (.*)/m.exec(args.patch)?.[1] : undefined;
+  const patched =
+    Array.from(String(args.patch ?? "").matchAll(/^\*\*\* \w+ File: (.*)/gm), ([, name]) => name).join(", ") ||
+    undefined;
   const named = [path, paths, edits].flat().map((each) => (isRecord(each) ? each.path : each));
   const files = unique(named.filter((each) => typeof each === "string"));
   const listed = files.length ? files.join(", ") : undefined;

@@ -117,7 +117,7 @@ export function undoPlan(events: readonly ChatEvent[]): RevertPlan {
   return { undid, changes: undid.flatMap((index) => changesAt(events, index)) };
 }
 
-type Outcome = Pick<RevertEvent, "changes" | "merged" | "left" | "staged" | "changedIgnored">;
+type Outcome = Pick<RevertEvent, "changes" | "merged" | "left" | "copies" | "staged" | "changedIgnored">;
 
 /** For the model. */
 export function revertNote({ changes, merged, left, staged, changedIgnored }: Outcome): string {
@@ -136,12 +136,21 @@ export function revertNote({ changes, merged, left, staged, changedIgnored }: Ou
 }
 
 /** For the user: all that a revert did other than restore a file. */
-export function revertRemarks({ merged, left, staged = [], changedIgnored = [] }: Outcome): string[] {
+export function revertRemarks({ merged, left, copies, staged = [], changedIgnored = [] }: Outcome): string[] {
   const some = (lines: string[]): string[] =>
     lines.length > MOST_NAMED ? [...lines.slice(0, MOST_NAMED), t("… and {0} more", lines.length - MOST_NAMED)] : lines;
   return [
     ...some(merged.map((path) => t("{0} was merged with later work.", path))),
     ...some(left.map(({ path, reason }) => t("{0} was left alone. {1}", path, reason))),
+    ...(copies
+      ? [
+          t(
+            "These changed while a command ran, perhaps by your own save: {0}. What they held is kept in {1}",
+            some(copies.paths).join(", "),
+            copies.folder,
+          ),
+        ]
+      : []),
     ...(changedIgnored.length
       ? [`${t("Changed, but ignored, so Revert cannot restore:")} ${some(changedIgnored).join(", ")}`]
       : []),

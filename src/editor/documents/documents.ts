@@ -41,28 +41,40 @@ export async function rewriteDocument(document: vscode.TextDocument, change: Rew
       "VS Code refused the edit, so nothing was written. The file may be read-only, or have just changed.",
     );
   }
-  if (isActive() && reformatsOnSave(document))
-    await vscode.commands.executeCommand("workbench.action.files.saveWithoutFormatting");
-  const isSaved = !document.isDirty || (await document.save());
-  if (await wasCutShort(document, saved, bytes)) {
+  const versions = await save(document);
+  const found = fs.readFileSync(file);
+  const meant = found.equals(bytes)
+    ? [bytes]
+    : await Promise.all(versions.map((text) => vscode.workspace.encode(text, { encoding: document.encoding })));
+  const isSaved = meant.some((each) => found.equals(each));
+  // A quota, or another program's writing, can use up the room that was there a moment ago.
+  if (!isSaved && !(found.equals(saved) && document.isDirty) && meant.some((each) => isCutShort(found, each))) {
     overwrite(file, saved);
     const typing = hadTyping ? " The user's unsaved typing is in the editor, or comes back with Undo." : "";
     throw new Error(`The disk did not take the whole file, and may be full. The file was put back as it was.${typing}`);
   }
-  if (!isSaved) {
+  if (!isSaved && document.isDirty) {
     return "It is in the editor, but could not be saved, so commands still see the old file. The user must save it.";
   }
   if (withLf(document.getText()) !== withLf(after))
-    return "The editor changed it further on saving. Read it again before another edit.";
+    return "The user's typing, or the editor on saving, changed it further. Read it again before another edit.";
   return hadTyping ? "The user's unsaved typing was saved with it." : undefined;
 }
 
-/** A quota, or another program's writing, can use up the room that was there a moment ago. */
-async function wasCutShort(document: vscode.TextDocument, old: Buffer, meant: Buffer): Promise<boolean> {
-  const found = fs.readFileSync(document.uri.fsPath);
-  if (found.equals(meant) || (found.equals(old) && document.isDirty)) return false;
-  // Saving may have reformatted the text.
-  return isCutShort(found, await vscode.workspace.encode(document.getText(), { encoding: document.encoding }));
+/** Returns each text that the document had meanwhile. The user may be typing, so any of them may be the one on disk. */
+async function save(document: vscode.TextDocument): Promise<string[]> {
+  const versions = [document.getText()];
+  const listener = vscode.workspace.onDidChangeTextDocument((event) => {
+    if (event.document === document && event.contentChanges.length) versions.push(document.getText());
+  });
+  try {
+    if (vscode.window.activeTextEditor?.document === document && reformatsOnSave(document))
+      await vscode.commands.executeCommand("workbench.action.files.saveWithoutFormatting");
+    if (document.isDirty) await document.save();
+    return versions;
+  } finally {
+    listener.dispose();
+  }
 }
 
 function keepsLineEnds(document: vscode.TextDocument, { before, after }: Rewrite): boolean {

@@ -1,6 +1,7 @@
 /** The two sides of a review, as files in memory. Only a file system's documents can be typed in. */
 import * as vscode from "vscode";
 import { withLf } from "../../core/text/line-ends";
+import { isNotebook } from "../../core/text/notebook";
 
 export const SCHEME = "myagent-review";
 
@@ -11,7 +12,9 @@ export class ReviewFiles implements vscode.FileSystemProvider {
   private clock = Date.now();
 
   uriOf(path: string, side: "before" | "after", id: number): vscode.Uri {
-    return vscode.Uri.from({ scheme: SCHEME, path: `/${path}`, query: `${side}-${id}` });
+    // Under its own name a notebook would open in the notebook editor, whose cells have no hunks and report no typing.
+    const name = isNotebook(path) ? `${path}.json` : path;
+    return vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query: `${side}-${id}` });
   }
 
   /** Makes the document read `text`, also over the user's unsaved typing. */

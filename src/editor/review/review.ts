@@ -159,7 +159,8 @@ export class InlineReview implements vscode.CodeLensProvider {
     try {
       await this.show(shown, true);
       await unlessAborted(promise, signal);
-      return files.map(({ review }) => review.verdict);
+      await this.deciding;
+      return files.map(({ review }) => (signal.aborted ? review.verdict : review.close()));
     } finally {
       this.setOpen(undefined);
       await this.deciding;

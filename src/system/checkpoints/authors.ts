@@ -19,6 +19,7 @@ export class Authors {
   private readonly spans: { start: number; end: number }[] = [];
   private readonly usersPlaces = new Map<string, number>();
   private readonly firstProgramAt: number;
+  private earlier?: Set<string>;
 
   /** `isSameDisk`: the workspace is on the disk of our own storage, which goes by this machine's clock. */
   constructor(
@@ -28,7 +29,8 @@ export class Authors {
   ) {
     for (const entry of record.entries) {
       const last = this.spans.at(-1);
-      if (entry.type === "program" || entry.type === "edit") this.spans.push({ start: entry.at, end: record.endedBy });
+      if (entry.type === "program" || entry.type === "edit")
+        this.spans.push({ start: Math.min(entry.at, entry.fileTime ?? entry.at), end: record.endedBy });
       else if (last && (entry.type === "programEnded" || entry.type === "edited")) last.end = entry.at;
       else if (entry.type === "usersPlace" && !this.usersPlaces.has(entry.path))
         this.usersPlaces.set(entry.path, entry.at);
@@ -47,13 +49,24 @@ export class Authors {
     if (!this.ranPrograms || seenAt < this.firstProgramAt) return "other";
     // A deleted file has no times, and one that came along with its folder keeps its old ones.
     if (!state) return "program";
-    if (state.changed < this.record.baseline.startedAt) return this.isInFolderMovedByOthers(path) ? "other" : "program";
+    if (this.isUntouched(state)) return this.isInFolderMovedByOthers(path) ? "other" : "program";
     return this.isTasksTime(state.changed) || this.isTasksTime(state.written) ? "program" : "other";
   }
 
   /** False for a file that was there before the task touched it, wherever that was. */
   isMadeByTask({ born, written }: FileState): boolean {
     return this.isTasksTime(born || written);
+  }
+
+  /** By what was seen of this very file before, and not by comparing its time with the clock's, which is a race. */
+  private isUntouched(state: FileState): boolean {
+    const markOf = ({ inode, changed }: FileState): string => `${inode} ${changed}`;
+    const { baseline, entries } = this.record;
+    const listed = (): FileState[] =>
+      entries.flatMap((entry) => (entry.type === "ignored" ? entry.states.map(([, each]) => each) : []));
+    this.earlier ??= new Set([...baseline.files.values(), ...listed()].map(markOf));
+    // A file in a crowded folder, or from outside the workspace, was not seen before.
+    return this.earlier.has(markOf(state)) || state.changed < baseline.startedAt + 1;
   }
 
   /** A rename sets a folder's change time alone, while a change to what it holds sets both its times. */

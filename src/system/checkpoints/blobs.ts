@@ -1,7 +1,7 @@
 /** File contents by SHA-256. Nothing here ever touches a .git folder. */
 import fs from "node:fs";
 import path from "node:path";
-import { ifPresent, sha256, writeAtomically } from "../files/disk";
+import { flushFile, ifPresent, sha256, writeAtomically } from "../files/disk";
 import { decode } from "../files/encoding";
 import { Pace } from "../pace";
 
@@ -11,15 +11,23 @@ const MOST_UNUSED_BYTES = 1024 ** 3;
 export class Blobs {
   /** The bytes stored since the last clean-up. */
   added = 0;
+  private readonly unflushed = new Set<string>();
 
   constructor(private readonly folder: string) {}
 
-  put(bytes: Uint8Array): string {
+  /** Without `flush`, the system writes it to the disk in its own time. */
+  put(bytes: Uint8Array, { flush = true } = {}): string {
     const hash = sha256(bytes);
-    if (this.touch(hash) === bytes.length) return hash;
-    writeAtomically(this.fileOf(hash), bytes);
-    this.added += bytes.length;
+    if (this.touch(hash) !== bytes.length) {
+      writeAtomically(this.fileOf(hash), bytes, { flush });
+      this.added += bytes.length;
+      if (!flush) this.unflushed.add(hash);
+    } else if (flush && this.unflushed.delete(hash)) flushFile(this.fileOf(hash));
     return hash;
+  }
+
+  copyTo(hash: string, file: string): void {
+    fs.copyFileSync(this.fileOf(hash), file, fs.constants.COPYFILE_FICLONE);
   }
 
   /** Undefined when it is gone, or damaged. */

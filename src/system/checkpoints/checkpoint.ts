@@ -6,12 +6,13 @@ import { messageOf, sleep, unlessAborted } from "../../core/util";
 import { sha256 } from "../files/disk";
 import { isCutShort } from "../files/whole-write";
 import type { DiskWorkspace, UserListener } from "../files/workspace";
+import { Pace } from "../pace";
 import { lstat, stateOf } from "./file-state";
 import type { FolderLock } from "./folder-lock";
-import { listIgnored } from "./ignored";
+import { listIgnored, worthKeeping } from "./ignored";
 import { type Entry, HEARTBEAT_MS, type NewEntry, type Owner } from "./journal";
 import { placeOf } from "./paths";
-import type { Snapshot, Snapshots } from "./snapshots";
+import { MOST_FLUSHED, type Snapshot, type Snapshots } from "./snapshots";
 import { survey } from "./survey";
 
 /** How long Stop waits for the survey. One that takes longer is made after the task has ended. */
@@ -95,11 +96,11 @@ export class TaskCheckpoint implements Checkpoint, UserListener {
 
   async beforeProgram(): Promise<() => void> {
     if (!this.isClaimed) return () => {};
-    const { snapshots, workspace, stop, over } = this.parts;
+    const { snapshots, over } = this.parts;
     await this.writeAhead(async ({ ignored }) => {
-      if (!this.entries.some(({ type }) => type === "ignored"))
-        this.record({ type: "ignored", ...(await listIgnored(ignored, workspace.folders, stop)) });
+      if (!this.entries.some(({ type }) => type === "ignored")) await this.recordIgnored(ignored);
       this.record({ type: "program" });
+      Object.assign(this.entries.at(-1) ?? {}, { fileTime: snapshots.journals.timeOf(this.chatId ?? "") });
     });
     const heartbeat = setInterval(() => snapshots.journals.touch(this.chatId ?? ""), HEARTBEAT_MS).unref();
     const stopBeating = (): void => clearInterval(heartbeat);
@@ -174,10 +175,24 @@ export class TaskCheckpoint implements Checkpoint, UserListener {
     }
   }
 
-  private record(entry: NewEntry): void {
-    const timed = { ...entry, at: Date.now() };
-    if (this.chatId) this.parts.snapshots.journals.append(this.chatId, timed);
-    this.entries.push(timed);
+  private async recordIgnored(ignored: string[]): Promise<void> {
+    const { snapshots, workspace, stop } = this.parts;
+    const listing = await listIgnored(ignored, workspace.folders, stop);
+    const known = new Set(this.entries.flatMap((entry) => (entry.type === "edit" ? entry.path : [])));
+    const [kept, pace] = [[] as NewEntry[], new Pace(stop)];
+    for (const path of worthKeeping(listing).filter((each) => !known.has(each))) {
+      if (pace.isRestDue) await pace.rest();
+      kept.push({ type: "kept", path, found: snapshots.look(path, workspace.folders, kept.length < MOST_FLUSHED) });
+    }
+    this.record(...kept, { type: "ignored", ...listing });
+  }
+
+  /** What goes ahead of an edit or of the first program must outlive a power cut. The rest only says who did what. */
+  private record(...entries: NewEntry[]): void {
+    const timed = entries.map((entry) => ({ ...entry, at: Date.now() }));
+    const flush = entries.some(({ type }) => type === "edit" || type === "ignored");
+    if (this.chatId) this.parts.snapshots.journals.append(this.chatId, timed, { flush });
+    this.entries.push(...timed);
   }
 
   /** For what has happened already. If the disk refuses, only a crash would lose it. */
@@ -202,9 +217,12 @@ export class TaskCheckpoint implements Checkpoint, UserListener {
     return path === this.beingEdited ? undefined : path;
   }
 
-  /** Ignored files, which often hold secrets, are stored only once the task has edited them. */
+  /** Ignored files, which often hold secrets, are stored only where the task may change them. */
   private mayStore(path: string): boolean {
     const isIgnored = this.baseline && placeOf(new Set(this.baseline.ignored), path);
-    return !isIgnored || this.entries.some((entry) => entry.type === "edit" && entry.path === path);
+    return (
+      !isIgnored ||
+      this.entries.some((entry) => (entry.type === "edit" || entry.type === "kept") && entry.path === path)
+    );
   }
 }

@@ -1,12 +1,17 @@
-/** The names, sizes and identities of ignored files. Their contents are never read, but a move can be followed. */
+/** The names, sizes and identities of ignored files, by which a move can be followed, and which of them to store. */
 import fs from "node:fs";
 import { isDependency } from "../../core/text/dependencies";
 import { quietly } from "../files/disk";
 import type { Folders } from "../files/folders";
 import { Pace } from "../pace";
-import { type FileState, lstat, stateOf } from "./file-state";
+import { type FileState, isFolder, lstat, stateOf } from "./file-state";
 
 const MOST_ENTRIES = { each: 1000, all: 10_000 };
+
+const MOST_KEPT = { files: 1000, fileBytes: 8 * 1024 * 1024, bytes: 32 * 1024 * 1024 };
+/** What builds and test runs delete and write again as a matter of course. */
+export const GENERATED =
+  /(^|\/)(dist|build|coverage|\.git|\.next|\.[\w-]*cache)(\/|$)|\.(log|pyc|o|class|tsbuildinfo)$/;
 
 export interface IgnoredListing {
   /** Each ignored file and folder, the files inside those folders, and the crowded folders. */
@@ -45,4 +50,22 @@ export async function listIgnored(ignored: string[], folders: Folders, signal?: 
     }
   }
   return listing;
+}
+
+/** Settings, local databases and notes: small, and not to be had again from a build. Those nearest the top come first. */
+export function worthKeeping({ states }: IgnoredListing): string[] {
+  const depthOf = (path: string): number => path.split("/").length;
+  let room = MOST_KEPT.bytes;
+  return states
+    .filter(
+      ([path, state]) =>
+        !isFolder(state) && state.size <= MOST_KEPT.fileBytes && !GENERATED.test(path) && !isDependency(`${path}/`),
+    )
+    .sort(([a, first], [b, second]) => depthOf(a) - depthOf(b) || first.size - second.size)
+    .slice(0, MOST_KEPT.files)
+    .flatMap(([path, { size }]) => {
+      if (size > room) return [];
+      room -= size;
+      return path;
+    });
 }

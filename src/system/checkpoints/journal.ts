@@ -24,13 +24,16 @@ export type NewEntry =
   | { type: "edited"; path: string; found: FileState | null; to: string | null }
   /** Just before and just after the user changes a file. */
   | { type: "beforeUser" | "afterUser"; path: string; found: FileState | null }
+  /** A small ignored file, stored before the first program so that it has a revert too. */
+  | { type: "kept"; path: string; found: FileState | null }
   /** The user has added, moved or deleted a whole folder. */
   | { type: "usersPlace"; path: string }
   /** A program that is left running has no end. */
   | { type: "program" | "programEnded" }
   | ({ type: "ignored" } & IgnoredListing);
 
-export type Entry = NewEntry & { at: number };
+/** `fileTime` is when a program began, by `timeOf`. Only the running task knows it. */
+export type Entry = NewEntry & { at: number; fileTime?: number };
 
 export interface TaskRecord {
   baseline: Snapshot;
@@ -63,8 +66,14 @@ export class Journals {
   }
 
   /** The newline goes first, so that an entry which the disk cut short does not spoil the next. */
-  append(chatId: string, entry: Entry): void {
-    fs.appendFileSync(this.fileOf(chatId), `\n${JSON.stringify(entry)}`, { mode: 0o600 });
+  append(chatId: string, entries: Entry[], { flush = false } = {}): void {
+    const text = entries.map((entry) => `\n${JSON.stringify(entry)}`).join("");
+    fs.appendFileSync(this.fileOf(chatId), text, { mode: 0o600, flush });
+  }
+
+  /** The time by the clock that files get theirs from, which may lag behind the program's. */
+  timeOf(chatId: string): number {
+    return fs.statSync(this.fileOf(chatId)).mtimeMs;
   }
 
   touch(chatId: string): void {

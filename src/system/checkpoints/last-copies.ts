@@ -5,14 +5,12 @@ import { isDependency } from "../../core/text/dependencies";
 import { quietly } from "../files/disk";
 import type { Folders } from "../files/folders";
 import { type FileState, hasSameContent, isFolder, isSameFile, isStored, lstat } from "./file-state";
+import { GENERATED } from "./ignored";
 import { Identities, type Move } from "./moves";
 import { placeOf } from "./paths";
 import type { Scene } from "./scene";
 import type { Step } from "./steps";
 import { byPath } from "./take-back";
-
-/** What builds and test runs delete and write again as a matter of course. */
-const GENERATED = /(^|\/)(dist|build|coverage|\.git|\.next|\.[\w-]*cache)(\/|$)|\.(log|pyc|o|class|tsbuildinfo)$/;
 
 /** A file or a crowded folder that no snapshot held, and whose content was not found elsewhere. */
 export interface Loss {

@@ -9,9 +9,11 @@ import { sha256 } from "../files/disk";
 import type { Folders } from "../files/folders";
 import { linkWhole, writeWhole } from "../files/whole-write";
 import type { Blobs } from "./blobs";
-import { contentOf, lstat, MOST_FILE_BYTES } from "./file-state";
+import { contentOf, isStored, lstat, MOST_FILE_BYTES, stateOf } from "./file-state";
 import { ancestorsOf } from "./paths";
 import { takenBack } from "./take-back";
+
+const MOST_GROWN_BYTES = 1024 ** 3;
 
 export interface RevertContext {
   blobs: Blobs;
@@ -45,10 +47,13 @@ export function prepare(name: string, changes: Change[], context: RevertContext)
   if (stat && !stat.isFile() && !stat.isSymbolicLink()) throw new Error(t("It is no longer a file."));
   if (stat && changes.some(({ mayBeLastCopy }) => mayBeLastCopy))
     throw new Error(t("It may be the only copy of something that no snapshot holds."));
-  if (stat && stat.size > MOST_FILE_BYTES) throw notKept();
+  const isLarge = stat !== undefined && stat.size > MOST_FILE_BYTES;
+  // A file that the task grew past the limit is stored now, so that putting the small one back loses nothing.
+  const hasGrown = isLarge && isStored(first?.before) && changes.at(-1)?.after === stateOf(stat).hash;
+  if (isLarge && !(hasGrown && stat.size <= MOST_GROWN_BYTES)) throw notKept();
 
   const found = stat ? blobs.put(contentOf(file, stat)) : null;
-  const result = takenBack(found, changes, blobs);
+  const result = takenBack(hasGrown ? stateOf(stat).hash : found, changes, blobs);
   const needed = result ? [result.hash] : changes.flatMap(({ before, after }) => [before, after]);
   if (needed.some((hash) => hash && blobs.touch(hash) === undefined)) throw notKept();
   if (!result) throw new Error(t("It was changed again later, in a way that cannot be merged."));

@@ -13,6 +13,8 @@ import { Journals } from "./journal";
 
 const INDEX_VERSION = 1;
 const MOST_TOTAL_BYTES = 512 * 1024 * 1024;
+/** Flushing each file of a large workspace would take minutes. The rest is flushed by the system, or by its first edit. */
+export const MOST_FLUSHED = 200;
 const SAVE_AFTER_MS = 10_000;
 /** Clean-up is due again after this much has been stored, or this long. */
 const CLEAN_UP_AFTER = { bytes: 64 * 1024 * 1024, ms: 24 * 3600 * 1000 };
@@ -75,19 +77,21 @@ export class Snapshots {
     }
 
     const leftOut = withoutRoom(found, this.mostBytes);
+    let flushes = MOST_FLUSHED;
     for (const each of found) {
       if (pace.isRestDue) await pace.rest();
       const { name, state } = each;
-      snapshot.files.set(name, leftOut.has(each) ? unread(state) : this.read(name, state, folders));
+      const flush = !isStored(state.hash) && flushes-- > 0;
+      snapshot.files.set(name, leftOut.has(each) ? unread(state) : this.read(name, state, folders, flush));
     }
     for (const name of this.known().keys()) if (!isStored(snapshot.files.get(name)?.hash)) this.forget(name);
     return snapshot;
   }
 
   /** One file, whether or not the walk reaches it. Null when there is none. */
-  look(name: string, folders: Folders): FileState | null {
+  look(name: string, folders: Folders, flush = true): FileState | null {
     const stat = lstat(folders.absolute(name));
-    return stat?.isFile() || stat?.isSymbolicLink() ? this.read(name, this.recall(name, stat), folders) : null;
+    return stat?.isFile() || stat?.isSymbolicLink() ? this.read(name, this.recall(name, stat), folders, flush) : null;
   }
 
   /** Saves the index if it has changed, and keeps the store within its limits. Never throws. */
@@ -116,12 +120,12 @@ export class Snapshots {
     return known?.stamp === stampOf(state) ? state : unread(state);
   }
 
-  private read(name: string, state: FileState, folders: Folders): FileState {
+  private read(name: string, state: FileState, folders: Folders, flush = true): FileState {
     if (isStored(state.hash) || state.size > MOST_FILE_BYTES) return state;
     // A file this fresh could change again within the same tick of its clock, and keep its stamp.
     const isFresh = Date.now() - state.changed < (state.written % 1000 === 0 ? 2000 : 20);
     try {
-      const hash = this.blobs.put(contentOf(folders.absolute(name), state));
+      const hash = this.blobs.put(contentOf(folders.absolute(name), state), { flush });
       this.forget(name);
       this.known().set(name, { hash, stamp: isFresh ? "" : stampOf(state) });
       return { ...state, hash };

@@ -64,9 +64,14 @@ export async function survey(record: TaskRecord, { snapshots, folders, signal }:
   const usersPlaces = new Set(
     entries.flatMap((entry) => (entry.type === "usersPlace" || entry.type === "afterUser" ? entry.path : [])),
   );
+  const kept = entries.flatMap((entry) => (entry.type === "kept" && isStored(entry.found?.hash) ? entry.path : []));
   const changes = steps.filter(isTasks).map(({ by, was, is, ...change }): Change => {
     const isOthersFile = was && is && !isSameFile(was, is) && (lstat(folders.absolute(change.path))?.nlink ?? 0) > 1;
-    return isOthersFile ? { ...change, becameHardLink: true } : change;
+    return {
+      ...change,
+      ...(by === "program" && { isAuthorUnknown: true }),
+      ...(isOthersFile && { becameHardLink: true }),
+    };
   });
   for (const { before } of changes) if (isStored(before)) snapshots.blobs.touch(before);
   return {
@@ -78,7 +83,7 @@ export async function survey(record: TaskRecord, { snapshots, folders, signal }:
       others: pathsBy("other"),
     },
     unchecked: {
-      ...uncheckedIn([baseline, now], new Set(changes.flatMap(({ movedFrom }) => movedFrom ?? []))),
+      ...uncheckedIn([baseline, now], new Set([...changes.flatMap(({ movedFrom }) => movedFrom ?? []), ...kept])),
       changedIgnored: named(changedIgnored),
       ranPrograms: authors.ranPrograms,
     },
@@ -96,12 +101,12 @@ function creditMovesByOthers(steps: Step[]): void {
 
 const named = (paths: string[]): string[] => unique(paths).slice(0, NAMED_UNCHECKED);
 
-/** What was `moved` has its revert, and is listed, if at all, under its new name. */
-function uncheckedIn(both: Snapshot[], moved: Set<string>): Report["unchecked"] {
+/** What is `covered` has its revert: it was stored, or was moved and is listed, if at all, under its new name. */
+function uncheckedIn(both: Snapshot[], covered: Set<string>): Report["unchecked"] {
   const unlisted = named(both.flatMap((each) => each.unlisted.map((path) => path.split("/", 1).join())));
   const unreadable = named(both.flatMap((each) => each.unreadable));
   return {
-    ignored: named(both.flatMap((each) => each.ignored).filter((path) => !moved.has(path))),
+    ignored: named(both.flatMap((each) => each.ignored).filter((path) => !covered.has(path))),
     tooLarge: named(both.flatMap(({ files }) => [...files.keys()].filter((path) => !isStored(files.get(path)?.hash)))),
     unlisted,
     unreadable,

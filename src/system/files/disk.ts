@@ -20,12 +20,12 @@ export function ifPresent<Value>(action: () => Value): Value | undefined {
   }
 }
 
-/** A crash leaves the old file or the new one, never half of either. */
-export function writeAtomically(file: string, data: Uint8Array | string): void {
+/** A crash leaves the old file or the new one, never half of either. With `flush`, so does a power cut. */
+export function writeAtomically(file: string, data: Uint8Array | string, { flush = true } = {}): void {
   fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
   const temporary = `${file}.${randomUUID()}.tmp`;
   try {
-    fs.writeFileSync(temporary, data, { mode: 0o600 });
+    fs.writeFileSync(temporary, data, { mode: 0o600, flush });
     fs.renameSync(temporary, file);
   } catch (error) {
     fs.rmSync(temporary, { force: true });
@@ -39,5 +39,14 @@ export function quietly<Value>(action: () => Value): Value | undefined {
     return action();
   } catch {
     return undefined;
+  }
+}
+
+export function flushFile(file: string): void {
+  const descriptor = fs.openSync(file, "r+");
+  try {
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
   }
 }

@@ -1,7 +1,7 @@
 /** Writes to the user's files that are whole or have not happened. */
 import fs from "node:fs";
 import path from "node:path";
-import { ifPresent, sha256 } from "./disk";
+import { flushFile, ifPresent, sha256 } from "./disk";
 
 /** Always the same for one file, so that what a crash left behind can be found. */
 export function temporaryFor(file: string): string {
@@ -25,7 +25,7 @@ export function writeWhole(file: string, bytes: Buffer, { mode, breaksLinks }: O
     return;
   }
   replace(file, (temporary) => {
-    fs.writeFileSync(temporary, bytes, { flag: "wx", mode: permissions === undefined ? 0o666 : 0o600 });
+    fs.writeFileSync(temporary, bytes, { flag: "wx", flush: true, mode: permissions === undefined ? 0o666 : 0o600 });
     if (old && old.gid !== fs.statSync(temporary).gid) fs.chownSync(temporary, old.uid, old.gid);
     if (permissions !== undefined) fs.chmodSync(temporary, permissions & 0o7777);
     checkWritten(temporary, bytes);
@@ -46,6 +46,7 @@ export function overwrite(file: string, bytes: Buffer): void {
     fs.appendFileSync(file, bytes.subarray(old.length));
     fs.writeFileSync(file, bytes, { flag: "r+" });
     fs.truncateSync(file, bytes.length);
+    flushFile(file);
     checkWritten(file, bytes);
   } catch (error) {
     fs.truncateSync(file, old.length);

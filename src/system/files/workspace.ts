@@ -123,9 +123,8 @@ export class DiskWorkspace implements Workspace {
     const isRedirected = [from, to].some(({ path }) => this.resolve(path).path !== path);
     if (!bytes || !stat || isRedirected || this.stat(to))
       throw new Error(`${from.path} or ${to.path} changed while the move was waiting.`);
-    const file = this.folders.absolute(to.path);
-    await this.create(file, Buffer.from(bytes));
-    fs.chmodSync(file, stat.mode & 0o777);
+    // Not through the editor: Undo there would take back the creation, and so delete a moved file's only copy.
+    writeWhole(this.folders.absolute(to.path), Buffer.from(bytes), { mode: stat.mode & 0o777 });
   }
 
   removeIfEmpty(folder: Place): void {

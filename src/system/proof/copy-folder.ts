@@ -6,8 +6,6 @@ import { Pace } from "../pace";
 
 /** Past either, the copy is given up. */
 export const COPY_LIMITS = { files: 100_000, bytes: 1024 ** 3 };
-/** A larger file is data, which tests only read. */
-const MAX_COPIED_BYTES = 16 * 1024 * 1024;
 /** So many files are on their way at once, which keeps all of Node's threads busy. */
 const BATCH = 64;
 
@@ -61,9 +59,8 @@ export class FolderCopy {
   /** A file that cannot be read is left out, as the tests cannot read it either. Never a hard link: they may write to it. */
   private async copyFile(inner: string): Promise<void> {
     const [from, to] = [`${this.from}/${inner}`, `${this.to}/${inner}`];
-    const size = quietly(() => fs.statSync(from).size) ?? 0;
-    if (size > MAX_COPIED_BYTES) return this.link(inner);
-    this.bytes += size;
+    this.bytes += quietly(() => fs.statSync(from).size) ?? 0;
+    if (this.bytes > COPY_LIMITS.bytes) return;
     await fs.promises.copyFile(from, to, fs.constants.COPYFILE_FICLONE).catch((error) => {
       if (!["EACCES", "ENOENT"].includes(error.code)) throw error;
     });
@@ -83,7 +80,7 @@ export class FolderCopy {
       if (entry.isSymbolicLink()) this.copyLink(inner);
       else if (entry.isFile()) this.files.push(inner);
       else if (!entry.isDirectory()) continue;
-      else if (name === "node_modules") this.addPackages(`${inner}/`);
+      else if (name === "node_modules") await this.addPackages(`${inner}/`);
       else if (INSTALLED.has(name)) this.link(inner);
       else if (!Object.hasOwn(BUILT_BESIDE, name) || !entries.some((each) => BUILT_BESIDE[name]?.test(each.name)))
         await this.addFolder(`${inner}/`);
@@ -92,12 +89,14 @@ export class FolderCopy {
   }
 
   /** A link for each package, so that one which is the workspace's own leads into the copy. */
-  private addPackages(prefix: string): void {
+  private async addPackages(prefix: string): Promise<void> {
     fs.mkdirSync(`${this.to}/${prefix}`);
     for (const entry of this.entriesOf(prefix).filter(({ name }) => PACKAGE_STORES.test(name))) {
       const inner = prefix + entry.name;
       if (entry.isSymbolicLink()) this.copyLink(inner);
-      else if (entry.name.startsWith("@")) this.addPackages(`${inner}/`);
+      else if (entry.name.startsWith("@")) await this.addPackages(`${inner}/`);
+      // The project generates this one.
+      else if (entry.name === ".prisma") await this.addFolder(`${inner}/`);
       else this.link(inner);
     }
   }

@@ -46,7 +46,7 @@ export const baseName = (path: string): string => path.slice(path.lastIndexOf("/
 export const stemOf = (path: string): string => baseName(path).replace(/(?<=.)\.\w+$/, "");
 
 const TEST_FILE =
-  /(^|\/)(tests?|specs?|__tests__)\/|(^|\/)(test_[^/]*|conftest|test)\.\w+$|[._-](test|spec)\.\w+$|Tests?\.\w+$/;
+  /(^|\/)(tests?|specs?|__tests__)\/|(^|\/)(test_[^/]*|conftest|tests?)\.\w+$|[._-](test|spec)\.\w+$|Tests?\.\w+$/;
 
 export const isTestFile = (path: string): boolean => TEST_FILE.test(path);
 

@@ -1,5 +1,5 @@
 /** Reads the forms in which other agents' tools take an edit: marked blocks, insertions, and patches inside a command. */
-import { parsePatch, writePatch } from "../../text/patch";
+import { writePatch } from "../../text/patch";
 import { linesOf } from "../files";
 import { type Args, type Step, within } from "./arguments";
 
@@ -41,16 +41,11 @@ export function heredocIn(command: unknown): PatchText | undefined {
   return { text: text.endsWith(end) ? text.slice(0, -end.length) : text, folder };
 }
 
-export function splitPatch(patch: string, folder: unknown): Step[] {
-  try {
-    const files = parsePatch(patch);
-    if (files.length === 1 && !folder) return [["apply_patch", { patch }]];
-    return files.map(({ kind, path, body }) => [
-      "apply_patch",
-      { patch: writePatch(kind, within(folder, path), body) },
-    ]);
-  } catch {
-    // The tool reads it again, and reports the cause.
-    return [["apply_patch", { patch }]];
-  }
+/** `folder` is where the patch's paths start. */
+export function patchCall(patch: string, folder: unknown): Step[] {
+  const moved = patch.replace(
+    /^(\*\*\* (?:Add|Update|Delete) File:)[ \t]*(\S.*?)[ \t\r]*$/gm,
+    (_, header: string, path: string) => `${header} ${within(folder, path)}`,
+  );
+  return [["apply_patch", { patch: folder ? moved : patch }]];
 }

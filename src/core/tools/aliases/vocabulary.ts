@@ -2,7 +2,7 @@
 import { isRecord } from "../../util";
 import { type Args, each, flagOf, has, isOn, keyOf, listOf, lookUp, type Step, within, wordsOf } from "./arguments";
 import { argvOf, commandOf } from "./commands";
-import { blocksIn, heredocIn, insertion, patchIn, splitPatch } from "./edits";
+import { blocksIn, heredocIn, insertion, patchCall, patchIn } from "./edits";
 
 /** Lists are words with spaces between them, and are compared without case, `_` and `-`. */
 interface Vocabulary {
@@ -145,7 +145,7 @@ export const TOOLS: Record<string, Vocabulary> = {
       const argv = argvOf(args.command);
       const command = argv ? commandOf(argv) : args.command;
       const patch = argv?.length === 2 && has("apply_patch", String(argv[0])) ? patchIn(argv[1]) : heredocIn(command);
-      if (patch) return splitPatch(patch.text, patch.folder ? within(args.cwd, patch.folder) : args.cwd);
+      if (patch) return patchCall(patch.text, patch.folder ? within(args.cwd, patch.folder) : args.cwd);
       // Agents with the same tool name differ in the unit, but a wait of a thousand seconds is as rare as one under a second.
       const isMs = alias !== "" && Number(given("timeout")) >= 1000;
       const ms = Number(isMs ? args.timeout : args.timeout === undefined && given("timeout_ms"));
@@ -159,7 +159,7 @@ export const TOOLS: Record<string, Vocabulary> = {
     convert(args, given) {
       const patch = patchIn(argvOf(args.patch)?.at(-1) ?? args.patch);
       const folder = given("workdir cwd");
-      return patch && splitPatch(patch.text, patch.folder ? within(folder, patch.folder) : folder);
+      return patch && patchCall(patch.text, patch.folder ? within(folder, patch.folder) : folder);
     },
   },
   ask_user: {
