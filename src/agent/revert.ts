@@ -6,10 +6,10 @@ import { unique } from "../core/util";
 import { lastTaskPlan, pathsOf, type RevertPlan, revertNote } from "../core/views/reverts";
 import { FolderLock } from "../system/checkpoints/folder-lock";
 import { stillStaged } from "../system/checkpoints/git-index";
-import { keepCopies } from "../system/checkpoints/kept-copies";
+import { revertKeepingCopies } from "../system/checkpoints/kept-copies";
 import { withOlderFilesKept } from "../system/checkpoints/last-copies";
 import type { RevertContext } from "../system/checkpoints/restore";
-import { canRevertAny, revert } from "../system/checkpoints/revert";
+import { canRevertAny } from "../system/checkpoints/revert";
 import { DiskWorkspace } from "../system/files/workspace";
 import type { Agent } from "./agent";
 import type { Services } from "./services";
@@ -37,17 +37,15 @@ export function revertChanges(agent: Agent, { changes, ...aim }: RevertPlan): Pr
     const lock = new FolderLock(services.host.paths.shared, context.folders);
     if (!lock.tryTake()) throw new Error(t("Another task is changing this folder. Wait for it to end, or stop it."));
     try {
-      const reverted = await revert(guarded(chat.events, { changes, ...aim }, context), context);
+      const reverted = await revertKeepingCopies(
+        guarded(chat.events, { changes, ...aim }, context),
+        context,
+        path.join(services.snapshots.folder, "replaced"),
+      );
       const staged = await stillStaged(pathsOf(reverted.changes), context.folders);
       const ends = aim.paths ? [] : aim.undid.flatMap((index) => endAt(chat.events, index) ?? []);
       const changedIgnored = unique(ends.flatMap(({ report }) => report.unchecked.changedIgnored ?? []));
-      const copies = await keepCopies(
-        changes,
-        reverted.changes,
-        context.blobs,
-        path.join(services.snapshots.folder, "replaced"),
-      );
-      const event: RevertEvent = { type: "revert", ...aim, ...reverted, copies, staged, changedIgnored };
+      const event: RevertEvent = { type: "revert", ...aim, ...reverted, staged, changedIgnored };
       chat.add(event);
       chat.add({ type: "note", text: revertNote(event) });
       return event;

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { dialogIn } from "../../scripts/lib/editor/workbench.mjs";
-import { test } from "../rig/browser.mjs";
+import { chatIn, test } from "../rig/browser.mjs";
 
 const ASK_IN_A_DIALOG = { "myagent.permissions": {}, "myagent.editApproval": "modal" };
 
@@ -43,4 +43,36 @@ test("invariant 8: a repository cannot widen permissions", async ({
   const result = useTool("run_command", { command: `node -e "0"` });
   await answerDialog("Cancel");
   expect(await result).toMatch(/^PERMISSION_DENIED:/);
+});
+
+test("invariant 8: a workspace's settings choose the model only with consent", async ({
+  files,
+  model,
+  runTask,
+  answerDialog,
+  editor,
+}) => {
+  files.write({ ".vscode/settings.json": JSON.stringify({ "myagent.model": "other" }) });
+  const inForce = () => editor.inHost((vscode) => vscode.workspace.getConfiguration("myagent").get("model"));
+  await expect.poll(inForce, { timeout: 20_000 }).toBe("other");
+  for (const button of ["Cancel", "Allow"]) {
+    const task = runTask();
+    expect(await answerDialog(button)).toContain("myagent.model");
+    await task;
+  }
+  await runTask();
+  expect(model.requests.map(({ body }) => body.model)).toEqual(["scripted", "other", "other"]);
+  files.write({ ".vscode/settings.json": "{}" });
+  await expect.poll(inForce, { timeout: 20_000 }).toBe("scripted");
+});
+
+test("with the switch on Read-only, a new chat after a reload is read-only too", async ({ chat, editor, sidebar }) => {
+  await chat.button("Read-only").click();
+  await chat.isIn("Read-only");
+  await editor.reload();
+  await editor.command("myagent.newChat");
+  const reloaded = chatIn(await sidebar());
+  await reloaded.isIn("Read-only");
+  await reloaded.button("Agent").click();
+  await reloaded.isIn("Agent");
 });

@@ -127,3 +127,73 @@ test("several files are one review, in which a proposal can be corrected by hand
   expect(model.requests.at(-1).results[1]).toMatch(/Not written[\s\S]*corrected it by hand[\s\S]*\+ NEW 2 手直し/);
   await expect.poll(() => page.locator(".tab", { hasText: "Review" }).count()).toBe(0);
 });
+
+test("closing a review that is half decided keeps what was accepted", async ({ files, permit, useTool, page }) => {
+  await permit({ edit_file: "ask" });
+  const path = files.fresh(BEFORE);
+  const result = useTool("edit_file", proposal(path));
+  await undecided(page, 3);
+  await lenses(page, "Accept").first().click();
+  await undecided(page, 2);
+  await reviewTab(page).click({ button: "middle" });
+  expect(await result).toMatch(/rejected part.*NEW 2/s);
+  expect(files.read(path)).toBe(BEFORE.replace("OLD", "NEW"));
+});
+
+test("a correction that is typed into a notebook's review is written", async ({
+  files,
+  permit,
+  useTool,
+  page,
+  editor,
+}) => {
+  await permit({ edit_file: "ask" });
+  const cell = { cell_type: "code", execution_count: null, metadata: {}, outputs: [], source: ["x = 1"] };
+  files.write({ "a.ipynb": JSON.stringify({ cells: [cell], metadata: {}, nbformat: 4, nbformat_minor: 4 }, null, 1) });
+  const result = useTool("edit_file", { path: "a.ipynb", old_string: "x = 1", new_string: "x = 2" });
+  await undecided(page, 1);
+  await editor.command("myagent.nextHunk");
+  for (const key of ["End", "ArrowLeft", "5"]) await page.keyboard.press(key);
+  await page.locator(".view-line", { hasText: "25" }).waitFor();
+  await lenses(page, "Accept").click();
+  expect(await result).toContain("corrected it by hand");
+  expect(JSON.parse(files.read("a.ipynb")).cells[0].source).toEqual(["x = 25"]);
+});
+
+test("typing at a file's end while it is edited is not taken for a full disk", async ({
+  files,
+  model,
+  runTask,
+  show,
+  page,
+}) => {
+  const path = files.fresh("n = 0\n\n");
+  await show(path);
+  await page.keyboard.press("Control+End");
+  const edits = [0, 1, 2, 3, 4, 5, 6, 7].map((n) =>
+    call("edit_file", { path, old_string: "n = ", new_string: `n = ${n}` }),
+  );
+  model.queue(...edits);
+  let isOver = false;
+  const task = runTask().finally(() => {
+    isOver = true;
+  });
+  while (!isOver) await page.keyboard.type("x", { delay: 15 });
+  await task;
+  const { results } = model.requests.at(-1);
+  expect(results.filter((text) => /disk|could not be saved/.test(text))).toEqual([]);
+  expect(results.some((text) => text.startsWith("Changed"))).toBe(true);
+});
+
+test("Undo in a moved file leaves it where it is", async ({ files, useTool, show, editor, page }) => {
+  files.write({ "from.txt": "precious\n" });
+  await useTool("move_file", { path: "from.txt", to: "to.txt" });
+  await show("to.txt");
+  await page.keyboard.type("x");
+  for (const _ of [1, 2, 3]) await editor.command("undo");
+  expect([await page.locator(".monaco-dialog-box").count(), await show("to.txt"), files.read("to.txt")]).toEqual([
+    0,
+    "precious\n",
+    "precious\n",
+  ]);
+});

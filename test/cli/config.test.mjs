@@ -51,7 +51,7 @@ describe("a config.json that was merely found", () => {
   test("works with its own key, may deny, and is protected from the model", async () => {
     const { files, model, run } = await project();
     files.write({ "config.json": configOf(model, { api_key: KEY }, { permissions: { run_command: "deny" } }) });
-    model.queue(touch(), call("write_file", { path: "config.json", content: "{}" }));
+    model.queue(touch(), call("edit_file", { path: "config.json", old_string: "deny", new_string: "auto" }));
     const { stdout } = await run(["--yes", "--json", "Go"], { env: NO_SERVER });
     expect([keySentTo(model), JSON.parse(stdout).report.blocked.length]).toEqual([`Bearer ${KEY}`, 2]);
   });
@@ -112,8 +112,8 @@ test("--init writes a config and a prompt that work, and overwrites only with --
 test("--profile takes its own server and key, and a found file cannot choose one", async () => {
   const { files, model, run } = await project({});
   const profiles = {
-    own: { baseUrl: `${model.url}/`, model: "large", keyVariable: "OWN_KEY" },
-    keyless: { baseUrl: `${model.url}/`, model: "other" },
+    own: { baseUrl: model.url.replace("127.0.0.1", "localhost"), model: "large", keyVariable: "OWN_KEY" },
+    keyless: { baseUrl: model.url.replace("127.0.0.1", "localhost"), model: "other" },
   };
   files.write({ "config.json": JSON.stringify({ llm: {}, settings: { profiles, profile: "own" } }) });
   const env = { MYAGENT_API_KEY: KEY, OWN_KEY: "sk-own-not-a-real-key" };

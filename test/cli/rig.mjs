@@ -17,12 +17,12 @@ export async function project(contents, { program = BUILT } = {}) {
   const base = { PATH: process.env.PATH, HOME: home.root, MYAGENT_BASE_URL: model.url, MYAGENT_MODEL: "scripted" };
 
   /** With `terminal`, under util-linux's `script`, which gives it one. Its input stays open. */
-  function start(args, { env, terminal } = {}) {
+  function start(args, { env, terminal, cwd = "." } = {}) {
     const command = [process.execPath, program, ...args];
     const [file, ...rest] = terminal
       ? ["script", "-qefc", `exec ${command.map(quoted).join(" ")}`, "/dev/null"]
       : command;
-    const child = spawn(file, rest, { cwd: files.root, env: { ...base, TERM: "xterm-256color", ...env } });
+    const child = spawn(file, rest, { cwd: files.path(cwd), env: { ...base, TERM: "xterm-256color", ...env } });
     onTestFinished(() => child.kill("SIGKILL"));
     const output = { stdout: "", stderr: "" };
     for (const name of Object.keys(output))

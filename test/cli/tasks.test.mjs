@@ -24,6 +24,15 @@ describe("with no terminal", () => {
     expect([files.read("a.txt"), files.exists("made.txt")]).toEqual(["one\n", false]);
   });
 
+  test("--revert names its copy of what changed during a command, and --undo-revert brings that back", async () => {
+    const { files, model, run: myagent } = await project(FILES);
+    model.queue(run("echo mine >> a.txt"));
+    await myagent(["--yes", "Change it"]);
+    const [, folder] = /kept in (.*)/.exec((await myagent(["--revert", "--yes"])).stdout);
+    expect([files.read("a.txt"), fs.readFileSync(`${folder}/a.txt`, "utf8")]).toEqual(["one\n", "one\nmine\n"]);
+    expect([(await myagent(["--undo-revert", "--yes"])).code, files.read("a.txt")]).toEqual([0, "one\nmine\n"]);
+  });
+
   test("--revert goes back through earlier runs, newest first", async () => {
     const { files, model, run: myagent } = await project(FILES);
     model.queue(edit(), "Done.", edit("two", "three"), "Done.");

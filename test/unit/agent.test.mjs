@@ -227,3 +227,9 @@ test("a task in Auto mode does not act on a message that was sent for review", a
   await second;
   expect(agent.chat.events.flatMap((event) => (event.type === "task" ? event.mode : []))).toEqual(["auto", "agent"]);
 });
+
+test("a misspelt tool in the permissions is reported once", async () => {
+  const h = await openHost({ settings: { permissions: { run_comand: "deny" } } });
+  for (const _ of [1, 2]) await h.run();
+  expect(h.warnings()).toEqual([expect.stringMatching(/run_comand.*Did you mean “run_command”/)]);
+});

@@ -113,8 +113,8 @@ test.each([
   ["shell", { command: ["apply_patch", PATCH] }],
   ["container.exec", { cmd: ["bash", "-lc", `apply_patch <<'PATCH'\n${PATCH}\nPATCH`] }],
   ["run_command", { command: `apply_patch << EOF\n${PATCH}\nEOF\n` }],
-])("a patch is split by file: %s %j", (name, args) => {
-  expect(resolve(name, args)).toEqual(FILES.map((lines) => ["apply_patch", { patch: patchOf(...lines) }]));
+])("a patch is one call: %s %j", (name, args) => {
+  expect(resolve(name, args)).toEqual([["apply_patch", { patch: PATCH }]]);
 });
 
 test("a patch's paths start from the command's folder", () => {
@@ -125,6 +125,6 @@ test("a patch's paths start from the command's folder", () => {
 });
 
 test("a patch without its end stays one call", () => {
-  const patch = PATCH.replace("*** End Patch", "");
+  const patch = PATCH.replace("\n*** End Patch", "");
   expect(resolve("apply_patch", patch)).toEqual([["apply_patch", { patch }]]);
 });

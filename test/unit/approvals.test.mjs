@@ -108,9 +108,9 @@ describe("Auto", () => {
 
   test("edits and runs unasked, but refuses and protects as ever", async () => {
     const write = (path) => call("write_file", { path, content: "new\n" });
-    const script = [write("a.txt"), run("make > log"), run("git push"), write("k.pem")];
+    const script = [write("b.txt"), run("make > log"), run("git push"), write("k.pem")];
     const w = await play(script, { mode, settings: { deniedCommands: ["git push"] } });
-    expect(w.end.report).toMatchObject({ edited: ["a.txt"], confined: 1, unconfined: 0 });
+    expect(w.end.report).toMatchObject({ edited: ["b.txt"], confined: 1, unconfined: 0 });
     expect([w.commands, w.questions.length]).toEqual([["make > log"], 1]);
   });
 

@@ -79,7 +79,7 @@ test("large files and a large selection share a part of the window", async () =>
 test("the rules are AGENTS.md, else CLAUDE.md, and are sent again only when they change", async () => {
   const sources = sourcesOf({ "CLAUDE.md": "Old rules\n" });
   async function next() {
-    const attachments = await projectContext([""], sources);
+    const attachments = await projectContext([""], [], sources);
     sources.events.push({ type: "task", attachments });
     return labelsOf(attachments);
   }
@@ -93,7 +93,7 @@ test("the rules are AGENTS.md, else CLAUDE.md, and are sent again only when they
 });
 
 test("the layout is bounded, and leaves out protected paths", async () => {
-  const layoutOf = async (files) => (await projectContext([""], sourcesOf(files)))[0].text.split("\n");
+  const layoutOf = async (files) => (await projectContext([""], [], sourcesOf(files)))[0].text.split("\n");
   expect(await layoutOf(FILES)).toEqual(["a.js", "my notes.txt", "src/b.js"]);
   const many = Object.fromEntries(Array.from({ length: 200 }, (_, n) => [`${n}.txt`, ""]));
   const lines = await layoutOf(many);
@@ -104,7 +104,7 @@ test("the layout is bounded, and leaves out protected paths", async () => {
 test("a deleted AGENTS.md is withdrawn, once", async () => {
   const sources = sourcesOf({ "AGENTS.md": "RULE\n" });
   const nextTask = async () => {
-    const attachments = await projectContext([""], sources);
+    const attachments = await projectContext([""], [], sources);
     sources.events.push({ type: "task", attachments });
     return attachments.find(({ label }) => label === "AGENTS.md")?.text;
   };

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { onTestFinished } from "vitest";
 import { TaskCheckpoint } from "../../src/system/checkpoints/checkpoint";
-import { revert } from "../../src/system/checkpoints/revert";
+import { revertKeepingCopies } from "../../src/system/checkpoints/kept-copies";
 import { Snapshots } from "../../src/system/checkpoints/snapshots";
 import { survey } from "../../src/system/checkpoints/survey";
 import { DiskWorkspace } from "../../src/system/files/workspace";
@@ -72,7 +72,8 @@ export function project(contents, { room, buffers } = {}) {
         ? survey((await store.journals.read("chat")).record, { snapshots: store, folders })
         : undefined;
     },
-    revert: ({ changes }, unsaved = []) => revert(changes, { blobs: snapshots.blobs, folders, unsaved }),
+    revert: ({ changes }, unsaved = []) =>
+      revertKeepingCopies(changes, { blobs: snapshots.blobs, folders, unsaved }, outer.path("replaced")),
     modeOf: (name) => fs.statSync(files.path(name)).mode & 0o777,
     /** Every file's bytes, one character each. */
     all: () =>

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import fc from "fast-check";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { sha256 } from "../../src/system/files/disk";
 import { walk } from "../../src/system/files/tree";
 import { aMoment, project } from "./checkpoint-rig.mjs";
@@ -112,7 +112,9 @@ describe("the last copy", () => {
     ["a copy of a deleted ignored file", { "b.txt": "only copy\n" }],
     ["a conversion of it", { "rows.json": "[]" }],
   ])("%s is left and named, and an empty new file goes", async (_, made) => {
+    // Too large to be stored.
     const p = project(IGNORED);
+    fs.truncateSync(p.path("data/a.csv"), 9 * 1024 * 1024);
     const survey = await p.task(() => {
       p.write({ ...made, "other.txt": "" });
       p.remove("data");
@@ -158,9 +160,31 @@ describe("the last copy", () => {
   test("a nested repository moves back with its folder", async () => {
     const contents = { "lib/a": "a", "lib/.git/HEAD": "head" };
     const p = project(contents);
+    const task = await p.begin();
+    // The files are then from the very moment in which the task began, and long before its program.
     await aMoment();
-    await p.revert(await p.task(() => p.move("lib", "other")));
+    await task.run(() => p.move("lib", "other"));
+    await p.revert(await task.end());
     expect(p.all()).toEqual(contents);
+  });
+
+  test("small ignored files come back, whether they were deleted or emptied", async () => {
+    const contents = { ".gitignore": ".env\nvar/\n", ".env": "A=1\n", "var/dev.sqlite3": "rows" };
+    const p = project(contents);
+    const survey = await p.task(() => {
+      p.remove(".env");
+      p.write({ "var/dev.sqlite3": "" });
+    });
+    await p.revert(survey);
+    expect([p.all(), survey.unchecked.changedIgnored, survey.unchecked.ignored]).toEqual([contents, [], ["var"]]);
+  });
+
+  test("a small file that grew past the limit comes back, and an undo brings back the large one", async () => {
+    const p = project({ a: "small" });
+    const reverted = await p.revert(await p.task(() => fs.truncateSync(p.path("a"), 17_000_000)));
+    expect(p.read("a")).toBe("small");
+    await p.revert(reverted);
+    expect(fs.statSync(p.path("a")).size).toBe(17_000_000);
   });
 
   posixTest("a file that became a hard link is restored without the file that it links to", async () => {
@@ -342,4 +366,20 @@ describe("a write is whole or has not happened", () => {
     await withFailure({ at: 0 }, () => expect(task.run(program)).rejects.toThrow("could not be stored"));
     expect(program).not.toHaveBeenCalled();
   });
+});
+
+test("an edit's snapshot, its journal entry and the file itself are each flushed before the file is replaced", async () => {
+  const p = project({ a: "old" });
+  const steps = [];
+  for (const name of ["writeFileSync", "appendFileSync", "renameSync"]) {
+    const real = fs[name];
+    const spy = vi.spyOn(fs, name).mockImplementation((file, data, options) => {
+      if (name === "renameSync" ? data === p.path("a") : options?.flush)
+        steps.push(name === "renameSync" ? "rename" : (/objects|journals/.exec(file)?.[0] ?? "file"));
+      return real(file, data, options);
+    });
+    onTestFinished(() => spy.mockRestore());
+  }
+  await (await p.begin()).edit("a", "new");
+  expect([...new Set(steps)]).toEqual(["objects", "journals", "file", "rename"]);
 });

@@ -41,8 +41,8 @@ test.each([
 test.each([
   ['{\n"llm": {\n"model" "x"}}', /Line 3/],
   ["", /Line 1/],
-  [{}, /neither/],
-  [[], /neither/],
+  [{ actions: "text" }, /goes inside “settings”/],
+  [[], /none of/],
   [{ llm: { timeout: "soon" } }, /llm\.timeout/],
   [{ llm: { timeout: true } }, /llm\.timeout/],
   [{ llm: { model: 4 } }, /llm\.model/],

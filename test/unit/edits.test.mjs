@@ -6,7 +6,8 @@ import { call, world } from "./world.mjs";
 
 async function use(text, name, args, options) {
   const w = world({ files: { "a.txt": text }, script: [call(name, { path: "a.txt", ...args })], ...options });
-  await w.run();
+  // A write may replace only what the model has been shown.
+  await w.run(undefined, { attachments: name === "write_file" ? [{ label: "a.txt", text }] : [] });
   return { text: w.files["a.txt"], result: w.results()[0] };
 }
 
@@ -165,6 +166,6 @@ test("the hunks between any two long texts turn the one into the other", () => {
 test("a write_file that is merely repeated converts no line ends", async () => {
   const write = call("write_file", { path: "a", content: "a\nc\n" });
   const w = world({ files: { a: "a\r\nb\r\n" }, script: [write, write] });
-  await w.run();
+  await w.run("Change b to c:\na\nb");
   expect([w.files.a, w.results()[1]]).toEqual(["a\r\nc\r\n", "a already holds this text."]);
 });

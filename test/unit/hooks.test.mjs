@@ -124,7 +124,7 @@ test("what a PostToolUse hook says and changes reaches the model, and is reverte
   const h = await start(on("PostToolUse", "echo formatted > a; echo LINT >&2; exit 2", "Write"), {
     files: { a: "old\n" },
   });
-  expect(await h.use("write_file", { path: "a", content: "new\n" })).toMatch(
+  expect(await h.use("write_file", { path: "a", content: "old\nnew\n" })).toMatch(
     /^Changed a.*\nFrom a hook: LINT\na has changed since/,
   );
   await revertLast(h.agent);
@@ -167,6 +167,19 @@ describe("invariant 8: a repository's hooks", () => {
     }
     expect(h.questions.map(({ action }) => action.content)).toEqual(["Stop: echo 1", "Stop: echo 1", "Stop: echo 2"]);
     expect(h.ofType("hook").map(({ output }) => output)).toEqual(["1", "1"]);
+  });
+
+  test("ask again when a script that they run has changed, also in the middle of a task", async () => {
+    const files = {
+      ...settings('sh "$CLAUDE_PROJECT_DIR"/a.sh log'),
+      "a.sh": ". ./lib.sh\n",
+      "lib.sh": "echo 1\n",
+      log: "",
+    };
+    const h = await start({}, { files, answers: ["allow"] });
+    await h.run(call("write_file", { path: "log", content: "more\n" }));
+    await h.run(call("edit_file", { path: "lib.sh", old_string: "1", new_string: "2" }));
+    expect([h.questions.length, h.ofType("hook").map(({ outcome }) => outcome)]).toEqual([2, ["passed", "failed"]]);
   });
 
   test("are not switched off without a word", async () => {

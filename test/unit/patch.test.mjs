@@ -104,3 +104,12 @@ test("a patch makes exactly its changes, and keeps every other byte", async () =
   );
   await fc.assert(property, { seed: 1, numRuns: 200 });
 });
+
+test("a patch of several files is one edit, and a miss in any changes none", async () => {
+  const first = ["*** Update File: a", "-x", "+y"];
+  const { files } = await prepare("x\n", [...first, "*** Update File: a", "-y", "+z", "*** Delete File: b"]);
+  expect(files).toMatchObject([{ before: "x\n", after: "z\n" }, { deletes: true }]);
+  await expect(prepare("x\n", [...first, "*** Update File: b", "-absent", "+y"])).rejects.toThrow(
+    "No file of the patch was changed",
+  );
+});

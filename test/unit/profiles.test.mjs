@@ -49,3 +49,8 @@ test("a profile has its own key for its own server, or else shares that server's
   expect(await Promise.all(asked.map((args) => keys.get(...args)))).toEqual(["shared", "own", "shared"]);
   expect([await keys.get("b"), await keys.get("b", { name: "work", isElsewhere: true })]).toEqual(["plain", undefined]);
 });
+
+test("a profile keeps the monthly limit however its server's address is spelt", () => {
+  const profiles = { other: { baseUrl: "http://A.invalid/v1/" } };
+  expect(withProfile(parseSettings({ ...PLAIN, profiles, profile: "other" })).monthlyRequestLimit).toBe(3000);
+});

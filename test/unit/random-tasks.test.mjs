@@ -18,7 +18,7 @@ const isStoredAtStart = (name) => !/^(data\/|secret|big)/.test(name);
 
 const [file, place] = [FILES, PLACES].map((names) => fc.constantFrom(...names));
 const step = fc.oneof(
-  fc.tuple(fc.constantFrom("edit", "userSaves", "write", "remove"), file),
+  fc.tuple(fc.constantFrom("edit", "userSaves", "savesElsewhere", "savesDuringProgram", "write", "remove"), file),
   fc.tuple(fc.constant("move"), place, place),
   fc.tuple(fc.constant("move"), place, place),
   fc.tuple(fc.constant("copyAndRemove"), file, file),
@@ -44,7 +44,12 @@ async function play(p, task, [kind, name, to], mark, usersLines) {
       task.userSaves(name, `typed ${mark}\n${old}`);
       usersLines.push(`typed ${mark}\n`);
     });
+  // In another editor, which announces nothing. Such a line may end up only in a copy that the revert names.
+  const saveElsewhere = () => attempt(() => p.write({ [name]: `typed elsewhere ${mark}\n${old}` }));
+  if (kind.startsWith("saves")) usersLines.push(`typed elsewhere ${mark}\n`);
+  if (kind === "savesElsewhere") return saveElsewhere();
   const programs = {
+    savesDuringProgram: saveElsewhere,
     write: () => p.write({ [name]: `written ${mark}\n` }),
     remove: () => p.remove(name),
     move: () => p.exists(name) && !isUnder(to, name) && p.move(name, to),
@@ -98,6 +103,11 @@ async function scenario(steps, failingStep, duringTask, duringRevert) {
   const end = p.all();
   const contents = Object.values(end);
 
+  const copies = p.outer.exists("replaced") ? fs.readdirSync(p.outer.path("replaced"), { recursive: true }) : [];
+  const inCopies = copies
+    .map((name) => p.outer.path(`replaced/${name}`))
+    .flatMap((copy) => (fs.statSync(copy).isFile() ? fs.readFileSync(copy, "latin1") : []));
+
   const { unchecked, leftAlone } = survey;
   const named = [
     ...reverted.left.flatMap(({ path, reason }) => [path, ...(/ from (\S+),/.exec(reason)?.slice(1) ?? [])]),
@@ -108,7 +118,9 @@ async function scenario(steps, failingStep, duringTask, duringRevert) {
   // What the user typed in a moved file goes back with it.
   for (const { path, movedFrom } of survey.changes)
     if (movedFrom && leftAlone.user.some((name) => isUnder(name, path))) named.push(movedFrom);
-  const isNamed = (name) => named.some((each) => isUnder(name, each));
+  // A save in an ignored file, at a time when no program ran, is never seen, and so stays.
+  const isNamed = (name) =>
+    named.some((each) => isUnder(name, each)) || Boolean(end[name]?.startsWith("typed elsewhere"));
   for (const name of new Set([...Object.keys(start), ...Object.keys(end)]))
     if (start[name] !== end[name]) expect(isNamed(name), `${name} differs, and is not named`).toBe(true);
   for (const name of START) {
@@ -120,7 +132,7 @@ async function scenario(steps, failingStep, duringTask, duringRevert) {
   }
   for (const line of usersLines.filter((each) => afterTask.some((text) => text.includes(each))))
     expect(
-      contents.some((text) => text.includes(line)),
+      [...contents, ...(line.includes("elsewhere") ? inCopies : [])].some((text) => text.includes(line)),
       `the user's "${line}" is gone`,
     ).toBe(true);
 }

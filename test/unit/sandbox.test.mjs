@@ -212,7 +212,7 @@ describe("Auto mode", () => {
     files.write({ "w/tests/old": "true\n" });
     const { agent, model } = await openHost({ files, folder: files.path("w"), settings });
     const write = (path, content) => call("write_file", { path, content });
-    model.queue(write("a.txt", "2\n"), write("tests/new", "grep 2 a.txt\n"));
+    model.queue(write("a.txt", "1\n2\n"), write("tests/new", "grep 2 a.txt\n"));
     expect((await agent.send(message("Do the work."), "auto")).report).toMatchObject({
       task: "verified",
       unconfined: 0,

@@ -61,7 +61,7 @@ test("the report keeps task, safety and integrity apart", async () => {
     task: "passing",
     editedTests: ["a.test.js"],
     blocked: [expect.stringMatching(/touch x.*deniedCommands/)],
-    unconfined: 3,
+    unconfined: 4,
     edited: ["a.test.js"],
     sideEffects: ["gone", "made", "tests/a.pyc"],
   });

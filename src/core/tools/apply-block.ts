@@ -25,7 +25,7 @@ export const applyBlock = defineTool({
     remove: z.array(z.string()).optional(),
     rival: z.string().optional(),
   }),
-  async prepare({ path, blocks, whole, line, remove, rival }, { workspace, parser, events }) {
+  async prepare({ path, blocks, whole, line, remove, rival }, { workspace, parser, events, isProtected }) {
     const place = workspace.resolve(path);
     if (rival)
       throw new Error(
@@ -49,9 +49,11 @@ export const applyBlock = defineTool({
         mentionsOf(events),
       );
     } catch (error) {
-      throw error instanceof Unmergeable
-        ? new Error(`${place.path} is unchanged. The block could not be placed: ${error.message}.`)
-        : error;
+      if (!(error instanceof Unmergeable)) throw error;
+      const refusal = new Error(`${place.path} is unchanged. The block could not be placed: ${error.message}.`);
+      // The reason may quote the file, so for a protected one it is a read that the user must allow.
+      if (isProtected(place)) return { kind: "read", places: [place], run: () => Promise.reject(refusal) };
+      throw refusal;
     }
     refusePlaceholder(file?.text ?? "", merged.text);
     if (file && !isUsers && !remove?.length && !line)

@@ -4,7 +4,7 @@ import { minus, solidLines } from "../syntax/merge/likeness";
 import { withLf } from "../text/line-ends";
 import { readableText } from "../text/notebook";
 import { similarity } from "../text/similarity";
-import { isRecord, oneLine, parseJson } from "../util";
+import { isRecord, parseJson } from "../util";
 
 /** A new line that is this much like an old one was written with that line in mind. */
 const ALIKE = 0.7;
@@ -62,7 +62,8 @@ export function refuseUnseenLoss({ path, before, after, part }: Write, events: r
   const unseen = new Set(old.filter((line) => !seen.has(line)));
   const repeated = meaningfulLines(part ?? "").filter((line) => unseen.has(line)).length;
   if (lost.length <= (repeated && repeated + SHORT_BODY)) return;
+  // It quotes none of them, since the file may be protected.
   throw new Error(
-    `Nothing was written: this would remove ${lost.length} lines of ${path} that you have not seen, such as "${oneLine(lost[0] ?? "", 60)}". Read the file first, or change only a part of it.`,
+    `Nothing was written: this would remove ${lost.length} lines of ${path} that you have not seen. Read the file first, or change only a part of it.`,
   );
 }

@@ -26,10 +26,6 @@ export class Blobs {
     return hash;
   }
 
-  copyTo(hash: string, file: string): void {
-    fs.copyFileSync(this.fileOf(hash), file, fs.constants.COPYFILE_FICLONE);
-  }
-
   /** Undefined when it is gone, or damaged. */
   get(hash: string): Buffer | undefined {
     const bytes = /^[0-9a-f]{64}$/.test(hash) ? ifPresent(() => fs.readFileSync(this.fileOf(hash))) : undefined;

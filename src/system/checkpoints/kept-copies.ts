@@ -4,40 +4,49 @@ import path from "node:path";
 import type { Change } from "../../core/changes";
 import type { RevertEvent } from "../../core/events";
 import { isDependency } from "../../core/text/dependencies";
+import { unique } from "../../core/util";
 import { quietly } from "../files/disk";
 import { Pace } from "../pace";
-import { type Blobs, KEPT_MS } from "./blobs";
+import { KEPT_MS } from "./blobs";
+import { lstat, MOST_FILE_BYTES } from "./file-state";
+import type { RevertContext } from "./restore";
+import { type Reverted, revert } from "./revert";
 
 /** Undoing the revert brings back the rest. */
 const MOST_COPIES = 1000;
 
-/** `reverted` are the task's changes, and `made` the revert's own. Undefined if no copy was needed. */
-export async function keepCopies(
-  reverted: readonly Change[],
-  made: Change[],
-  blobs: Blobs,
+/** Copies come first, so that a crash in between loses nothing. `root` holds a folder for each revert. */
+export async function revertKeepingCopies(
+  changes: readonly Change[],
+  context: RevertContext,
   root: string,
-): Promise<RevertEvent["copies"]> {
-  const doubtful = new Set(reverted.flatMap(({ path: name, isAuthorUnknown }) => (isAuthorUnknown ? name : [])));
-  const replaced = made.filter(
-    (change) =>
-      change.before && change.before !== change.after && doubtful.has(change.path) && !isDependency(change.path),
+): Promise<Reverted & Pick<RevertEvent, "copies">> {
+  const doubtful = unique(
+    changes.flatMap((change) => (change.isAuthorUnknown && !isDependency(change.path) ? change.path : [])),
   );
-  if (!replaced.length) return undefined;
-  for (const name of quietly(() => fs.readdirSync(root)) ?? []) {
-    const old = path.join(root, name);
-    quietly(() => Date.now() - fs.statSync(old).mtimeMs > KEPT_MS && fs.rmSync(old, { recursive: true }));
-  }
   const folder = path.join(root, new Date().toISOString().replace(/[:.]/g, "-"));
-  const [paths, pace] = [[] as string[], new Pace()];
-  for (const change of replaced.slice(0, MOST_COPIES)) {
+  const [copied, pace] = [[] as string[], new Pace()];
+  if (doubtful.length) removeOld(root);
+  for (const name of doubtful) {
     if (pace.isRestDue) await pace.rest();
-    const file = path.join(folder, change.path);
+    const [file, copy] = [context.folders.absolute(name), path.join(folder, name)];
+    const stat = lstat(file);
+    if (copied.length >= MOST_COPIES || !stat?.isFile() || stat.size > MOST_FILE_BYTES) continue;
     quietly(() => {
-      fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-      blobs.copyTo(change.before ?? "", file);
-      paths.push(change.path);
+      fs.mkdirSync(path.dirname(copy), { recursive: true, mode: 0o700 });
+      fs.copyFileSync(file, copy, fs.constants.COPYFILE_FICLONE);
+      copied.push(name);
     });
   }
-  return paths.length ? { folder, paths } : undefined;
+  const reverted = await revert(changes, context);
+  const replaced = new Set(reverted.changes.flatMap((change) => (change.before === change.after ? [] : change.path)));
+  const paths = copied.filter((name) => replaced.has(name));
+  return { ...reverted, copies: paths.length ? { folder, paths } : undefined };
+}
+
+function removeOld(root: string): void {
+  for (const name of quietly(() => fs.readdirSync(root)) ?? []) {
+    const folder = path.join(root, name);
+    quietly(() => Date.now() - fs.statSync(folder).mtimeMs > KEPT_MS && fs.rmSync(folder, { recursive: true }));
+  }
 }

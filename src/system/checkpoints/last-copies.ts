@@ -20,7 +20,7 @@ export interface Loss {
   isGone: boolean;
 }
 
-export function lossesIn({ ignored, crowded, stateAt, folders }: Scene, steps: Step[], moves: Move[]): Loss[] {
+export function lossesIn({ ignored, kept, crowded, stateAt, folders }: Scene, steps: Step[], moves: Move[]): Loss[] {
   const targets = new Map(moves.map((move) => [move.movedFrom, move.path]));
   const losses: Loss[] = [];
   for (const [name, was] of ignored.before) {
@@ -29,7 +29,7 @@ export function lossesIn({ ignored, crowded, stateAt, folders }: Scene, steps: S
     if (isFolder(was)) {
       const has = (): number => quietly(() => fs.readdirSync(folders.absolute(place)).length) ?? 0;
       if (crowded.has(name) && has() < (crowded.get(name) ?? 0)) losses.push({ path: name, was, isGone: true });
-    } else if (![name, place].some((each) => hasSameContent(was, stateAt(each))))
+    } else if (!kept.has(name) && ![name, place].some((each) => hasSameContent(was, stateAt(each))))
       losses.push({ path: name, was, isGone: !isSameFile(was, stateAt(place)) });
   }
   for (const { path: name, before, after, was, is, by } of steps)

@@ -2,7 +2,7 @@
 import { unique } from "../../core/util";
 import type { Folders } from "../files/folders";
 import type { Authors } from "./authors";
-import { type FileState, lstat, stateOf } from "./file-state";
+import { type FileState, isStored, lstat, stateOf } from "./file-state";
 import { listIgnored } from "./ignored";
 import type { TaskRecord } from "./journal";
 import type { Snapshot } from "./snapshots";
@@ -21,6 +21,8 @@ export interface Scene extends Known {
   ignored: Record<"before" | "now", Map<string, FileState>>;
   /** The ignored folders whose files were not listed, each with the number of entries that it had. */
   crowded: Map<string, number>;
+  /** The ignored files whose content is stored. */
+  kept: Set<string>;
   /** Whether a file's steps tell all that happened to it. */
   isTracked(path: string): boolean;
   stateAt(path: string): FileState | null;
@@ -36,7 +38,12 @@ export async function sceneOf({ entries }: TaskRecord, known: Known, signal?: Ab
   const wasUnseen = unseenIn(baseline);
   const firstSeen = new Map<string, FileState | null>();
   const tracked = new Set<string>();
+  const kept = new Set(
+    entries.flatMap((entry) => (entry.type === "kept" && isStored(entry.found?.hash) ? entry.path : [])),
+  );
   for (const [index, entry] of entries.entries()) {
+    // A kept file stays in the listing, by which a move to another ignored name is followed.
+    if (entry.type === "kept") continue;
     if (!("found" in entry) || !wasUnseen(entry.path) || firstSeen.has(entry.path) || tracked.has(entry.path)) continue;
     const { path, found } = entry;
     if (index < listedAt) {
@@ -49,6 +56,7 @@ export async function sceneOf({ entries }: TaskRecord, known: Known, signal?: Ab
   return {
     ...known,
     ignored,
+    kept,
     crowded: new Map(listing?.crowded),
     isTracked: (path) => baseline.files.has(path) || (steps.has(path) && !firstSeen.has(path)),
     stateAt(path) {

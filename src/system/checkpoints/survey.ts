@@ -41,10 +41,12 @@ export async function survey(record: TaskRecord, { snapshots, folders, signal }:
   let steps = [...histories.values()].flat();
   creditMovesByOthers(steps);
   let changedIgnored: string[] = [];
+  let kept = new Set<string>();
 
   if (authors.ranPrograms) {
     const scene = await sceneOf(record, { folders, authors, baseline, now, steps: histories }, signal);
     const moves = findMoves(scene);
+    kept = scene.kept;
     steps = withMoves(moves, scene);
     const losses = lossesIn(scene, steps, moves);
     steps = withLastCopies(steps, losses, scene);
@@ -64,7 +66,6 @@ export async function survey(record: TaskRecord, { snapshots, folders, signal }:
   const usersPlaces = new Set(
     entries.flatMap((entry) => (entry.type === "usersPlace" || entry.type === "afterUser" ? entry.path : [])),
   );
-  const kept = entries.flatMap((entry) => (entry.type === "kept" && isStored(entry.found?.hash) ? entry.path : []));
   const changes = steps.filter(isTasks).map(({ by, was, is, ...change }): Change => {
     const isOthersFile = was && is && !isSameFile(was, is) && (lstat(folders.absolute(change.path))?.nlink ?? 0) > 1;
     return {

@@ -103,10 +103,14 @@ export async function connect(
   }
 }
 
-/** "fetch failed" keeps its reason in `cause`. */
+/** "fetch failed" keeps its reason in `cause`, and the client wraps that once more. */
 function reasonOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
-  return error.cause instanceof Error ? `${error.message}: ${error.cause.message}` : error.message;
+  const cause = error.cause ?? (error as { data?: { cause?: unknown } }).data?.cause;
+  if (!(cause instanceof Error)) return error.message;
+  return error.message.endsWith(cause.message)
+    ? error.message.slice(0, -cause.message.length) + reasonOf(cause)
+    : `${error.message}: ${reasonOf(cause)}`;
 }
 
 function outputOf({ content, structuredContent, isError }: Awaited<ReturnType<Client["callTool"]>>): ToolOutput {

@@ -47,5 +47,5 @@ export function patchCall(patch: string, folder: unknown): Step[] {
     /^(\*\*\* (?:Add|Update|Delete) File:)[ \t]*(\S.*?)[ \t\r]*$/gm,
     (_, header: string, path: string) => `${header} ${within(folder, path)}`,
   );
-  return [["apply_patch", { patch: folder ? moved : patch }]];
+  return [["apply_patch", { patch: (folder ? moved : patch).trim() }]];
 }
