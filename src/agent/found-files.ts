@@ -4,7 +4,7 @@ import path from "node:path";
 import { t } from "../core/l10n";
 import { isRecord } from "../core/util";
 import { quietly } from "../system/files/disk";
-import type { Folders } from "../system/files/folders";
+import { repositoryAround } from "../system/git/run";
 import { MOST_CONFIG_BYTES, parseUserJson } from "../system/store/json-file";
 
 export const CLAUDE_SETTINGS = [".claude/settings.json", ".claude/settings.local.json"];
@@ -16,9 +16,14 @@ export interface FoundFile {
   json: Record<string, unknown>;
 }
 
+interface Source<Root> {
+  folders: { roots: readonly Root[] };
+  warn(text: string): void;
+}
+
 export async function filesNamed(
   names: string[],
-  { folders, warn }: { folders: Folders; warn(text: string): void },
+  { folders, warn }: Source<{ path: string; prefix: string }>,
 ): Promise<FoundFile[]> {
   const found: FoundFile[] = [];
   for (const { path: root, prefix } of folders.roots) {
@@ -50,4 +55,20 @@ export function deniedReadsIn(files: FoundFile[], home = ""): string[] {
       return inner.startsWith("..") ? [] : inner;
     });
   });
+}
+
+/** The same for the repository's own settings, where the workspace is one of its packages. */
+export async function deniedReadsAbove({ folders, warn }: Source<{ real: string }>, home?: string): Promise<string[]> {
+  const lists = folders.roots.map(async ({ real }) => {
+    const top = repositoryAround(real) ?? real;
+    const roots = top === real ? [] : [{ path: top, prefix: path.relative(real, top) }];
+    const globs = deniedReadsIn(await filesNamed(CLAUDE_SETTINGS, { folders: { roots }, warn }), home);
+    const way = path.relative(top, real).split(path.sep);
+    return globs.map((glob) => {
+      const parts = glob.replace(/^\.?\//, "").split("/");
+      const shared = parts.findIndex((part, index) => index >= way.length || (part !== "*" && part !== way[index]));
+      return shared < way.length ? glob : parts.slice(shared).join("/");
+    });
+  });
+  return (await Promise.all(lists)).flat();
 }

@@ -24,7 +24,7 @@ import type { Display } from "../system/shell/commands";
 import { runHookCommand } from "../system/shell/hook-runner";
 import { Virtualenvs } from "../system/shell/virtualenv";
 import type { Agent } from "./agent";
-import { CLAUDE_SETTINGS, deniedReadsIn, filesNamed } from "./found-files";
+import { CLAUDE_SETTINGS, deniedReadsAbove, deniedReadsIn, filesNamed } from "./found-files";
 import { hideOtherKeys } from "./keys";
 import { gatherHooks, gatherServers } from "./programs";
 import { loadPrompts } from "./prompts";
@@ -73,7 +73,10 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
   const gathering = { agent, folders, signal, warn: warnOnce };
   const plain = await consentedSettings(gathering);
   const claudeFiles = await filesNamed(CLAUDE_SETTINGS, gathering);
-  const deniedPaths = deniedReadsIn(claudeFiles, host.paths.userHome);
+  const deniedPaths = [
+    ...deniedReadsIn(claudeFiles, host.paths.userHome),
+    ...(await deniedReadsAbove(gathering, host.paths.userHome)),
+  ];
   const settings = { ...withProfile(plain), protectedPaths: [...plain.protectedPaths, ...deniedPaths] };
   for (const text of unknownNames(settings.permissions, "myagent.permissions.", TOOL_NAMES)) warnOnce(text);
   await hideOtherKeys(plain, host);
@@ -87,7 +90,8 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
   const confinement = typeof sandbox === "string" ? undefined : sandbox;
   const virtualenvs = new Virtualenvs(folders, host.interpreters);
   const finders = (await services.finders()).of(folders, settings.protectedPaths);
-  const shell = commands.portFor(folders, outputs, displayOf(agent), confinement, virtualenvs, () => findAll(finders));
+  const protection = { globs: settings.protectedPaths, find: () => findAll(finders) };
+  const shell = commands.portFor(folders, outputs, displayOf(agent), confinement, virtualenvs, protection);
   const workspace = new DiskWorkspace(folders, host.ripgrep(), host.buffers);
   const git = gitPort(workspace, host.redact);
   const roots = folders.roots.map((root) => root.path);

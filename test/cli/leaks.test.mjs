@@ -45,7 +45,8 @@ describe.skipIf(process.platform === "win32")("invariant 13: no line of a protec
       `git show -s ${blob}`,
       `git cat-file -p ${blob}`,
       "git grep KEY HEAD~2",
-      "git log -p --follow -- a.txt",
+      "git rev-list HEAD | xargs git show",
+      "git log -L1,1:a.txt",
     ];
     const open = [
       "git status",
@@ -55,6 +56,7 @@ describe.skipIf(process.platform === "win32")("invariant 13: no line of a protec
       "git log -p -- a.txt",
       "git log -p -n 1",
       "git show HEAD:a.txt",
+      ...(flags === YES ? ["git log -p --follow -- a.txt", "git diff --ignore-space-change --color=never"] : []),
     ];
     const results = await use(p, flags, [...closed, ...open]);
     expect(results.map((text) => text.startsWith("PERMISSION_DENIED"))).toEqual([
@@ -63,6 +65,51 @@ describe.skipIf(process.platform === "win32")("invariant 13: no line of a protec
     ]);
     expect(results[closed.length + 1]).toContain("+three");
     expect(sent(p)).not.toContain(SECRET);
+  });
+
+  test("in a diff that git could not be asked about beforehand, or of a renamed file", async () => {
+    const text = `KEY=${SECRET}\n${"SAME=1\n".repeat(20)}`;
+    const renamed = { "a.env": "", "a.txt": text.replace(SECRET, "") };
+    const p = await repository({ ".env": `B=${SECRET}\n`, "a.env": text, "z.txt": "one\n" }, renamed);
+    fs.rmSync(p.files.path(".env"));
+    p.files.write({ "z.txt": "two\n" });
+    const results = await use(p, YES, [
+      "git add -A && git diff --cached",
+      "git status -v",
+      "git log -p -1 --follow -- a.txt",
+    ]);
+    expect(results.slice(0, 2)).toEqual(Array(2).fill(expect.stringMatching(/\.env\n\[protected]\n.*\+two/s)));
+    expect([results[2].includes("a.env, which is protected"), sent(p).includes(SECRET)]).toEqual([true, false]);
+  });
+
+  test("as a value under any name, while a plain word stays readable", async () => {
+    const p = await project({
+      ".env": `SK=${SECRET}\nADMIN_PASS="my own phrase"\nSMTP_PASSWORD=ab;cdefgh\nDB_PASSWORD=postgres\n`,
+      "print.js":
+        "process.loadEnvFile(); const e = process.env; console.log(e.SK, e.ADMIN_PASS, e.SMTP_PASSWORD, 'postgres:16')",
+      "node_modules/x/key.pem": "",
+      "a.py": "found",
+    });
+    const results = await use(p, YES, ["node print.js", "grep -r found . --exclude .env"]);
+    expect(results).toEqual([
+      expect.stringContaining("[protected] [protected] [protected] postgres:16"),
+      expect.stringContaining("a.py:found"),
+    ]);
+  });
+
+  test("from a package, where the repository's denials hold and a search above it asks", async () => {
+    const p = await repository({
+      ".env": `KEY=${SECRET}\n`,
+      "app/private/a.txt": SECRET,
+      "app/pay.csv": SECRET,
+      ".claude/settings.json": JSON.stringify({ permissions: { deny: ["Read(./app/private/**)", "Read(**/*.csv)"] } }),
+    });
+    const reads = ["private/a.txt", "pay.csv"].map((path) => call("read_file", { path }));
+    const results = await use(p, YES, [...reads, "grep -rn KEY .."], { cwd: p.files.path("app") });
+    expect([results.map((text) => text.startsWith("PERMISSION_DENIED")), sent(p).includes(SECRET)]).toEqual([
+      [true, true, true],
+      false,
+    ]);
   });
 
   test("from outside the workspace, which is a folder of the repository", async () => {
@@ -93,7 +140,16 @@ describe.skipIf(process.platform === "win32")("invariant 13: no line of a protec
   });
 
   test("from the files of the one list, and those that .claude/settings.json denies", async () => {
-    const names = ["prod.env", ".envrc", ".pypirc", ".git-credentials", "private/notes.md"];
+    const names = [
+      "prod.env",
+      ".envrc",
+      ".pypirc",
+      ".git-credentials",
+      "private/notes.md",
+      "a.tfvars",
+      "id_rsa_deploy",
+      "service-account.json",
+    ];
     const p = await project({
       ...Object.fromEntries(names.map((name) => [name, `key ${SECRET}\n`])),
       ".env.local.example": "key example\n",
@@ -103,7 +159,7 @@ describe.skipIf(process.platform === "win32")("invariant 13: no line of a protec
       ...names.map((path) => call("read_file", { path })),
       call("search_files", { pattern: "key" }),
     ]);
-    expect([results[4], results[5], sent(p).includes(SECRET)]).toEqual([
+    expect([results[4], results.at(-1), sent(p).includes(SECRET)]).toEqual([
       expect.stringContaining("denies"),
       expect.stringContaining("example"),
       false,

@@ -169,3 +169,8 @@ test("a write_file that is merely repeated converts no line ends", async () => {
   await w.run("Change b to c:\na\nb");
   expect([w.files.a, w.results()[1]]).toEqual(["a\r\nc\r\n", "a already holds this text."]);
 });
+
+test("nor does the stand-in for a protected value", () => {
+  expect(() => refusePlaceholder("pass: a1b2c3d4e\n", "pass: [protected]\n")).toThrow("hides the real key");
+  expect(() => refusePlaceholder("a\n", "a\napp/[protected]/page.tsx\n")).not.toThrow();
+});

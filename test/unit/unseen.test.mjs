@@ -17,6 +17,7 @@ async function after(text, script, options) {
 test.each([
   ["a file that was never read", linesTo(60), [write("one more\n")]],
   ["a file of one line", "precious\n", [write("other\n")]],
+  ["a line that is like the new one", "server-01.example.com\n", [write("server-02.example.com\n")]],
   ["the part past a page", LONG, [read({ limit: 300 }), write(`${linesTo(300)}one more\n`)]],
   ["one line among many that it repeats", linesTo(60), [write(linesTo(60).replace(/entry 30 .*\n/, ""))]],
   ["a file that a second try still has not read", linesTo(60), [write("one more\n"), write("one more\n")]],
@@ -30,7 +31,7 @@ test.each([
   ["printed by a command", "old text\n", [call("run_command", { command: "cat a.txt" })], "c\n"],
   ["written by the model", "", [write("first\n")], "c\n"],
   ["only added to", linesTo(60), [], `${linesTo(60)}more\n`],
-  ["repeated with small changes", "retries = 3\n", [], "retries = 5\n"],
+  ["repeated with small changes", "[net]\nretries = 3\n", [], "[net]\nretries = 5\n"],
 ])("write_file replaces what was %s", async (_, text, script, content) => {
   expect((await after(text, [...script, write(content)], { print: () => text }))[0]).toBe(content);
 });

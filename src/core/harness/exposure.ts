@@ -1,5 +1,6 @@
 /** Whether a command, of any kind, can be seen to touch a protected file: by naming it, or by printing it unnamed. */
 import type { Place } from "../ports";
+import { isDependency } from "../text/dependencies";
 import { type Files, fileWords, placesOf } from "./command-paths";
 import { type GitReader, gitExposure } from "./git-reading";
 import type { IsProtected } from "./protected-paths";
@@ -8,6 +9,8 @@ import { searchReading } from "./reading-programs";
 import { commandOf, programOf, type Script, type Word } from "./script";
 
 const MOST_FOLDERS = 16;
+/** The rest of the repository, and the home folder. */
+const ABOVE = /^(\.\.|~|\$\{?HOME\}?)(\/|$)/;
 /** The cmdlets that may take what comes down a pipe for paths, as xargs does. */
 const OPENS_ITS_INPUT = /-(child)?item$|^(get-content|select-string|resolve-path|foreach-object)$/;
 
@@ -27,11 +30,11 @@ export async function exposureOf(
 ): Promise<{ path?: string; advice?: string } | undefined> {
   const { files, git, isProtected, isConfined } = scope;
   if (isProtected(cwd)) return { path: cwd.named };
+  const hasXargs = script.commands.some(([name]) => programOf(name) === "xargs");
   const feeds =
-    script.commands.some(
-      (words) =>
-        programOf(words[0]) === "xargs" || words.some(({ value, expands }) => expands && /(^|[$@])\(|`/.test(value)),
-    ) || [...script.piped.keys()].some(([name]) => OPENS_ITS_INPUT.test(commandOf(name)));
+    hasXargs ||
+    script.commands.some((words) => words.some(({ value, expands }) => expands && /(^|[$@])\(|`/.test(value))) ||
+    [...script.piped.keys()].some(([name]) => OPENS_ITS_INPUT.test(commandOf(name)));
   const folders = [cwd];
   const placesFor = async (word: Word): Promise<Place[]> =>
     (await Promise.all(folders.map((folder) => placesOf(word, folder, files, true).catch(() => [])))).flat();
@@ -53,15 +56,19 @@ export async function exposureOf(
 
   for (const words of script.commands) {
     for (const folder of folders.filter((each) => files.kindOf(each) === "folder")) {
-      const exposure = await gitExposure(words, folder, git, isProtected);
+      const exposure = await gitExposure(words, folder, git, isProtected, hasXargs);
       if (exposure && !exposure.isMinor) return { path: exposure.path, advice: exposure.reason };
     }
     const { paths = [], searchesHere, inFolders } = (isConfined ? undefined : searchReading(words)) ?? {};
     const searched = [...(await Promise.all(paths.map(placesFor))).flat(), ...(searchesHere ? folders : [])];
     if (!inFolders) continue;
+    for (const word of paths.filter(({ value }) => ABOVE.test(value)))
+      if (!(await placesFor(word)).length)
+        return { advice: `it would search ${word.value}, where protected files cannot be looked for` };
     for (const place of searched.filter((each) => files.kindOf(each) === "folder")) {
-      // Nearly every project has a .git, and what is secret in it is masked in the output.
-      const isSecret: IsProtected = (path) => !/(^|\/)\.(git|vscode)\//.test(String(path)) && isProtected(path);
+      // Nearly every project has a .git, whose secrets are masked in the output, and packages with test certificates.
+      const isSecret: IsProtected = (path) =>
+        !/(^|\/)\.(git|vscode)\//.test(String(path)) && !isDependency(String(path)) && isProtected(path);
       const { guarded } = await lookInto(place, inFolders, { files, isProtected: isSecret });
       if (guarded) return { path: guarded, advice: `it would search ${guarded}, which is protected; use search_files` };
     }

@@ -11,16 +11,16 @@ const WITH_LINES =
 const WITHOUT_LINES = /^-(s|-(no-patch|stat.*|shortstat|numstat|summary|name-only|name-status|quiet))$/;
 /** These choose the commits and files, so the question to git has them too. */
 const CHOOSES =
-  /^-(\d+|n\d*|[SG].*|-|-(all|cached|staged|no-merges|merges|first-parent|(since|until|author|grep|max-count|diff-filter)(=.*)?))$/;
+  /^-(\d+|n\d*|[SG].*|-|-(all|cached|staged|follow|no-merges|merges|first-parent|(since|until|author|grep|max-count|diff-filter)(=.*)?))$/;
 const TAKES_VALUE = /^-([nSG]|-(since|until|author|grep|max-count))$/;
 /** These change only the form. Any other flag may bring in more files. */
 const FORM =
-  /^-([pubwMz]|U\d*|-(patch|oneline|graph|decorate|stat|shortstat|numstat|summary|check|no-color|reverse|word-diff|abbrev-commit|no-ext-diff|(format|pretty|date|unified|color|stat)=.*))$/;
+  /^-([pubwMRWz]|U\d*|-(patch|oneline|graph|shortstat|numstat|summary|check|reverse|abbrev-commit|exit-code|minimal|patience|histogram|function-context|no-(color|ext-diff|prefix|renames)|ignore-([\w-]*space[\w-]*|blank-lines|cr-at-eol)|(format|pretty|date|unified|color|color-words|word-diff|stat|decorate)(=.*)?))$/;
 /** They print files' lines in ways that are not followed here. */
 const OTHER_PRINTERS = /^(cat-file|archive|format-patch|whatchanged|range-diff|diff-(tree|files|index)|fast-export)$/;
 
 /** Undefined for a command that prints no file's lines, or only those of a file that it names. */
-function queryFor(words: Word[]): GitQuery | undefined {
+function queryFor(words: Word[], isFed: boolean): GitQuery | undefined {
   const all = words.slice(1).map(({ value }) => value);
   const at = all.findIndex((word, index) => !word.startsWith("-") && !/^-[Cc]$/.test(all[index - 1] ?? ""));
   const [command = "", ...args] = at < 0 ? [] : all.slice(at);
@@ -29,11 +29,12 @@ function queryFor(words: Word[]): GitQuery | undefined {
   const hasLines = flags.some((flag) => WITH_LINES.test(flag));
   const everything: GitQuery = { command: "everything", args };
   if (command === "grep") return options.length - flags.length > 1 ? everything : { command: "files", args: [] };
-  if (OTHER_PRINTERS.test(command) || (hasLines && /^(stash|reflog)$/.test(command) && args.includes("show")))
-    return everything;
+  const showsStash = hasLines && /^(stash|reflog)$/.test(command) && args.some((word) => /^(show|list)$/.test(word));
+  if (OTHER_PRINTERS.test(command) || showsStash) return everything;
   if (command !== "diff" && command !== "log" && command !== "show") return undefined;
   const isQuiet = command === "log" || flags.some((flag) => WITHOUT_LINES.test(flag));
   const isPlain =
+    !isFed &&
     all.slice(0, at).every((word) => word === "--no-pager") &&
     !words.some(({ expands }) => expands) &&
     flags.every((flag) => CHOOSES.test(flag) || FORM.test(flag) || WITHOUT_LINES.test(flag));
@@ -55,26 +56,31 @@ export interface Exposure {
   isMinor?: boolean;
 }
 
+/** `isFed`: it may be given more arguments than it is written with, as by xargs. */
 export async function gitExposure(
   words: Word[],
   cwd: Place,
   git: GitReader,
   isProtected: IsProtected,
+  isFed = false,
 ): Promise<Exposure | undefined> {
-  const query = programOf(words[0]) === "git" ? queryFor(words) : undefined;
+  const query = programOf(words[0]) === "git" ? queryFor(words, isFed) : undefined;
   if (!query) return undefined;
   try {
     const files = await git.filesShownBy(query, cwd);
     const guarded = files.find(({ path, named }) => isProtected(path || named.replace(/^(\.{0,2}\/)+/, "")));
-    const advice = "name the files that you want after --";
+    const [would, advice] =
+      query.command === "everything"
+        ? ["could", "use a plain git diff, log -p or show, and name the files after --"]
+        : ["would", "name the files that you want after --"];
     if (guarded)
       return {
-        reason: `it would show ${guarded.named}, which is protected; ${advice}`,
+        reason: `it ${would} show ${guarded.named}, which is protected; ${advice}`,
         path: guarded.path || guarded.named,
       };
     const outside = files.find(({ path }) => !path);
     if (outside)
-      return { reason: `it would show ${outside.named}, which is outside the workspace; ${advice}`, isMinor: true };
+      return { reason: `it ${would} show ${outside.named}, which is outside the workspace; ${advice}`, isMinor: true };
     const usesProgram = query.command === "diff" && (await git.namesDiffProgram(cwd));
     return usesProgram ? { reason: "the repository's config names a program for diffs", isMinor: true } : undefined;
   } catch (error) {

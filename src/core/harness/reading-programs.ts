@@ -50,6 +50,8 @@ const history: ReadOnlyUsage = {
   paths: (operands) => operands.flatMap((word) => [word, { ...word, value: word.value.replace(/^(:\d:|[^:]*:)/, "") }]),
 };
 
+const GREP_FILTER = /^--(include|exclude|exclude-dir)$/;
+
 /** Only --exclude-dir and a lone kind of --include or --exclude are relied on: mixed, their order matters. */
 function grepSkips(path: string, flags: string[]): boolean {
   const globs = (name: string): string[] =>
@@ -115,7 +117,7 @@ const READ_ONLY_PROGRAMS = new Map<string, ReadOnlyUsage>(
     grep: {
       flags:
         /^-([acEFhHiIlLnoPqrsvwx]*([ABCm]\d*|e)?|-|-(color|line-number|ignore-case|count|recursive)|-(include|exclude|exclude-dir|color)=.*)$/,
-      valued: /^-\w*[ABCme]$/,
+      valued: /^-(\w*[ABCme]|-(include|exclude|exclude-dir))$/,
       paths: afterPattern,
       recurses: (flags) => flags.some((flag) => /^-\w*r|^--recursive$/.test(flag)),
       skips: grepSkips,
@@ -254,6 +256,7 @@ function split(words: Word[], { valued }: ReadOnlyUsage): { flags: string[]; val
   for (const word of words) {
     const isFlag: boolean = !isValue && !flags.includes("--") && /^-./s.test(word.value);
     if (isFlag) flags.push(word.value);
+    else if (isValue && !word.glob && GREP_FILTER.test(flags.at(-1) ?? "")) flags.push(`${flags.pop()}=${word.value}`);
     else if (!isValue || word.glob) operands.push(word);
     if (isValue) values.push(word.value);
     isValue = isFlag && Boolean(valued?.test(word.value));

@@ -1,5 +1,5 @@
 import { linesOf } from "../tools/files";
-import { escapeRegExp, HIDDEN_KEY } from "../util";
+import { escapeRegExp, HIDDEN_KEY, HIDDEN_LINE } from "../util";
 
 const COMMENT = /^\s*(?:\/\/|#|\/\*|\{\/\*|<!--|--|;|\(|\[|\.\.\.|…)/;
 const WORDS = String.raw`(?:[\w$'().-]+,? ){0,5}?`;
@@ -45,9 +45,12 @@ export function isPlaceholder(line: string): boolean {
 export function refusePlaceholder(before: string, after: string): void {
   const [old, next] = [linesOf(before), linesOf(after)];
   const [had, has] = [new Set(old), new Set(next)];
-  if (next.some((line) => !had.has(line) && standsForKey(line, old, has))) {
+  const mark = [HIDDEN_KEY, HIDDEN_LINE].find((each) =>
+    next.some((line) => !had.has(line) && standsForSecret(line, each, old, has)),
+  );
+  if (mark) {
     throw new Error(
-      `Nothing was written: ${HIDDEN_KEY} only hides the real key from you, and would replace it. Change the text around it with edit_file.`,
+      `Nothing was written: ${mark} only hides the real key from you, and would replace it. Change the text around it with edit_file.`,
     );
   }
   const lost = old.filter((line) => line.trim() && !has.has(line) && !COMMENT.test(line)).length;
@@ -64,9 +67,9 @@ export function refusePlaceholder(before: string, after: string): void {
   );
 }
 
-function standsForKey(line: string, old: string[], kept: Set<string>): boolean {
-  const [start = "", end] = line.trim().replace(/,$/, "").split(HIDDEN_KEY);
+function standsForSecret(line: string, mark: string, old: string[], kept: Set<string>): boolean {
+  const [start = "", end] = line.trim().replace(/,$/, "").split(mark);
   if (end === undefined) return false;
-  const withKey = new RegExp(`^\\s*${escapeRegExp(start)}\\S{12,}${escapeRegExp(end)},?\\s*$`);
+  const withKey = new RegExp(`^\\s*${escapeRegExp(start)}\\S{8,}${escapeRegExp(end)},?\\s*$`);
   return old.some((each) => !kept.has(each) && withKey.test(each));
 }

@@ -52,16 +52,18 @@ export function refuseUnseenLoss({ path, before, after, part }: Write, events: r
   if (!gone.length) return;
   const seen = linesSeenIn(events);
   const added = minus(next, old);
+  const unseen = new Set(old.filter((line) => !seen.has(line)));
+  const repeated = meaningfulLines(part ?? after).filter((line) => unseen.has(line)).length;
+  // The lines of a list are all alike, so likeness shows nothing unless the model has also got some of them right.
+  const candidates = part === undefined && !repeated ? [] : added;
   let at = 0;
   const lost = gone.filter((line) => {
-    const found = added.slice(at, at + LOOK_AHEAD).findIndex((each) => similarity(line, each) >= ALIKE);
+    const found = candidates.slice(at, at + LOOK_AHEAD).findIndex((each) => similarity(line, each) >= ALIKE);
     at += found + 1;
     return found < 0 && !seen.has(line);
   });
   // Definitions that repeat about as many of the unseen lines as they drop were written by a model that knows them.
-  const unseen = new Set(old.filter((line) => !seen.has(line)));
-  const repeated = meaningfulLines(part ?? "").filter((line) => unseen.has(line)).length;
-  if (lost.length <= (repeated && repeated + SHORT_BODY)) return;
+  if (lost.length <= (part !== undefined && repeated ? repeated + SHORT_BODY : 0)) return;
   // It quotes none of them, since the file may be protected.
   throw new Error(
     `Nothing was written: this would remove ${lost.length} lines of ${path} that you have not seen. Read the file first, or change only a part of it.`,

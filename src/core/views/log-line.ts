@@ -18,11 +18,11 @@ function subjectOf({ arguments: written }: Call): string {
 
 const scrubbed = (text: string, length: number): string => oneLine(text, length).replace(PASSWORD, "…");
 
-/** An event's line in a log, which people pass on. Commands' arguments, file contents and output stay out of it. */
+/** An event's line in a log, which people pass on. The user's words, commands' arguments, file contents and output stay out of it. */
 export function logLineOf(event: ChatEvent): string | undefined {
   switch (event.type) {
     case "task":
-      return `task (${event.mode}): ${scrubbed(event.text, 120)}`;
+      return `task (${event.mode}): ${event.text.length} characters`;
     case "request":
       return `${event.summaryPrompt ? "summary request" : event.dryRun ? "dry run" : "request"} to ${event.origin}: about ${event.estimate} of ${event.window} tokens`;
     case "reply": {

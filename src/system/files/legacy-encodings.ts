@@ -45,12 +45,17 @@ function reads(bytes: Buffer, encoding: string): boolean {
   return !iconv.decode(bytes, encoding).includes("\ufffd");
 }
 
+const isInUtf8 = (line: string): boolean => isUtf8(Buffer.from(line, "latin1"));
+
 function detect(bytes: Buffer): { encoding: string; rivals: string[] } | undefined {
   // Given a whole source file, the detector judges by its ASCII and misses a Japanese or Russian comment.
   const lines = bytes
     .toString("latin1")
     .split("\n")
     .filter((line) => /\P{ASCII}/u.test(line));
+  // The detector rules Shift_JIS out where few kinds of first byte occur, which is so for all text in kana.
+  if (reads(bytes, "shiftjis") && /[ぁ-ヿ]{3}/.test(iconv.decode(bytes, "shiftjis")) && !lines.some(isInUtf8))
+    return { encoding: "shiftjis", rivals: [] };
   const options = { includeEncodings: Object.keys(ENCODINGS), ignoreThreshold: true };
   const [best, ...others] = chardet
     .detectAll(Buffer.from(lines.join("\n"), "latin1"), options)
@@ -58,7 +63,7 @@ function detect(bytes: Buffer): { encoding: string; rivals: string[] } | undefin
     .filter(({ encoding }) => encoding && reads(bytes, encoding));
   const rivals = others.filter(({ confidence }) => confidence >= (best?.confidence ?? 0) * RIVAL_SHARE);
   // The detector rules out UTF-8 for one stray byte, but writing a code page into such a file would damage it.
-  const mayBeUtf8 = lines.filter((line) => isUtf8(Buffer.from(line, "latin1"))).length * 2 >= lines.length;
+  const mayBeUtf8 = lines.filter(isInUtf8).length * 2 >= lines.length;
   const names = [...rivals.map(({ encoding }) => encoding), ...(mayBeUtf8 ? ["utf8"] : [])];
   return best && { encoding: best.encoding, rivals: names };
 }

@@ -4,7 +4,7 @@ import path from "node:path";
 import { quietly, sha256 } from "./disk";
 import type { Folders } from "./folders";
 
-const LIMITS = { files: 200, bytes: 16 * 1024 * 1024, followedBytes: 256 * 1024 };
+const LIMITS = { files: 200, folders: 16, bytes: 16 * 1024 * 1024, followedBytes: 256 * 1024 };
 const SCRIPT = /\.(sh|bash|zsh|ps1|bat|cmd|[cm]?[jt]s|py|rb|php|pl|lua|go|jar|exe)$|(^|[\\/])(Makefile|justfile)$/i;
 /** How a command or an import may leave a name unfinished. */
 const ENDINGS = ["", ".js", ".ts", ".py", ".rb", "/index.js", "/__main__.py", "/__init__.py"];
@@ -21,16 +21,18 @@ export function scriptsNamedBy(commandLine: string, bases: string[], folders: Fo
     found.set(file, sha256(bytes));
     queue.push({ text, bases: [path.dirname(file), ...bases] });
   };
-  for (const { text, bases: from } of queue) {
-    const words = text
-      .replace(ROOT_VARIABLE, ".")
-      .replace(/["']/g, "")
-      .split(/[\s;&|()<>=,`[\]{}]+/)
-      .filter(Boolean);
+  const isFolder = (file: string): boolean =>
+    Boolean(folders.relative(file) && quietly(() => fs.statSync(file, { throwIfNoEntry: false }))?.isDirectory());
+  for (const { text, bases: own } of queue) {
+    const words = wordsOf(text.replace(ROOT_VARIABLE, "."));
+    // A name may be meant in a folder that is named too, as in `cd tools && sh a.sh` and `from tools import a`.
+    const named = words.flatMap((word) => candidatesFor(word, own, [""])).filter(isFolder);
+    const from = [...new Set([...own, ...named])].slice(0, LIMITS.folders);
     if (words.includes("make")) words.push("Makefile");
-    const manifest = path.join(bases[0] ?? "", "package.json");
-    const scripts = words.some((word) => /^(npm|pnpm|yarn|bun)$/.test(word)) && scriptsIn(manifest);
-    if (scripts && !found.has(manifest)) {
+    const runsPackage = words.some((word) => /^(npm|pnpm|yarn|bun)$/.test(word));
+    for (const manifest of runsPackage ? from.map((folder) => path.join(folder, "package.json")) : []) {
+      const scripts = !found.has(manifest) && scriptsIn(manifest);
+      if (!scripts) continue;
       const called = Object.entries(scripts).filter(([name]) => words.includes(name));
       add(manifest, JSON.stringify(scripts), called.map(([, command]) => command).join("\n"));
     }
@@ -51,7 +53,14 @@ export function scriptsNamedBy(commandLine: string, bases: string[], folders: Fo
   return [...found].map(([file, hash]) => `${folders.relative(file) ?? file} ${hash}`);
 }
 
-function candidatesFor(word: string, bases: string[]): string[] {
+/** What is quoted counts whole too, since a path may hold spaces. */
+function wordsOf(text: string): string[] {
+  const quoted = text.match(/(?:"[^"\n]*"|'[^'\n]*'|\\ |[^\s"';&|()<>=,])+/g) ?? [];
+  const parts = text.replace(/["']/g, "").split(/[\s;&|()<>=,`[\]{}]+/);
+  return [...new Set([...parts, ...quoted.map((word) => word.replace(/["']|\\(?= )/g, ""))])].filter(Boolean);
+}
+
+function candidatesFor(word: string, bases: string[], endings = ENDINGS): string[] {
   // As in `$(dirname $0)/lib.sh`, `$DIR/lib.sh` and `python -m tools.hook`.
   const names = [
     word,
@@ -60,7 +69,7 @@ function candidatesFor(word: string, bases: string[]): string[] {
   ];
   return word.length > 255
     ? []
-    : bases.flatMap((base) => names.flatMap((name) => ENDINGS.map((end) => path.resolve(base, name + end))));
+    : bases.flatMap((base) => names.flatMap((name) => endings.map((end) => path.resolve(base, name + end))));
 }
 
 /** The rest of the file changes with each new package. */

@@ -19,6 +19,7 @@ const ALWAYS: [string, string][] = [
   ["core.hooksPath", "/dev/null"],
   ["log.showSignature", "false"],
   ["log.diffMerges", "separate"],
+  ["diff.submodule", "short"],
 ];
 /** The keys that name a program, each with a value under which git does the same job without it. */
 const HARMLESS: [RegExp, string][] = [

@@ -4,7 +4,7 @@ import type { GitQuery, Place } from "../../core/ports";
 import type { Folders } from "../files/folders";
 import { programKeysIn, repositoryAround, runGit } from "./run";
 
-const NAMES_ONLY = ["--name-only", "--no-renames", "--no-relative", "--no-ext-diff", "--no-textconv", "-z"];
+const NAMES = ["--no-renames", "--no-relative", "--no-ext-diff", "--no-textconv", "-z"];
 /** A merge is compared with each parent, which covers all that any form of its diff shows. */
 const OF_COMMITS = ["--format=", "-m"];
 
@@ -31,14 +31,16 @@ export async function filesShownBy({ command, args }: GitQuery, cwd: Place, fold
   else if (command === "everything")
     names.push(
       ...(await ask("ls-files", "-z", "--full-name", ":/")),
-      ...(await ask("log", "--all", "--reflog", ...OF_COMMITS, ...NAMES_ONLY)),
+      ...(await ask("log", "--all", "--reflog", ...OF_COMMITS, "--name-only", ...NAMES)),
     );
   else if (!inRevisions.length || inRevisions.length < operands.length) {
     for (const word of command === "log" ? [] : operands)
       if ((await ask("cat-file", "-t", word))[0] === "blob\n" && !word.includes(":"))
         throw new Error(`${word} is a file's content, with no name to judge it by`);
     const own = args.filter((word) => !inRevisions.some((name) => word.endsWith(`:${name}`)));
-    names.push(...(await ask(command, ...(command === "diff" ? [] : OF_COMMITS), ...NAMES_ONLY, ...own)));
+    // Where git follows a file, a rename shows lines of the old name too, and only the status gives that name.
+    const listed = await ask(command, ...(command === "diff" ? [] : OF_COMMITS), "--name-status", ...NAMES, ...own);
+    names.push(...listed.filter((name) => !/^[A-Z]\d*$/.test(name)));
   }
   return [...new Set(names)].map((name) => {
     const file = path.resolve(root ?? folder, name);

@@ -3,9 +3,9 @@ import type { ChildProcess } from "node:child_process";
 import type { CommandRequest, CommandResult, CommandState, Shell } from "../../core/ports";
 import { unlessAborted, within } from "../../core/util";
 import type { Folders } from "../files/folders";
-import type { Found } from "../sandbox/protected-files";
 import type { OutputFiles } from "../store/outputs";
 import { Capture } from "./capture";
+import type { Protection } from "./guard";
 import { type Launch, start } from "./launch";
 import { readText } from "./output-text";
 import { ProcessGroups } from "./process-groups";
@@ -73,7 +73,7 @@ export class Commands {
     display: Display,
     sandbox?: Confinement,
     virtualenvs?: Virtualenvs,
-    findProtected: () => Promise<Found> = async () => ({ readOnly: [], hidden: [], pinned: [] }),
+    protection: Protection = { globs: [], find: async () => ({ readOnly: [], hidden: [], pinned: [] }) },
   ): CommandRunner {
     let inherited: Record<string, string> | undefined;
     const jobOf = (id: string): Job | undefined => this.background.get(outputs.fileOf(id));
@@ -87,7 +87,7 @@ export class Commands {
         inherited ??= childEnvironment(outputs.redact);
         // Loaded here, so that they cost a host's start nothing.
         const { guard } = await import("./guard");
-        const { env, mask } = await guard(request, inherited, folders, findProtected);
+        const { env, mask } = await guard(request, inherited, folders, protection);
         const usual: Launch = {
           argv: [this.shell.program, ...this.shell.argsFor(request.command)],
           cwd: folders.absolute(request.cwd.path),
