@@ -183,7 +183,7 @@ describe("invariant 8: a repository's hooks", () => {
   });
 
   test("are not switched off without a word", async () => {
-    const h = await start({}, { files: settings("echo 1"), answers: ["allow"] });
+    const h = await start({}, { files: settings("echo 1"), answers: ["allow", "allow"] });
     await h.run(call("write_file", { path: ".claude/settings.local.json", content: '{"disableAllHooks":true}' }));
     await h.run();
     expect(h.warnings()).toContain("The hooks that you accepted in .claude/settings.json are gone or switched off.");
