@@ -68,7 +68,12 @@ const RUNNERS = {
     source: "add.cjs",
     name: "a.test.js > sums adds",
     modules: jestModules,
-    files: { "package.json": script("jest --watchAll"), "add.cjs": ADD, "a.test.js": suite("") },
+    files: {
+      "package.json": script("jest --watchAll"),
+      ".npmrc": "loglevel=silent\n",
+      "add.cjs": ADD,
+      "a.test.js": suite(""),
+    },
   },
   pytest: {
     program: "pytest",

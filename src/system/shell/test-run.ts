@@ -16,12 +16,17 @@ const QUIET_MS = { afterTotals: 1000, withoutTotals: 15_000 };
 const WATCH_OPTION = /(^|\s)(--watch(All)?(=true)?|nodemon|ptw|vitest watch)(\s|$)/;
 const WATCH_PROMPT = /(waiting|watching) for (\w+ )?changes|watch usage|press \S+ to (quit|show help)/i;
 
+/** A file by which a runner tells that it watches, for a package manager that is set not to print its script. */
+const WATCH_MARK = "watching";
+
 /** Jest and Vitest take a report's path only as an argument. Node loads this before them, so the command stays as it is. */
 const PRELOAD = `const [, runner] = /[\\\\/](jest|vitest)(?:\\.m?js)?$/.exec(process.argv[1] ?? "") ?? [];
 if (runner && !process.env.MYAGENT_REPORTING && !process.argv.some((word) => /^--(json|outputFile|reporter)/.test(word))) {
   process.env.MYAGENT_REPORTING = "1";
   const file = require("node:path").join(__dirname, process.pid + ".json");
   const options = runner === "jest" ? ["--json", "--outputFile=" + file] : ["--reporter=default", "--reporter=json", "--outputFile.json=" + file];
+  if (process.argv.some((word) => /^--watch(All)?(=true)?$/.test(word)))
+    require("node:fs").writeFileSync(require("node:path").join(__dirname, "${WATCH_MARK}"), "");
   process.argv.splice(2, 0, ...options);
 }
 `;
@@ -71,7 +76,8 @@ export class TestRun {
   private onSilence(): void {
     // A package manager begins by printing the script that it runs.
     const start = `${this.request.command}\n${this.output.slice(0, 500)}`;
-    if (!WATCH_OPTION.test(start) && !WATCH_PROMPT.test(stripAnsi(this.output.slice(-500)))) return;
+    const isMarked = fs.existsSync(path.join(this.folder, WATCH_MARK));
+    if (!isMarked && !WATCH_OPTION.test(start) && !WATCH_PROMPT.test(stripAnsi(this.output.slice(-500)))) return;
     if (this.results()) this.onWatching();
     else this.timer = setTimeout(this.onWatching, QUIET_MS.withoutTotals).unref();
   }
