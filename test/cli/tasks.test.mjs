@@ -129,7 +129,10 @@ describe("with no terminal", () => {
     });
     const [name] = fs.readdirSync(files.path("logs"));
     expect(name).toMatch(/^myagent_\d{8}_\d{6}\.log$/);
-    expect(files.read(`logs/${name}`)).toMatch(/Use \[API key\].*run_command: ok.*done after 2 turns/s);
+    expect(files.read(`logs/${name}`)).toMatch(
+      /task \(agent\): \d+ characters\n.*run_command: ok.*done after 2 turns/s,
+    );
+    expect(files.read(`logs/${name}`)).not.toContain(key);
     expect(JSON.parse(stdout).report.sideEffects).toEqual([]);
   });
 
