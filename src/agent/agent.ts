@@ -1,5 +1,6 @@
 import path from "node:path";
 import { mentionsIn } from "../core/context/attachments";
+import { t } from "../core/l10n";
 import {
   type ChatEvent,
   lastOwnTask,
@@ -8,8 +9,7 @@ import {
   type TaskResult,
   type UserMessage,
   type WaitingMessage,
-} from "../core/events";
-import { t } from "../core/l10n";
+} from "../core/log/events";
 import type { Click } from "../core/loop/clicks";
 import { recover } from "../core/loop/recovery";
 import { messageOf, unlessAborted } from "../core/util";

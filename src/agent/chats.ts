@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { ChatEvent } from "../core/events";
 import { t } from "../core/l10n";
+import type { ChatEvent } from "../core/log/events";
 import { CHAT_FILE, ChatFile, type ChatHooks } from "../system/store/chat-file";
 import { type ChatEntry, entryOf, listChats } from "../system/store/chat-list";
 import { Lock } from "../system/store/lock";

@@ -1,10 +1,9 @@
 /** Asks a model for one tool call. A plain question would pass on servers where every task then fails. */
 import { sendRequest } from "../core/ask/send";
 import { Trial } from "../core/ask/trial";
-import type { Prompt } from "../core/context/request";
-import { REFUSED } from "../core/events";
-import type { Completion, Failure, Traits } from "../core/ports";
-import type { Task } from "../core/task";
+import { REFUSED } from "../core/log/events";
+import type { Task } from "../core/loop/task";
+import type { Completion, Failure, Prompt, Traits } from "../core/ports/model";
 
 export type TestOutcome = { problem: string } | { calledTool: boolean; lessons: string[]; traits: Traits };
 

@@ -1,6 +1,6 @@
 /** Asks the user about what a repository wants to run or to set, once for each content. */
 import { t } from "../core/l10n";
-import type { Programs } from "../core/ports";
+import type { Programs } from "../core/ports/user";
 import { sha256 } from "../system/files/disk";
 import type { Folders } from "../system/files/folders";
 import type { Agent } from "./agent";

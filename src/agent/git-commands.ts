@@ -1,8 +1,9 @@
 /** `/review` and `/commit`: read-only tasks about what is not committed. */
-import type { Attachment } from "../core/events";
-import { protectedBy } from "../core/harness/protected-paths";
+
 import { t } from "../core/l10n";
-import { parseSettings } from "../core/settings";
+import type { Attachment } from "../core/log/events";
+import { protectedBy } from "../core/paths/protected-paths";
+import { parseSettings } from "../core/settings/settings";
 import { fencesIn } from "../core/text/fences";
 import { DiskWorkspace } from "../system/files/workspace";
 import { type GitChange, Repository } from "../system/git/repository";

@@ -1,8 +1,9 @@
 /** What a program must give to run agents. There are two hosts: src/editor and src/cli. */
-import type { IsProtected } from "../core/harness/protected-paths";
-import type { Answer, Approver, Navigator, Problems, Question, Reviewer } from "../core/ports";
-import type { Profile } from "../core/profiles";
-import type { Settings } from "../core/settings";
+import type { IsProtected } from "../core/paths/protected-paths";
+import type { Navigator, Problems } from "../core/ports/language";
+import type { Answer, Approver, Question, Reviewer } from "../core/ports/user";
+import type { Profile } from "../core/settings/profiles";
+import type { Settings } from "../core/settings/settings";
 import type { Server } from "../model/served-model";
 import type { Folders } from "../system/files/folders";
 import type { Buffers, DiskWorkspace } from "../system/files/workspace";

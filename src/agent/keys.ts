@@ -1,6 +1,6 @@
-import { normaliseBaseUrl } from "../core/base-url";
-import type { Profile } from "../core/profiles";
-import type { Settings } from "../core/settings";
+import { normaliseBaseUrl } from "../core/settings/base-url";
+import type { Profile } from "../core/settings/profiles";
+import type { Settings } from "../core/settings/settings";
 import { HIDDEN_KEY, isRecord, SHORTEST_SECRET } from "../core/util";
 import type { Host } from "./host";
 

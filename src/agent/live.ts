@@ -1,5 +1,6 @@
 import stripAnsi from "strip-ansi";
-import type { Activity, Delta, Progress } from "../core/ports";
+import type { Delta } from "../core/ports/model";
+import type { Activity, Progress } from "../core/ports/user";
 
 const OUTPUT_CHARACTERS = 4000;
 

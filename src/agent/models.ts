@@ -1,8 +1,8 @@
-import { normaliseBaseUrl } from "../core/base-url";
 import { t } from "../core/l10n";
-import type { Budget, Model } from "../core/ports";
-import type { Profile } from "../core/profiles";
-import type { Settings } from "../core/settings";
+import type { Budget, Model } from "../core/ports/model";
+import { normaliseBaseUrl } from "../core/settings/base-url";
+import type { Profile } from "../core/settings/profiles";
+import type { Settings } from "../core/settings/settings";
 import type { MonthlyUsage } from "../core/views/usage";
 import { type Memory, type Server, servedModel } from "../model/served-model";
 import type { Ledger } from "../system/store/ledger";

@@ -1,8 +1,9 @@
 /** Gathers a task's hooks and MCP servers: the user's own, and those of the repository that the user has accepted. */
 import path from "node:path";
-import { type Hook, hooksIn } from "../core/hooks/config";
+import { hooksIn } from "../core/call/hooks/config";
 import { t } from "../core/l10n";
-import type { Settings } from "../core/settings";
+import type { Hook } from "../core/ports/hooks";
+import type { Settings } from "../core/settings/settings";
 import { isRecord } from "../core/util";
 import { scriptsNamedBy } from "../system/files/named-scripts";
 import { isDisabled, type ServerConfig, serverConfigOf } from "../system/mcp/config";

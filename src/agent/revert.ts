@@ -1,7 +1,7 @@
 import path from "node:path";
-import type { Change } from "../core/changes";
-import { type ChatEvent, endAt, lastOfType, type RevertEvent } from "../core/events";
 import { t } from "../core/l10n";
+import type { Change } from "../core/log/changes";
+import { type ChatEvent, endAt, lastOfType, type RevertEvent } from "../core/log/events";
 import { unique } from "../core/util";
 import { lastTaskPlan, pathsOf, type RevertPlan, revertNote } from "../core/views/reverts";
 import { FolderLock } from "../system/checkpoints/folder-lock";

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import type { CodeIndex } from "../core/context/briefing/code-index";
+import type { CodeIndex } from "../core/briefing/code-index";
 import { Snapshots } from "../system/checkpoints/snapshots";
 import { McpServers } from "../system/mcp/servers";
 import { TreeSitter } from "../system/parser";
@@ -61,7 +61,7 @@ export class Services {
   /** Loaded with the first task, and empty until one needs it. Its background work keeps no process alive. */
   codeIndex(): Promise<CodeIndex> {
     const rest = (): Promise<void> => delay(INDEX_REST_MS, undefined, { ref: false, signal: this.disposal.signal });
-    this.indexLoading ??= import("../core/context/briefing/code-index").then(({ CodeIndex }) => new CodeIndex(rest));
+    this.indexLoading ??= import("../core/briefing/code-index").then(({ CodeIndex }) => new CodeIndex(rest));
     return this.indexLoading;
   }
 

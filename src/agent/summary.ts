@@ -1,7 +1,7 @@
-import { levelOf } from "../core/harness/permission-manager";
-import { settingsSchema } from "../core/settings";
+import { summaryOf } from "../core/context/summary";
+import { levelOf } from "../core/permissions/permission-manager";
+import { settingsSchema } from "../core/settings/settings";
 import { BUILT_IN_TOOLS } from "../core/tools";
-import { summaryOf } from "../core/views/summary";
 import type { Agent } from "./agent";
 
 /** Adds the summary to the chat as a notice, and returns it. */

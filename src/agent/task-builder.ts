@@ -1,13 +1,15 @@
 /** Gathers what a task runs with, from the settings and the workspace as they are now. */
-import type { Mode, UserMessage } from "../core/events";
-import { PermissionManager } from "../core/harness/permission-manager";
+
 import { t } from "../core/l10n";
+import type { Mode, UserMessage } from "../core/log/events";
 import { withContext } from "../core/loop/begin";
-import { hasModel } from "../core/model-settings";
-import type { Checkpoint, Navigator, Problems } from "../core/ports";
-import { chosenProfile, withProfile } from "../core/profiles";
-import { unknownNames } from "../core/settings";
-import type { Ending, Task } from "../core/task";
+import type { Ending, Task } from "../core/loop/task";
+import { PermissionManager } from "../core/permissions/permission-manager";
+import type { Navigator, Problems } from "../core/ports/language";
+import type { Checkpoint } from "../core/ports/workspace";
+import { hasModel } from "../core/settings/model-settings";
+import { chosenProfile, withProfile } from "../core/settings/profiles";
+import { unknownNames } from "../core/settings/settings";
 import { BUILT_IN_TOOLS, TOOL_NAMES } from "../core/tools";
 import { navigate } from "../core/tools/navigate";
 import { unlessAborted } from "../core/util";

@@ -1,5 +1,5 @@
 /** A workspace's settings may have come with a clone. Those that choose where code goes, or what checks it, need consent. */
-import { parseSettings, type Settings } from "../core/settings";
+import { parseSettings, type Settings } from "../core/settings/settings";
 import type { Folders } from "../system/files/folders";
 import { type Context, isAccepted } from "./consent";
 import { promptsFolderOf } from "./prompts";

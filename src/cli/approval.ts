@@ -1,6 +1,6 @@
-import type { Inquiry } from "../core/events";
 import { t } from "../core/l10n";
-import type { Answer, Question } from "../core/ports";
+import type { Inquiry } from "../core/log/events";
+import type { Answer, Question } from "../core/ports/user";
 import {
   describeCaution,
   describeGrant,

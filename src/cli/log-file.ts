@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { ChatEvent } from "../core/events";
 import { t } from "../core/l10n";
+import type { ChatEvent } from "../core/log/events";
 import { messageOf } from "../core/util";
 import { logLineOf } from "../core/views/log-line";
 import { quietly } from "../system/files/disk";

@@ -7,7 +7,7 @@ import type { User } from "../agent/host";
 import { Redactor } from "../agent/keys";
 import { Services } from "../agent/services";
 import { setTranslations, t } from "../core/l10n";
-import { hasModel } from "../core/model-settings";
+import { hasModel } from "../core/settings/model-settings";
 import { messageOf } from "../core/util";
 import { withVisibleControls } from "../core/views/question";
 import { ifPresent } from "../system/files/disk";

@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
-import { MODES, type Mode } from "../core/events";
 import { t } from "../core/l10n";
+import { MODES, type Mode } from "../core/log/events";
 
 export const USAGE = `Usage: myagent [request] [options]
 

@@ -1,8 +1,8 @@
 /** Shows a chat in the terminal as it happens. */
 import type { Live } from "../agent/live";
-import type { Call, ChatEvent, EndEvent, ResultEvent } from "../core/events";
 import { t } from "../core/l10n";
-import type { Activity } from "../core/ports";
+import type { Call, ChatEvent, EndEvent, ResultEvent } from "../core/log/events";
+import type { Activity } from "../core/ports/user";
 import { oneLine } from "../core/util";
 import { describeActivity } from "../core/views/activity";
 import { diffOf, targetOf } from "../core/views/calls";

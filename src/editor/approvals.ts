@@ -1,6 +1,6 @@
 /** The calls that wait for the user. Each is a card in the chat and, by default, a dialog too. The first answer counts. */
 import * as vscode from "vscode";
-import type { Answer, Question } from "../core/ports";
+import type { Answer, Question } from "../core/ports/user";
 import { sleep, unlessAborted } from "../core/util";
 import type { ApprovalCard } from "../core/views/protocol";
 import { cardOf } from "../core/views/question";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { t } from "../core/l10n";
-import type { Answer } from "../core/ports";
+import type { Answer } from "../core/ports/user";
 import type { ApprovalCard } from "../core/views/protocol";
 import { withVisibleControls } from "../core/views/question";
 

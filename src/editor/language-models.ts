@@ -1,10 +1,9 @@
 /** The models that other extensions, such as Copilot, offer through `vscode.lm`. */
 import * as vscode from "vscode";
 import { EDITOR_ADDRESS } from "../agent/models";
-import type { Prompt } from "../core/context/request";
-import type { Remedy } from "../core/events";
 import { t } from "../core/l10n";
-import type { Completion, Delta, Failure } from "../core/ports";
+import type { Remedy } from "../core/log/events";
+import type { Completion, Delta, Failure, Prompt } from "../core/ports/model";
 import { messageOf, unlessAborted } from "../core/util";
 import { type EditorPart, editorRequest } from "../model/editor-request";
 import { classify } from "../model/failures";

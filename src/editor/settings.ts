@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import { hasModel, MODEL_DEFAULTS, type ModelSettings, withValues } from "../core/model-settings";
-import type { Settings } from "../core/settings";
+import { hasModel, MODEL_DEFAULTS, type ModelSettings, withValues } from "../core/settings/model-settings";
+import type { Settings } from "../core/settings/settings";
 import { isRecord } from "../core/util";
 
 /** For display: the value as it stands, unchecked, and without regard to profiles. */

@@ -1,5 +1,5 @@
 /** The few ways in which a call's name and arguments are written between a format's markers. */
-import type { Call } from "../core/events";
+import type { Call } from "../core/log/events";
 import { escapeRegExp, isRecord, parseJson } from "../core/util";
 import { anyOf, Cursor } from "./cursor";
 import { readPairs } from "./literals";

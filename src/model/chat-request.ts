@@ -1,6 +1,6 @@
 /** A prompt as a request for chat completions. */
-import { type Message, type Part, partsOf } from "../core/context/messages";
-import type { Prompt } from "../core/context/request";
+import { partsOf } from "../core/context/messages";
+import type { Message, Part, Prompt } from "../core/ports/model";
 import { isRecord } from "../core/util";
 import { type Body, REFUSABLE, toolsOf, unlessRefused, wireOf, withUserFields } from "./wire";
 

@@ -1,6 +1,6 @@
 /** Asks a server for a model's real window, and its size. None of this counts as a request to the model. */
 import { t } from "../core/l10n";
-import type { Traits } from "../core/ports";
+import type { Traits } from "../core/ports/model";
 import { isRecord } from "../core/util";
 import { asList, asText, type Json } from "./reply-stream";
 import { sizeInName } from "./served-model";

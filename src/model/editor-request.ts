@@ -1,6 +1,6 @@
 /** A prompt as what `vscode.lm` takes, in plain data, so that the inspector can show it without the editor. */
-import { type Message, textOf } from "../core/context/messages";
-import type { Prompt } from "../core/context/request";
+import { textOf } from "../core/context/messages";
+import type { Message, Prompt } from "../core/ports/model";
 import { isRecord, parseJson } from "../core/util";
 import { type Body, toolsOf, unlessRefused, wireOf, withUserFields } from "./wire";
 

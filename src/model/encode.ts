@@ -1,4 +1,4 @@
-import type { Prompt } from "../core/context/request";
+import type { Prompt } from "../core/ports/model";
 import { chatRequest } from "./chat-request";
 import { editorRequest } from "./editor-request";
 import { responsesRequest } from "./responses-request";

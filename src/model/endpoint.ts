@@ -1,9 +1,8 @@
 /** Loaded with the first connection, since `openai` is large and activation needs none of this. */
 import type { APIPromise, OpenAI } from "openai";
-import { neighboursOf, tryInstead } from "../core/base-url";
-import type { Prompt } from "../core/context/request";
 import { t } from "../core/l10n";
-import type { Completion, Delta, Failure } from "../core/ports";
+import type { Completion, Delta, Failure, Prompt } from "../core/ports/model";
+import { neighboursOf, tryInstead } from "../core/settings/base-url";
 import { HIDDEN_KEY, isRecord, parseJson, SHORTEST_SECRET, unlessAborted, within } from "../core/util";
 import { ChatStream } from "./chat-stream";
 import { createClient, rawFailureOf } from "./client";

@@ -1,10 +1,9 @@
 /** One table says what each way of failing means, and what helps. */
 
-import { certificateAdvice } from "../core/certificates";
-import type { Prompt } from "../core/context/request";
-import type { Remedy } from "../core/events";
 import { t } from "../core/l10n";
-import type { Failure } from "../core/ports";
+import type { Remedy } from "../core/log/events";
+import type { Failure, Prompt } from "../core/ports/model";
+import { certificateAdvice } from "../core/settings/certificates";
 import { type Facts, factsOf, type RawFailure } from "./failure-facts";
 import { blamedField, type Lesson, lacksRoute, lessonOf } from "./lessons";
 import { wireOf } from "./wire";

@@ -1,9 +1,8 @@
 /** Which change to a request an error asks for. It is only a guess until the changed request goes through. */
 import { imagesIn } from "../core/context/messages";
-import type { Prompt } from "../core/context/request";
-import { REFUSED } from "../core/events";
 import { t } from "../core/l10n";
-import type { Failure } from "../core/ports";
+import { REFUSED } from "../core/log/events";
+import type { Failure, Prompt } from "../core/ports/model";
 import { escapeRegExp } from "../core/util";
 import { ECHO_FIELDS } from "./chat-request";
 import { encode } from "./encode";

@@ -1,7 +1,7 @@
 /** Assembles a completion from a response's bytes. The client's own reader hides cut streams and errors inside a 200. */
 import { createParser } from "eventsource-parser";
-import type { Usage } from "../core/events";
-import type { Completion, Delta } from "../core/ports";
+import type { Usage } from "../core/log/events";
+import type { Completion, Delta } from "../core/ports/model";
 import { isRecord, parseJson } from "../core/util";
 import type { RawFailure } from "./failure-facts";
 

@@ -1,5 +1,4 @@
-import type { Prompt } from "../core/context/request";
-import type { Completion, Failure } from "../core/ports";
+import type { Completion, Failure, Prompt } from "../core/ports/model";
 import { classify } from "./failures";
 import { recoverFromText } from "./text-calls";
 

@@ -1,6 +1,6 @@
 /** A prompt as a request for the Responses API. Each request holds the whole chat, and the server is to store none of it. */
-import { type Message, partsOf, textOf } from "../core/context/messages";
-import type { Prompt } from "../core/context/request";
+import { partsOf, textOf } from "../core/context/messages";
+import type { Message, Prompt } from "../core/ports/model";
 import { isRecord } from "../core/util";
 import { type Body, toolsOf, unlessRefused, wireOf, withUserFields } from "./wire";
 

@@ -1,6 +1,6 @@
 /** A reply in the form of the Responses API. */
-import type { Call } from "../core/events";
-import type { Completion } from "../core/ports";
+import type { Call } from "../core/log/events";
+import type { Completion } from "../core/ports/model";
 import { isRecord, parseJson } from "../core/util";
 import { asList, asText, type Json, ReplyStream, textIn } from "./reply-stream";
 

@@ -1,6 +1,6 @@
-import { REFUSED } from "../core/events";
-import type { Model, Traits } from "../core/ports";
-import type { Settings } from "../core/settings";
+import { REFUSED } from "../core/log/events";
+import type { Model, Traits } from "../core/ports/model";
+import type { Settings } from "../core/settings/settings";
 import { unique } from "../core/util";
 import type { Description } from "./describe";
 import type { Wire } from "./wire";

@@ -1,6 +1,6 @@
 /** Recovers calls and reasoning that a server left in the text, at no extra request. */
-import type { Call } from "../core/events";
-import type { Completion } from "../core/ports";
+import type { Call } from "../core/log/events";
+import type { Completion } from "../core/ports/model";
 import { leadingFence } from "../core/text/fences";
 import { isKnownName } from "../core/tools/aliases";
 import type { Format } from "./call-bodies";

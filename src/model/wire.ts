@@ -1,7 +1,8 @@
 /** What decides a request's form besides its prompt: the user's settings, and what the server has refused. */
-import type { Prompt } from "../core/context/request";
-import type { ToolSpec } from "../core/events";
-import type { Settings } from "../core/settings";
+
+import type { ToolSpec } from "../core/log/events";
+import type { Prompt } from "../core/ports/model";
+import type { Settings } from "../core/settings/settings";
 
 export type Body = Record<string, unknown>;
 

@@ -1,7 +1,7 @@
 /** The Parser port, on tree-sitter's WebAssembly build. Nothing is loaded until a file in that language is read. */
 import fs from "node:fs";
 import path from "node:path";
-import type { Parse, Parser } from "../core/ports";
+import type { Parse, Parser } from "../core/ports/parser";
 
 type Library = typeof import("./tree-sitter");
 

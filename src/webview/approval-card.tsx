@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { t } from "../core/l10n";
-import type { Answer } from "../core/ports";
+import type { Answer } from "../core/ports/user";
 import type { ApprovalCard } from "../core/views/protocol";
 import { withVisibleControls } from "../core/views/question";
 import { Button, Icon, Notice, Scrollable, TextField, useSettled } from "./controls";

@@ -1,8 +1,8 @@
 /** What is pinned above the input, besides an approval: the plan, the open review, the model's question and a commit. */
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { PlanStep } from "../core/events";
 import { t } from "../core/l10n";
+import type { PlanStep } from "../core/log/events";
 import type { CommitCard, ReviewCard, ViewState } from "../core/views/protocol";
 import { Button, Icon, IconButton, LineCounts, Notice, PathLabel, TextField, useSettled } from "./controls";
 import { host, run } from "./host";

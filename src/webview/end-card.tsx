@@ -1,9 +1,9 @@
 /** How a task ended: what to do next, the files that changed, and the three verdicts. */
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { ChangedFile } from "../core/changes";
-import type { EndEvent, Remedy } from "../core/events";
 import { t } from "../core/l10n";
+import type { ChangedFile } from "../core/log/changes";
+import type { EndEvent, Remedy } from "../core/log/events";
 import type { ViewMessage } from "../core/views/protocol";
 import type { Fate } from "../core/views/reverts";
 import { verdictsOf } from "../core/views/verdicts";

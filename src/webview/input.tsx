@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Mode } from "../core/events";
 import { t } from "../core/l10n";
+import type { Mode } from "../core/log/events";
 import type { Replaced, ViewState } from "../core/views/protocol";
 import { type Suggestion, useSuggestions } from "./completions";
 import { Icon, IconButton, PathLabel } from "./controls";

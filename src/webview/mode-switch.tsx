@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import { MODES, type Mode } from "../core/events";
 import { t } from "../core/l10n";
+import { MODES, type Mode } from "../core/log/events";
 import { Icon, once } from "./controls";
 
 export function lookOfMode(mode: Mode): { icon: string; name: string; meaning: string } {

@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { type ChatEvent, type EventOf, lastOfType } from "../core/events";
 import { t } from "../core/l10n";
+import { type ChatEvent, type EventOf, lastOfType } from "../core/log/events";
 import { unique } from "../core/util";
 import { describeHook, isWorthShowing } from "../core/views/hooks";
 import type { ViewState } from "../core/views/protocol";

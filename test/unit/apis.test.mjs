@@ -2,9 +2,9 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { normaliseBaseUrl } from "../../src/core/base-url";
-import { inspect } from "../../src/core/views/inspector";
-import { summaryOf } from "../../src/core/views/summary";
+import { inspect } from "../../src/core/context/inspector";
+import { summaryOf } from "../../src/core/context/summary";
+import { normaliseBaseUrl } from "../../src/core/settings/base-url";
 import { encode } from "../../src/model/encode";
 import { ResponsesStream } from "../../src/model/responses-stream";
 import { call, frames, httpError, say } from "../rig/scripted-model.mjs";

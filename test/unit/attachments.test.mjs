@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { mentioned } from "../../src/core/context/attachments";
 import { projectContext } from "../../src/core/context/project";
 import { estimateTokens } from "../../src/core/context/tokens";
-import { protectedBy } from "../../src/core/harness/protected-paths";
+import { protectedBy } from "../../src/core/paths/protected-paths";
 import { walk } from "../../src/system/files/tree";
 import { scratch } from "./scratch.mjs";
 import { outputsOf } from "./world.mjs";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { mentionsOf } from "../../src/core/context/intent";
 import { mergeBlocks } from "../../src/core/syntax/merge/merge";
+import { mentionsOf } from "../../src/core/wording/intent";
 import { parser } from "./parser.mjs";
 
 async function merge(path, file, block, task = "Fix it.") {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { failedTestsIn } from "../../src/core/check/test-report";
-import { suspectsShown } from "../../src/core/context/briefing/shown";
+import { suspectsShown } from "../../src/core/log/shown";
 import { block, diskWorld } from "./disk-world.mjs";
 
 const FIX = "The tests fail. Fix the code, not the tests.";

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { CodeIndex, INDEX_LIMITS } from "../../src/core/context/briefing/code-index";
-import { sourceOf } from "../../src/core/context/briefing/pieces";
-import { termsIn } from "../../src/core/context/briefing/words";
+import { CodeIndex, INDEX_LIMITS } from "../../src/core/briefing/code-index";
+import { sourceOf } from "../../src/core/project/pieces";
+import { termsIn } from "../../src/core/wording/stems";
 import { gitPort } from "../../src/system/git/repository";
 import { diskWorld } from "./disk-world.mjs";
 import { parser } from "./parser.mjs";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { readIntent } from "../../src/core/context/intent";
 import { estimateTokens } from "../../src/core/context/tokens";
+import { readIntent } from "../../src/core/wording/intent";
 import { AREA, diskWorld } from "./disk-world.mjs";
 
 const repeat = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join("");

@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { afterEach, expect, test, vi } from "vitest";
+import { inspect } from "../../src/core/context/inspector";
 import { messagesOf } from "../../src/core/context/messages";
 import { markdownOf } from "../../src/core/views/export";
-import { inspect } from "../../src/core/views/inspector";
 import { itemsOf, slim } from "../../src/core/views/transcript";
 import { encode } from "../../src/model/encode";
 import { ChatFile } from "../../src/system/store/chat-file";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { isTestCommand } from "../../src/core/harness/test-commands";
+import { isTestCommand } from "../../src/core/permissions/test-commands";
 import { AREA, diskWorld } from "./disk-world.mjs";
 import { call, calls } from "./world.mjs";
 

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { rgPath } from "@vscode/ripgrep";
 import { describe, expect, test } from "vitest";
-import { OutsideWorkspace } from "../../src/core/errors";
+import { OutsideWorkspace } from "../../src/core/paths/outside";
 import { editorRipgrepFolders, findRipgrep } from "../../src/system/files/ripgrep";
 import { search } from "../../src/system/files/search";
 import { walk } from "../../src/system/files/tree";

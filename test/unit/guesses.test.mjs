@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { changeIn, guessOf, isGuessOver, openingOf } from "../../src/core/actions/guess";
-import { REFUSED } from "../../src/core/events";
+import { REFUSED } from "../../src/core/log/events";
+import { changeIn, guessOf, isGuessOver, openingOf } from "../../src/core/protocols/guess";
 import { markdownOf } from "../../src/core/views/export";
 import { AREA, block, diskWorld } from "./disk-world.mjs";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { hooksIn } from "../../src/core/hooks/config";
+import { hooksIn } from "../../src/core/call/hooks/config";
 import { canConfine } from "../rig/sandbox.mjs";
 import { call } from "../rig/scripted-model.mjs";
 import { message, openHost, revertLast } from "./agent-rig.mjs";

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import http from "node:http";
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { normaliseBaseUrl } from "../../src/core/base-url";
+import { normaliseBaseUrl } from "../../src/core/settings/base-url";
 import { ChatStream } from "../../src/model/chat-stream";
 import { Endpoint } from "../../src/model/endpoint";
 import { classify } from "../../src/model/failures";

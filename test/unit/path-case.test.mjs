@@ -2,8 +2,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { OutsideWorkspace } from "../../src/core/errors";
-import { protectedBy } from "../../src/core/harness/protected-paths";
+import { OutsideWorkspace } from "../../src/core/paths/outside";
+import { protectedBy } from "../../src/core/paths/protected-paths";
 import { scratch } from "./scratch.mjs";
 
 afterEach(() => {

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Keys } from "../../src/agent/keys";
-import { withProfile } from "../../src/core/profiles";
-import { parseSettings } from "../../src/core/settings";
+import { withProfile } from "../../src/core/settings/profiles";
+import { parseSettings } from "../../src/core/settings/settings";
 
 const PLAIN = {
   baseUrl: "http://a.invalid/v1",

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { FileReview } from "../../src/core/text/file-review";
 import { applyHunks, hunksBetween } from "../../src/core/text/hunks";
+import { FileReview } from "../../src/core/views/file-review";
 import { calls, world } from "./world.mjs";
 
 const edit = (path, from, to) => ["edit_file", { path, old_string: from, new_string: to }];

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import manifest from "../../package.json";
-import { PermissionManager } from "../../src/core/harness/permission-manager";
+import { PermissionManager } from "../../src/core/permissions/permission-manager";
 import { walk } from "../../src/system/files/tree";
 import { scratch } from "./scratch.mjs";
 

@@ -5,7 +5,7 @@ import fs from "node:fs";
 import net from "node:net";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { findProgram } from "../../scripts/lib/programs.mjs";
-import { parseSettings } from "../../src/core/settings";
+import { parseSettings } from "../../src/core/settings/settings";
 import { Sandbox } from "../../src/system/sandbox/sandbox";
 import { seatbeltArgs } from "../../src/system/sandbox/seatbelt";
 import { Commands } from "../../src/system/shell/commands";

@@ -1,7 +1,7 @@
 // A world whose model is the real adapter, talking to a scripted server.
 import { onTestFinished } from "vitest";
 import { Models } from "../../src/agent/models";
-import { parseSettings } from "../../src/core/settings";
+import { parseSettings } from "../../src/core/settings/settings";
 import { startScriptedModel } from "../rig/scripted-model.mjs";
 import { world } from "./world.mjs";
 

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { isUserOnly, parseSettings } from "../../src/core/settings";
+import { isUserOnly, parseSettings } from "../../src/core/settings/settings";
 
 const manifest = JSON.parse(fs.readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
 const declared = Object.assign({}, ...[manifest.contributes.configuration].flat().map(({ properties }) => properties));

@@ -1,7 +1,7 @@
 // Mistakes that a real model made in the eval, and how the runtime saves the turn.
 import { expect, test } from "vitest";
-import { codeActions } from "../../src/core/actions/code";
-import { protectedBy } from "../../src/core/harness/protected-paths";
+import { protectedBy } from "../../src/core/paths/protected-paths";
+import { codeActions } from "../../src/core/protocols/code";
 import { replaceIn } from "../../src/core/text/matching";
 import { editFile } from "../../src/core/tools/edit-file";
 import { notFound } from "../../src/core/tools/files";

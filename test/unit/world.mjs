@@ -2,14 +2,14 @@
 //
 //   const w = world({ files: { "a.txt": "A\n" }, script: [call("read_file", { path: "a.txt" }), "It says A."] });
 //   const end = await w.run("Read a.txt");
-import { CodeIndex } from "../../src/core/context/briefing/code-index";
-import { OutsideWorkspace } from "../../src/core/errors";
-import { PermissionManager } from "../../src/core/harness/permission-manager";
+import { CodeIndex } from "../../src/core/briefing/code-index";
 import { beginTask } from "../../src/core/loop/begin";
 import { carryOut } from "../../src/core/loop/clicks";
 import { runTask } from "../../src/core/loop/loop";
-import { FileReview } from "../../src/core/text/file-review";
+import { OutsideWorkspace } from "../../src/core/paths/outside";
+import { PermissionManager } from "../../src/core/permissions/permission-manager";
 import { BUILT_IN_TOOLS } from "../../src/core/tools/index";
+import { FileReview } from "../../src/core/views/file-review";
 import { encode } from "../../src/model/encode";
 import { homeSkillsIn } from "../../src/system/files/home-skills";
 import { parser } from "./parser.mjs";

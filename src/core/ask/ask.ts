@@ -1,12 +1,9 @@
 /** Gets one reply from the model, making room and trying again where that helps. */
 
-import { isSmall, switchToText } from "../actions/choose";
-import { onlyCopies } from "../actions/copying";
-import { guessOf, isGuessOver, nextGuess, openingOf } from "../actions/guess";
-import { actionsOf } from "../actions/index";
 import { compact } from "../context/compaction";
 import { assertObserved, promptOf, sizeOf } from "../context/request";
 import { estimateTokens } from "../context/tokens";
+import { t } from "../l10n";
 import {
   type ChatEvent,
   currentTask,
@@ -15,10 +12,14 @@ import {
   REFUSED,
   type ReplyEvent,
   type RequestEvent,
-} from "../events";
-import { t } from "../l10n";
-import type { Activity, Failure } from "../ports";
-import { type Ending, stopped, type Task } from "../task";
+} from "../log/events";
+import { type Ending, stopped, type Task } from "../loop/task";
+import type { Failure } from "../ports/model";
+import type { Activity } from "../ports/user";
+import { isSmall, switchToText } from "../protocols/choose";
+import { onlyCopies } from "../protocols/copying";
+import { guessOf, isGuessOver, nextGuess, openingOf } from "../protocols/guess";
+import { actionsOf } from "../protocols/index";
 import { withLf } from "../text/line-ends";
 import { sleep, unlessAborted } from "../util";
 import { describeActivity } from "../views/activity";

@@ -1,6 +1,6 @@
-import { currentTask, ofType } from "../events";
 import { t } from "../l10n";
-import type { Task } from "../task";
+import { currentTask, ofType } from "../log/events";
+import type { Task } from "../loop/task";
 import { WARNING_SHARE } from "../views/usage";
 
 /** On crossing 80%, and after that at each task's first request. */

@@ -1,5 +1,5 @@
-import type { Call, ReplyEvent } from "../events";
-import type { Completion, Delta } from "../ports";
+import type { Call, ReplyEvent } from "../log/events";
+import type { Completion, Delta } from "../ports/model";
 import { sliceText } from "../util";
 
 /** How long a run of one repeated passage must be. Files that a call writes may repeat for good reasons. */

@@ -1,20 +1,16 @@
-import type { Actions, ReadContext } from "../actions/actions";
-import { callsInGuess } from "../actions/guess";
-import { actionsOf, toolsOf } from "../actions/index";
 import { readQuietly } from "../context/attachments";
-import { intentOf } from "../context/intent";
-import type { Call, ChatEvent, ReplyEvent } from "../events";
-import type { Task } from "../task";
+import type { Call, ChatEvent, ReplyEvent } from "../log/events";
+import { newCallId } from "../log/events";
+import type { Task } from "../loop/task";
+import type { Actions, ReadContext } from "../protocols/actions";
+import { callsInGuess } from "../protocols/guess";
+import { actionsOf, toolsOf } from "../protocols/index";
 import { withLf } from "../text/line-ends";
 import { resolveCall } from "../tools/aliases";
 import { isRecord, parseJson } from "../util";
 import { checklistIn, planOf } from "../views/plan";
+import { intentOf } from "../wording/intent";
 import type { Received } from "./repetition";
-
-/** Nine alphanumerics, as the strictest servers demand, and unique because the chat only grows. */
-export function newCallId(events: readonly ChatEvent[], index = 0): string {
-  return `c${events.length.toString(36).padStart(5, "0")}${index.toString(36).padStart(3, "0")}`;
-}
 
 export async function replyOf(received: Received, task: Task, ms: number): Promise<ReplyEvent> {
   const { chat, model } = task;

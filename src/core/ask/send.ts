@@ -1,7 +1,6 @@
-import type { Prompt } from "../context/request";
 import { t } from "../l10n";
-import type { Completion, Delta, Failure } from "../ports";
-import type { Task } from "../task";
+import type { Task } from "../loop/task";
+import type { Completion, Delta, Failure, Prompt } from "../ports/model";
 
 interface Listeners {
   signal: AbortSignal;

@@ -1,7 +1,7 @@
 import { usable } from "../context/tokens";
-import type { Cuts, RequestEvent } from "../events";
 import { t } from "../l10n";
-import type { Failure, Model } from "../ports";
+import type { Cuts, RequestEvent } from "../log/events";
+import type { Failure, Model } from "../ports/model";
 
 /**
  * The cures that are being tried on one request. An error's words may mislead, so nothing is remembered of them until

@@ -2,8 +2,8 @@
 import type { Room } from "../context/bound";
 import { type Measure, sizeOfTools } from "../context/request";
 import { calibration, estimateTokens, usable } from "../context/tokens";
-import { type ChatEvent, type Cuts, lastOfType } from "../events";
-import type { Task } from "../task";
+import { type ChatEvent, type Cuts, lastOfType } from "../log/events";
+import type { Task } from "../loop/task";
 import { unique } from "../util";
 import type { Trial } from "./trial";
 

@@ -1,10 +1,11 @@
 /** Rules on an action and, where the ruling says so, asks the user. */
-import type { Call } from "../events";
-import type { Ruling } from "../harness/permission-manager";
-import { skipKey } from "../harness/skips";
-import type { Caution, Question, Skip } from "../ports";
-import type { Task } from "../task";
-import { type Action, type CommandAction, changesFile, type EditAction, type Tool } from "../tools/tool";
+import type { Call } from "../log/events";
+import type { Task } from "../loop/task";
+import type { Ruling } from "../permissions/permission-manager";
+import { skipKey } from "../permissions/skips";
+import { type Action, type CommandAction, changesFile, type EditAction } from "../ports/action";
+import type { Caution, Question, Skip } from "../ports/user";
+import type { Tool } from "../tools/tool";
 import type { Approval } from "./effect";
 import { approvalOfAll, review } from "./review";
 

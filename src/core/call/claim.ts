@@ -1,6 +1,6 @@
 import { t } from "../l10n";
-import type { Task } from "../task";
-import type { CommandAction } from "../tools/tool";
+import type { Task } from "../loop/task";
+import type { CommandAction } from "../ports/action";
 import { sleep } from "../util";
 
 const RETRY_MS = 200;

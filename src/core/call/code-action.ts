@@ -1,10 +1,10 @@
 /** Runs a block of the model's code. Each tool call inside it takes the same path as any other. */
-import { needsAttention } from "../actions/actions";
-import { VARIABLES_GONE } from "../actions/code";
-import { newCallId } from "../ask/reply";
-import type { Call, ResultEvent } from "../events";
-import type { Evaluation } from "../ports";
-import type { Task } from "../task";
+
+import type { Call, ResultEvent } from "../log/events";
+import { needsAttention, newCallId } from "../log/events";
+import type { Task } from "../loop/task";
+import type { Evaluation } from "../ports/interpreter";
+import { VARIABLES_GONE } from "../protocols/code";
 import { functionName } from "../tools/code";
 import type { Tool } from "../tools/tool";
 import { isRecord, parseJson } from "../util";

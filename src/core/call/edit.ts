@@ -1,10 +1,10 @@
 /** Writes approved edits, each after what its revert needs. */
-import type { Edit, Seen } from "../events";
-import type { Task } from "../task";
+import type { Edit, Seen } from "../log/events";
+import { lastSeen } from "../log/shown";
+import type { Task } from "../loop/task";
+import { changesFile, type EditAction, type FileEdit } from "../ports/action";
 import { countChanges, formatHunks, hunksBetween } from "../text/hunks";
 import { checkNotebook } from "../text/notebook";
-import { lastSeen } from "../tools/files";
-import { changesFile, type EditAction, type FileEdit } from "../tools/tool";
 import { ellipsis, fingerprint, messageOf } from "../util";
 import { type Effect, notRun, recorded } from "./effect";
 

@@ -1,5 +1,5 @@
-import type { Edit, ResultEvent } from "../events";
-import type { Action, ToolOutput } from "../tools/tool";
+import type { Edit, ResultEvent } from "../log/events";
+import type { Action, ToolOutput } from "../ports/action";
 
 /** What came of a call, before it is cut to size. */
 export interface Effect

@@ -1,9 +1,9 @@
 /** Carries out an action that has been approved. */
 
-import type { Inquiry } from "../events";
-import { isTestCommand } from "../harness/test-commands";
-import type { Task } from "../task";
-import type { Action, CommandAction } from "../tools/tool";
+import type { Inquiry } from "../log/events";
+import type { Task } from "../loop/task";
+import { isTestCommand } from "../permissions/test-commands";
+import type { Action, CommandAction } from "../ports/action";
 import { ellipsis, messageOf } from "../util";
 import { describeState } from "../views/command-state";
 import { type PerformNested, runCode } from "./code-action";

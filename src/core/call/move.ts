@@ -1,9 +1,9 @@
 /** Moves or deletes whole files. Every copy is made before any original goes, so a failure midway loses nothing. */
-import type { Change } from "../changes";
-import type { Place } from "../ports";
-import type { Task } from "../task";
-import { lastSeen } from "../tools/files";
-import type { MoveAction } from "../tools/tool";
+import type { Change } from "../log/changes";
+import { lastSeen } from "../log/shown";
+import type { Task } from "../loop/task";
+import type { MoveAction } from "../ports/action";
+import type { Place } from "../ports/workspace";
 import { messageOf } from "../util";
 import { type Effect, recorded } from "./effect";
 

@@ -1,12 +1,10 @@
 /** The one path of a call: validate, prepare, rule, ask, execute, bound, record. */
 
 import { bound, type Room } from "../context/bound";
-import { OutsideWorkspace } from "../errors";
-import type { Call, Outcome, ResultEvent } from "../events";
-import { CallHooks, type Objection } from "../hooks/calls";
-import { haltIn } from "../hooks/run";
-import type { Activity, Caution } from "../ports";
-import type { Task } from "../task";
+import type { Call, Outcome, ResultEvent } from "../log/events";
+import type { Task } from "../loop/task";
+import { OutsideWorkspace } from "../paths/outside";
+import type { Activity, Caution } from "../ports/user";
 import type { Tool } from "../tools/tool";
 import { messageOf, oneLine, unlessAborted } from "../util";
 import { targetOf } from "../views/calls";
@@ -14,6 +12,8 @@ import { approve } from "./approve";
 import { claimWorkspace } from "./claim";
 import { type Approval, type Effect, notRun, type Refused } from "./effect";
 import { execute } from "./execute";
+import { CallHooks, type Objection } from "./hooks/calls";
+import { haltIn } from "./hooks/run";
 import { prepare, toolFor } from "./prepare";
 import { rebased } from "./review";
 

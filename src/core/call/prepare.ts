@@ -1,9 +1,11 @@
 /** Finds a call's tool, and has it work out what the call would do. */
-import { actionsOf, toolsOf } from "../actions/index";
-import type { Call } from "../events";
-import type { Task } from "../task";
+
+import type { Call } from "../log/events";
+import type { Task } from "../loop/task";
+import type { Action } from "../ports/action";
+import { actionsOf, toolsOf } from "../protocols/index";
 import { checkNotebook } from "../text/notebook";
-import { type Action, signatureOf, type Tool } from "../tools/tool";
+import { signatureOf, type Tool } from "../tools/tool";
 import { oneLine } from "../util";
 
 export function toolNamed(task: Task, name: string | undefined): Tool | undefined {

@@ -1,8 +1,8 @@
 /** One review for all the edits of a reply. They are worked out together, and then written call by call. */
-import type { Call } from "../events";
-import type { Workspace } from "../ports";
-import type { Task } from "../task";
-import { changesFile, type EditAction, type FileEdit, placesIn } from "../tools/tool";
+import type { Call } from "../log/events";
+import type { Task } from "../loop/task";
+import { changesFile, type EditAction, type FileEdit, placesIn } from "../ports/action";
+import type { Workspace } from "../ports/workspace";
 import { needsReview } from "./approve";
 import { claimWorkspace } from "./claim";
 import type { Approval } from "./effect";

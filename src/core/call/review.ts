@@ -1,10 +1,11 @@
 /** Puts edits before the user hunk by hunk, and words the outcome for the model. */
-import type { Proposal, Verdict } from "../ports";
-import type { Task } from "../task";
+
+import type { Task } from "../loop/task";
+import { type EditAction, editOf, type FileEdit } from "../ports/action";
+import type { Proposal, Verdict } from "../ports/user";
 import { formatHunks, hunksBetween, merge } from "../text/hunks";
 import { followLineEnds, withLf } from "../text/line-ends";
 import { checkNotebook } from "../text/notebook";
-import { type EditAction, editOf, type FileEdit } from "../tools/tool";
 import { ellipsis } from "../util";
 import type { Allowed, Approval, Refused } from "./effect";
 

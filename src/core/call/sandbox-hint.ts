@@ -1,7 +1,8 @@
 /** What the model is told of the sandbox. */
-import { actionsOf } from "../actions/index";
-import type { Captured } from "../ports";
-import type { Task } from "../task";
+
+import type { Task } from "../loop/task";
+import type { Captured } from "../ports/shell";
+import { actionsOf } from "../protocols/index";
 
 const FILE_ERRORS =
   /read-only file ?system|permission denied|not permitted|resource busy|\b(EROFS|EACCES|EPERM|EBUSY)\b|^bwrap: /im;

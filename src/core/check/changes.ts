@@ -1,8 +1,8 @@
 /** What the work at hand has changed: the latest task, and those that it takes up. */
-import type { Change } from "../changes";
-import { type ChatEvent, currentTask, editsOf, ofType, type ResultEvent } from "../events";
-import type { Checkpoint } from "../ports";
-import { isDependency } from "../text/dependencies";
+import type { Change } from "../log/changes";
+import { type ChatEvent, currentTask, editsOf, ofType, type ResultEvent } from "../log/events";
+import { isDependency } from "../paths/dependencies";
+import type { Checkpoint } from "../ports/workspace";
 
 /** The results of the programs that the model ran. A run of the tests, which a `check` event follows, is not among them. */
 export function programsIn(events: readonly ChatEvent[]): ResultEvent[] {

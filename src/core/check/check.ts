@@ -1,8 +1,9 @@
 /** When a task's checks run: no more often than they can tell something new. */
-import { currentWork, intentOf } from "../context/intent";
-import { type CheckEvent, currentTask, lastOfType, ofType, type TaskVerdict } from "../events";
-import { isTestCommand } from "../harness/test-commands";
-import type { Task } from "../task";
+
+import { type CheckEvent, currentTask, lastOfType, ofType, type TaskVerdict } from "../log/events";
+import type { Task } from "../loop/task";
+import { isTestCommand } from "../permissions/test-commands";
+import { currentWork, intentOf } from "../wording/intent";
 import { changesOf, programsIn } from "./changes";
 import { type Choice, choiceOf, dueChecks, firstChecks } from "./choice";
 import { type Command, commandOf, isSameCommand, mayHaveChanged } from "./commands";

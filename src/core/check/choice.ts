@@ -1,13 +1,12 @@
 /** Which checks a task has to run, and whether each may. */
-import type { Change } from "../changes";
-import { ProjectFiles } from "../context/briefing/project-files";
-import { referencesIn } from "../context/briefing/references";
-import { currentWork, intentOf } from "../context/intent";
-import { currentTask, ofType } from "../events";
-import type { Task } from "../task";
-import { suffixOf } from "../text/suffix";
-import { parentOf } from "../tools/files";
+import type { Change } from "../log/changes";
+import { currentTask, ofType } from "../log/events";
+import type { Task } from "../loop/task";
+import { parentOf, suffixOf } from "../paths/names";
+import { referencesIn } from "../paths/references";
+import { ProjectFiles } from "../project/project-files";
 import { runCommand } from "../tools/run-command";
+import { currentWork, intentOf } from "../wording/intent";
 import { type Command, isSameCommand, uniqueCommands } from "./commands";
 import { type Coverage, Projects } from "./projects";
 import { baselineOf, latestRun, runsOf } from "./state";

@@ -1,6 +1,6 @@
 /** The commands that a chat's results came from. */
-import type { Call, ChatEvent, ResultEvent } from "../events";
-import type { Task } from "../task";
+import type { Call, ChatEvent, ResultEvent } from "../log/events";
+import type { Task } from "../loop/task";
 import { runCommand } from "../tools/run-command";
 import { isRecord, parseJson } from "../util";
 

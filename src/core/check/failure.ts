@@ -1,9 +1,9 @@
 /** Reduces a check's output to what tells of its failure, and compares two failures. */
 import { headOf } from "../context/bound";
-import type { CheckEvent } from "../events";
-import type { Workspace } from "../ports";
+import type { CheckEvent } from "../log/events";
+import type { Workspace } from "../ports/workspace";
 import { fenced } from "../text/fences";
-import { linesOf } from "../tools/files";
+import { linesOf } from "../text/lines";
 import { ellipsis, unique } from "../util";
 
 /** Passing tests, progress, and stack frames inside the runtime or a library. */

@@ -1,5 +1,5 @@
 /** What one run of a check comes to. */
-import type { CheckEvent, Run } from "../events";
+import type { CheckEvent, Run } from "../log/events";
 
 /** Shells give 126 and 127 for a program that they cannot start. PowerShell and Python's `-m` say so in words. */
 const NOT_STARTED =

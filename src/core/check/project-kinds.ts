@@ -1,7 +1,7 @@
 /** The kinds of project, and the commands that run their tests. To add one, add it to `PROJECT_KINDS`. */
 import { nodeManagerOf } from "../context/project-facts";
-import { VIRTUALENV_NAMES } from "../text/dependencies";
-import { parentOf } from "../tools/files";
+import { VIRTUALENV_NAMES } from "../paths/dependencies";
+import { parentOf } from "../paths/names";
 import { isRecord, parseJson, unique } from "../util";
 
 /** A folder of the workspace. All paths are from it. */

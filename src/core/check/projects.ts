@@ -1,9 +1,10 @@
 /** Finds the project that a file belongs to, and so the checks that cover it. */
 import { readQuietly } from "../context/attachments";
-import { isTestFile } from "../context/briefing/references";
-import type { Shell, Workspace } from "../ports";
-import { isDependency } from "../text/dependencies";
-import { parentOf } from "../tools/files";
+import { isDependency } from "../paths/dependencies";
+import { isTestFile } from "../paths/file-kinds";
+import { parentOf } from "../paths/names";
+import type { Shell } from "../ports/shell";
+import type { Workspace } from "../ports/workspace";
 import type { Command } from "./commands";
 import { type Folder, makeCommands, PROJECT_KINDS, type ProjectKind } from "./project-kinds";
 

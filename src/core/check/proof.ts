@@ -1,7 +1,8 @@
 /** Finds out whether a passing check needs the change, by running it on a copy with the source or the tests as they were. */
-import type { CheckEvent, Grounds, TestResults } from "../events";
-import type { Copy, FileVersion, ProofStep } from "../ports";
-import type { Task } from "../task";
+import type { CheckEvent, Grounds, TestResults } from "../log/events";
+import type { Task } from "../loop/task";
+import type { Copy, FileVersion } from "../ports/copies";
+import type { ProofStep } from "../ports/user";
 import { similarity } from "../text/similarity";
 import { isFileName } from "../text/test-results";
 import { outcomeOf } from "./outcome";

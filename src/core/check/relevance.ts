@@ -1,10 +1,12 @@
 /** Judges whether a check's failure is the task's business. */
-import type { ProjectFiles } from "../context/briefing/project-files";
-import { referencesIn, stemOf } from "../context/briefing/references";
-import { termsOf } from "../context/briefing/terms";
-import type { Intent } from "../context/intent";
-import { linesOf } from "../tools/files";
+
+import { stemOf } from "../paths/names";
+import { referencesIn } from "../paths/references";
+import type { ProjectFiles } from "../project/project-files";
+import { linesOf } from "../text/lines";
 import { escapeRegExp } from "../util";
+import type { Intent } from "../wording/intent";
+import { termsOf } from "../wording/terms";
 
 const IMPORT_STEPS = 4;
 

@@ -1,15 +1,15 @@
 /** Runs one check, down the same path as any other call, and records what came of it. */
-import { newCallId } from "../ask/reply";
+
 import { roomForResult } from "../ask/window";
 import { perform } from "../call/perform";
 import { sandboxHint } from "../call/sandbox-hint";
-import { currentWork } from "../context/intent";
-import { type CheckEvent, currentTask, type ResultEvent } from "../events";
 import { t } from "../l10n";
-import type { Caution } from "../ports";
-import type { Task } from "../task";
+import { type CheckEvent, currentTask, newCallId, type ResultEvent } from "../log/events";
+import type { Task } from "../loop/task";
+import type { Caution } from "../ports/user";
 import { runCommand } from "../tools/run-command";
 import { oneLine } from "../util";
+import { currentWork } from "../wording/intent";
 import type { Choice } from "./choice";
 import type { Command } from "./commands";
 import { failureLines, withoutGoProgress } from "./failure";

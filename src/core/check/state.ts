@@ -1,5 +1,5 @@
 /** What the log says of the checks' runs. */
-import { type ChatEvent, type CheckEvent, editsOf, type NewEvent, ofType } from "../events";
+import { type ChatEvent, type CheckEvent, editsOf, type NewEvent, ofType } from "../log/events";
 import { type Command, isSameCommand } from "./commands";
 
 export const isConclusive = ({ outcome }: CheckEvent): boolean => outcome === "passed" || outcome === "failed";

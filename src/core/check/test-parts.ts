@@ -1,7 +1,9 @@
 /** Tells tests, and whatever sets them up, from source. One file may hold both. */
-import type { Change } from "../changes";
-import { baseName, isTestFile } from "../context/briefing/references";
-import type { Copies, FileVersion, Parser } from "../ports";
+import type { Change } from "../log/changes";
+import { isTestFile } from "../paths/file-kinds";
+import { baseName } from "../paths/names";
+import type { Copies, FileVersion } from "../ports/copies";
+import type { Parser } from "../ports/parser";
 import { outlineOf } from "../syntax/outline";
 import { withLf } from "../text/line-ends";
 import { isRecord, parseJson } from "../util";

@@ -1,11 +1,12 @@
 /** A task's verdict, from its checks' runs alone. */
-import type { Change } from "../changes";
+
 import { readQuietly } from "../context/attachments";
-import { kindOfFile } from "../context/briefing/file-kinds";
-import { currentWork, intentOf } from "../context/intent";
-import type { ChatEvent, CheckEvent, Grounds, TaskVerdict } from "../events";
-import type { Task } from "../task";
+import type { Change } from "../log/changes";
+import type { ChatEvent, CheckEvent, Grounds, TaskVerdict } from "../log/events";
+import type { Task } from "../loop/task";
+import { kindOfFile } from "../paths/file-kinds";
 import { isRecord, parseJson, unique } from "../util";
+import { currentWork, intentOf } from "../wording/intent";
 import { programsIn } from "./changes";
 import { isSameCommand, mayHaveChanged } from "./commands";
 import { isOldFailure } from "./failure";

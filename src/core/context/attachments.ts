@@ -1,16 +1,20 @@
 /** What a message brings with it, so that the model need not spend turns asking for it. */
 
-import type { Attachment, ChatEvent } from "../events";
-import type { IsProtected } from "../harness/protected-paths";
 import { t } from "../l10n";
-import type { Entry, Git, Outputs, Shell, Workspace } from "../ports";
+import type { Attachment, ChatEvent } from "../log/events";
+import type { IsProtected } from "../paths/protected-paths";
+import type { Output } from "../ports/action";
+import type { Git } from "../ports/git";
+import type { Outputs, Shell } from "../ports/shell";
+import type { Entry, Workspace } from "../ports/workspace";
 import { withoutFences } from "../text/fences";
 import { withLf } from "../text/line-ends";
+import { linesOf } from "../text/lines";
 import { readableText } from "../text/notebook";
-import { allEntries, entryName, linesOf, nearNames } from "../tools/files";
+import { pageOf } from "../tools/file-view";
+import { allEntries, entryName, nearNames } from "../tools/files";
 import { fingerprint, messageOf, unique } from "../util";
-import { bound, type Output } from "./bound";
-import { pageOf } from "./file-view";
+import { bound } from "./bound";
 
 export interface Sources {
   workspace: Workspace;

@@ -1,18 +1,8 @@
 /** The one place where text is cut for the model. Every cut says what is missing and how to get it. */
-import type { Captured, Outputs } from "../ports";
+import type { Output } from "../ports/action";
+import type { Outputs } from "../ports/shell";
 import { sliceText } from "../util";
 import { costOf, estimateTokens } from "./tokens";
-
-export interface Output extends Captured {
-  /** The last line, which is never cut. */
-  footer?: string;
-  /** `text` is a run of lines from something longer. It loses only its end, and names the next offset. */
-  page?: { first: number; total: number };
-  /** Wraps what is left of a page after the cut. */
-  frame?(text: string): string;
-  /** These follow `text`, and share the room. */
-  parts?: Output[];
-}
 
 export interface Room {
   tokens: number;

@@ -1,8 +1,10 @@
 /** A sketch of the workspace for the first message. Where not all of it fits, the room goes to the source. */
-import type { Entry } from "../ports";
+
+import { installedFolders } from "../paths/dependencies";
+import { parentOf } from "../paths/names";
+import type { Entry } from "../ports/workspace";
 import { isCode } from "../syntax/languages";
-import { installedFolders } from "../text/dependencies";
-import { entryName, parentOf } from "../tools/files";
+import { entryName } from "../tools/files";
 import type { Sources } from "./attachments";
 import { estimateTokens } from "./tokens";
 

@@ -1,5 +1,5 @@
 /** Events become messages here, in an order that the strictest servers accept. */
-import { spellCall } from "../actions/spelling";
+
 import {
   type ActionsKind,
   type Attachment,
@@ -13,24 +13,9 @@ import {
   type ResultEvent,
   type SteerEvent,
   type TaskEvent,
-} from "../events";
+} from "../log/events";
+import type { Message, Part } from "../ports/model";
 import { ellipsis, isRecord, oneLine, parseJson } from "../util";
-
-export type Part = { type: "text"; text: string } | { type: "image"; url: string };
-
-export interface Message {
-  role: "system" | "user" | "assistant" | "tool";
-  content: string | Part[];
-  calls?: Call[];
-  /** The call that a result answers. */
-  callId?: string;
-  /** A reply's reasoning, as its server sent it. */
-  echo?: Record<string, unknown>;
-  /** An old reply, of whose reasoning as little as possible should be sent. */
-  isShortened?: boolean;
-  /** What stands before this reply is no longer what the model saw when it wrote it. */
-  isRewritten?: boolean;
-}
 
 /** Who will read the messages, and what it has refused. */
 export type Recipient = Pick<RequestEvent, "origin" | "cuts"> & { omit: readonly string[] };
@@ -243,4 +228,9 @@ function resultStub({ text, outcome, ran }: ResultEvent): string {
   if (text.length <= STUB_FROM) return text;
   const gist = outcome !== "ok" ? oneLine(text, 80) : ran?.exitCode !== undefined ? `Exit code: ${ran.exitCode}` : "";
   return `${gist} [Old result removed to save room; call again if you need it.]`.trimStart();
+}
+
+/** How an earlier native call appears in a chat that has since switched to a way of acting that sends no tools. */
+export function spellCall(kind: ActionsKind | undefined, name: string, json: string): string {
+  return kind === "text" ? `${name} ${json}` : `\`\`\`js\n${name}(${json})\n\`\`\``;
 }

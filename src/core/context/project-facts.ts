@@ -1,8 +1,8 @@
 /** What a model would otherwise spend its first requests on: the branch, work in progress, and how things are run. */
-import { isDependency } from "../text/dependencies";
+import { isDependency } from "../paths/dependencies";
+import { existingFile } from "../paths/references";
 import { isRecord, oneLine, parseJson } from "../util";
 import { readQuietly, type Sources } from "./attachments";
-import { existingFile } from "./briefing/references";
 
 const NODE_LOCKS = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
 const PYTHON_LOCKS = { "uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", Pipfile: "pipenv" };

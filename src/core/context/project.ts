@@ -1,6 +1,6 @@
 /** What the model is told about the project: once, and again only when it changes, never by rewriting the past. */
-import type { Attachment } from "../events";
-import { linesOf } from "../tools/files";
+import type { Attachment } from "../log/events";
+import { linesOf } from "../text/lines";
 import { fingerprint } from "../util";
 import { cut, readQuietly, type Sources } from "./attachments";
 import { layoutOf } from "./layout";

@@ -1,5 +1,5 @@
-import type { ActionsKind } from "../events";
 import { t } from "../l10n";
+import type { ActionsKind } from "../log/events";
 
 /** Reads a file of a prompts folder. Undefined when it is not there. */
 export type PromptFolder = (name: string) => Promise<string | undefined>;

@@ -1,6 +1,6 @@
 /** What stands in for the steps that a compaction drops. */
-import { type Attachment, type ChatEvent, editsOf, lastOfType, ofType } from "../events";
-import { seenIn } from "../tools/files";
+import { type Attachment, type ChatEvent, editsOf, lastOfType, ofType } from "../log/events";
+import { seenIn } from "../log/shown";
 import { ellipsis, unique } from "../util";
 import { formatPlan, planOf } from "../views/plan";
 import { headOf } from "./bound";

@@ -1,15 +1,8 @@
-import { type ChatEvent, lastOfType, ofType, type RequestEvent, type ToolSpec } from "../events";
+import { type ChatEvent, lastOfType, ofType, type RequestEvent, type ToolSpec } from "../log/events";
+import type { Message, Prompt } from "../ports/model";
 import { sum } from "../util";
-import { imagesIn, isReply, type Layout, type Message, messagesOf, type Recipient, textOf } from "./messages";
+import { imagesIn, isReply, type Layout, messagesOf, type Recipient, textOf } from "./messages";
 import { estimateTokens } from "./tokens";
-
-/** A request in no API's terms. The model's adapter encodes it. */
-export interface Prompt extends Pick<RequestEvent, "model" | "omit" | "wire" | "temperature" | "opening"> {
-  messages: Message[];
-  tools: ToolSpec[];
-  /** The reply should end after its first call. */
-  wantsOneCall?: boolean;
-}
 
 /** The prompt of `request`, given the events before it. The loop sends this, and the inspector shows it. */
 export function promptOf(events: readonly ChatEvent[], request: RequestEvent): Prompt {

@@ -1,7 +1,8 @@
 /** Skills cost a line each until the model, or the user with /name, asks for one. */
-import type { Attachment } from "../events";
-import type { HomeSkills, TextFile } from "../ports";
-import { linesOf, parentOf } from "../tools/files";
+import type { Attachment } from "../log/events";
+import { parentOf } from "../paths/names";
+import type { HomeSkills, TextFile } from "../ports/workspace";
+import { linesOf } from "../text/lines";
 import { fingerprint, messageOf, oneLine } from "../util";
 import { cut, type Sources } from "./attachments";
 import { headOf } from "./bound";

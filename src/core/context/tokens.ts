@@ -1,4 +1,4 @@
-import { type ChatEvent, lastOfType } from "../events";
+import { type ChatEvent, lastOfType } from "../log/events";
 
 /**
  * Cost of each ASCII character. Digits and punctuation seldom share a token, which is why length / 4 undercounts code.

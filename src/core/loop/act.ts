@@ -1,16 +1,16 @@
-import { actionsOf } from "../actions/index";
 import { roomForResult } from "../ask/window";
 import { perform } from "../call/perform";
 import { toolNamed } from "../call/prepare";
 import { ReplyReview } from "../call/reply-review";
 import type { Check } from "../check/check";
-import type { Call, ReplyEvent, ResultEvent } from "../events";
 import { t } from "../l10n";
-import type { Task } from "../task";
+import type { Call, ReplyEvent, ResultEvent } from "../log/events";
+import { actionsOf } from "../protocols/index";
 import { finalAnswer } from "../tools/final-answer";
 import { readFile } from "../tools/read-file";
 import { targetOf } from "../views/calls";
 import { closeOpenCalls } from "./recovery";
+import type { Task } from "./task";
 
 /** Does what the reply asks. Returns the model's answer if it has given one. */
 export async function act(task: Task, reply: ReplyEvent, check: Check): Promise<string | undefined> {

@@ -1,17 +1,18 @@
 /** A small model's try at a fix. Asked afresh, it does better than when it is shown its own mistake. */
 import * as z from "zod";
-import { isSmall } from "../actions/choose";
-import { actionsOf } from "../actions/index";
-import { newCallId, readContext } from "../ask/reply";
+import { readContext } from "../ask/reply";
 import { roomForResult } from "../ask/window";
 import { perform } from "../call/perform";
 import { editedIn } from "../check/state";
-import { currentWork } from "../context/intent";
-import { ofType, type ReplyEvent } from "../events";
-import type { Task } from "../task";
+import { newCallId, ofType, type ReplyEvent } from "../log/events";
+import { editOf } from "../ports/action";
+import { isSmall } from "../protocols/choose";
+import { actionsOf } from "../protocols/index";
 import { applyBlock } from "../tools/apply-block";
-import { defineTool, editOf, type Tool } from "../tools/tool";
+import { defineTool, type Tool } from "../tools/tool";
 import { targetOf } from "../views/calls";
+import { currentWork } from "../wording/intent";
+import type { Task } from "./task";
 
 export class Attempt {
   private constructor(

@@ -1,17 +1,17 @@
-import { chooseActions, setUp } from "../actions/choose";
-import { actionsOf } from "../actions/index";
 import { windowOf } from "../ask/window";
+import { screenMessage } from "../call/hooks/messages";
 import { sandboxNote } from "../call/sandbox-hint";
 import { mentioned, type Sources } from "../context/attachments";
 import { projectContext } from "../context/project";
 import { standingAttachments } from "../context/recap";
 import { findSkills, invokedSkill, skillAttachment, skillList } from "../context/skills";
-import { lastOfType, type UserMessage } from "../events";
-import { screenMessage } from "../hooks/messages";
 import { t } from "../l10n";
-import type { Task } from "../task";
+import { lastOfType, type UserMessage } from "../log/events";
+import { chooseActions, setUp } from "../protocols/choose";
+import { actionsOf } from "../protocols/index";
 import { unlessAborted } from "../util";
 import { recover } from "./recovery";
+import type { Task } from "./task";
 
 interface Context {
   warn: Sources["warn"];

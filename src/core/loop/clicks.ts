@@ -1,17 +1,18 @@
 /** What a button in the chat does with no request: each is a small task, so it is ruled on, reported and revertible. */
-import { targetOf } from "../actions/block-target";
-import { blocksIn } from "../actions/text-reply";
-import { newCallId, readContext } from "../ask/reply";
+
+import { readContext } from "../ask/reply";
 import { roomForResult } from "../ask/window";
 import { perform } from "../call/perform";
 import { Check } from "../check/check";
 import { describeFailure } from "../check/failure";
 import { failuresIn } from "../check/verdict";
-import { mentionsIn } from "../context/intent";
-import { ofType } from "../events";
 import { t } from "../l10n";
-import { type Ending, stopped, type Task } from "../task";
+import { newCallId, ofType } from "../log/events";
+import { targetOf } from "../protocols/block-target";
+import { blocksIn } from "../protocols/text-reply";
 import { applyBlock } from "../tools/apply-block";
+import { mentionsIn } from "../wording/intent";
+import { type Ending, stopped, type Task } from "./task";
 
 export type Click =
   | { kind: "check" }

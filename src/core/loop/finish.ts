@@ -1,8 +1,5 @@
 /** Decides whether the model's answer ends the task. It goes by what changed and what the check says, never by the model's word. */
 
-import { editsIn } from "../actions/block-edits";
-import { switchToText } from "../actions/choose";
-import { actionsOf } from "../actions/index";
 import { readContext } from "../ask/reply";
 import { roomForResult } from "../ask/window";
 import type { Check } from "../check/check";
@@ -10,16 +7,27 @@ import { describeFailure, isOldFailure } from "../check/failure";
 import { relevanceOf } from "../check/relevance";
 import { baselineOf, editedIn, eventsAfter } from "../check/state";
 import type { Standing } from "../check/verdict";
-import { ProjectFiles } from "../context/briefing/project-files";
-import { baseName } from "../context/briefing/references";
-import { currentWork, intentOf } from "../context/intent";
-import { REPLY_WORDS, sentencesOf } from "../context/wording";
-import { type ChatEvent, type CheckEvent, currentTask, lastOfType, type NoteEvent, ofType, REFUSED } from "../events";
 import { t } from "../l10n";
-import type { Ending, Task } from "../task";
+import {
+  type ChatEvent,
+  type CheckEvent,
+  currentTask,
+  lastOfType,
+  type NoteEvent,
+  ofType,
+  REFUSED,
+} from "../log/events";
+import { baseName } from "../paths/names";
+import { ProjectFiles } from "../project/project-files";
+import { editsIn } from "../protocols/block-edits";
+import { switchToText } from "../protocols/choose";
+import { actionsOf } from "../protocols/index";
 import { withoutFences } from "../text/fences";
+import { currentWork, intentOf } from "../wording/intent";
+import { REPLY_WORDS, sentencesOf } from "../wording/word-lists";
 import type { Attempt } from "./attempt";
 import { mayGuess } from "./guesses";
+import type { Ending, Task } from "./task";
 import { leftUndone } from "./unfinished";
 
 /** Retries after a failed check, by how related the failure is to the task. */

@@ -2,17 +2,18 @@
  * A small model that has to find a bug is shown a few suspects at a time, and guesses one small change after another.
  * The check decides which one stays. docs/text-actions.md has the trials that led to this.
  */
-import { isSmall } from "../actions/choose";
-import { changeIn, nextGuess } from "../actions/guess";
+
+import { briefAgain, briefForGuesses } from "../briefing/brief";
 import type { Check } from "../check/check";
 import { editedIn } from "../check/state";
-import { briefAgain, briefForGuesses } from "../context/briefing/brief";
-import { currentTask, lastOfType, ofType, REFUSED, standingEvents } from "../events";
 import { t } from "../l10n";
+import { currentTask, lastOfType, ofType, REFUSED, standingEvents } from "../log/events";
+import { isSmall } from "../protocols/choose";
+import { changeIn, nextGuess } from "../protocols/guess";
 import { likeness } from "../syntax/merge/likeness";
-import type { Task } from "../task";
 import { applyBlock } from "../tools/apply-block";
 import type { Attempt } from "./attempt";
+import type { Task } from "./task";
 
 const MAX_GUESSES = 44;
 /** So many turns are left for blocks, whatever the task's limit. */

@@ -1,18 +1,17 @@
-import { setUp } from "../actions/choose";
-import { actionsOf } from "../actions/index";
 import { ask } from "../ask/ask";
 import { LONGEST_REPLY } from "../ask/repetition";
+import { brief } from "../briefing/brief";
+import { holdsAnswer, screenMessage } from "../call/hooks/messages";
+import { haltIn } from "../call/hooks/run";
 import { Check } from "../check/check";
 import { checksToOffer } from "../check/choice";
-import { brief } from "../context/briefing/brief";
-import { intentOf } from "../context/intent";
-import { currentTask, type EndEvent } from "../events";
-import { holdsAnswer, screenMessage } from "../hooks/messages";
-import { haltIn } from "../hooks/run";
 import { t } from "../l10n";
-import { type Ending, stopped, type Task } from "../task";
-import { seenIn } from "../tools/files";
+import { currentTask, type EndEvent } from "../log/events";
+import { seenIn } from "../log/shown";
+import { setUp } from "../protocols/choose";
+import { actionsOf } from "../protocols/index";
 import { messageOf } from "../util";
+import { intentOf } from "../wording/intent";
 import { act } from "./act";
 import { Attempt } from "./attempt";
 import { judge, reportCheck } from "./finish";
@@ -22,6 +21,7 @@ import { closeOpenCalls } from "./recovery";
 import { endTask } from "./report";
 import { StallWatch } from "./stall";
 import { restartIfStuck } from "./stuck";
+import { type Ending, stopped, type Task } from "./task";
 
 /** Runs the task whose `task` event is the chat's latest. Whatever happens, it records exactly one `end`. */
 export async function runTask(task: Task, work: (task: Task) => Promise<Ending> = takeTurns): Promise<EndEvent> {

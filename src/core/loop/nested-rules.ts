@@ -3,12 +3,13 @@ import { windowOf } from "../ask/window";
 import { RULES_SHARE, rulesFilesIn, rulesIn, rulesText, WITHDRAWN } from "../context/project";
 import { standingAttachments } from "../context/recap";
 import { estimateTokens } from "../context/tokens";
-import { type Attachment, type ChatEvent, editsOf, ofType } from "../events";
-import type { Workspace } from "../ports";
-import type { Task } from "../task";
-import { installedFolders } from "../text/dependencies";
-import { lastSeen, parentOf, seenIn } from "../tools/files";
+import { type Attachment, type ChatEvent, editsOf, ofType } from "../log/events";
+import { lastSeen, seenIn } from "../log/shown";
+import { installedFolders } from "../paths/dependencies";
+import { parentOf } from "../paths/names";
+import type { Workspace } from "../ports/workspace";
 import { isRecord, parseJson, sum, unlessAborted } from "../util";
+import type { Task } from "./task";
 
 /** With less of their share left than this, rules are named and not shown. */
 const LEAST_SHARE = 0.02;

@@ -1,6 +1,6 @@
-import { currentTask, ofType } from "../events";
 import { t } from "../l10n";
-import type { Log } from "../ports";
+import type { Log } from "../log/events";
+import { currentTask, ofType } from "../log/events";
 import { endTask } from "./report";
 
 const INTERRUPTED =

@@ -1,12 +1,12 @@
-import type { Survey } from "../changes";
 import { editedIn } from "../check/state";
 import { verdictOfLog } from "../check/verdict";
-import { isTestFile } from "../context/briefing/references";
-import { intentOf } from "../context/intent";
-import { type ChatEvent, currentTask, type EndEvent, editsOf, ofType, standingEvents } from "../events";
-import type { Log } from "../ports";
-import type { Ending } from "../task";
+import type { Survey } from "../log/changes";
+import type { Log } from "../log/events";
+import { type ChatEvent, currentTask, type EndEvent, editsOf, ofType, standingEvents } from "../log/events";
+import { isTestFile } from "../paths/file-kinds";
 import { unique } from "../util";
+import { intentOf } from "../wording/intent";
+import type { Ending } from "./task";
 
 /**
  * Every task ends here. The report rests on what was recorded, never on the model's word.

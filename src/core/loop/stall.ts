@@ -1,6 +1,6 @@
-import { type ChatEvent, type EventOf, ofType } from "../events";
-import type { Task } from "../task";
+import { type ChatEvent, type EventOf, ofType } from "../log/events";
 import { fingerprint, isRecord, oneLine, parseJson } from "../util";
+import type { Task } from "./task";
 
 const LONGEST_CYCLE = 4;
 const WARN_AT_ROUND = 3;

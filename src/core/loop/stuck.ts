@@ -1,11 +1,12 @@
 /** A small model that is told why its block changed nothing often copies that reply, again and again. */
-import { isSmall } from "../actions/choose";
-import { actionsOf } from "../actions/index";
-import { type ChatEvent, currentTask, ofType, type ReplyEvent } from "../events";
+
 import { t } from "../l10n";
-import type { Task } from "../task";
+import { type ChatEvent, currentTask, ofType, type ReplyEvent } from "../log/events";
+import { isSmall } from "../protocols/choose";
+import { actionsOf } from "../protocols/index";
 import { fencesIn } from "../text/fences";
 import { applyBlock } from "../tools/apply-block";
+import type { Task } from "./task";
 
 const MAX_RESTARTS = 3;
 

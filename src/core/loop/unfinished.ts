@@ -1,21 +1,21 @@
 /** Notices a reply that reads like an answer and is none. */
 
-import { editsIn } from "../actions/block-edits";
-import { actionsOf } from "../actions/index";
-import { onlyCreates, stillMissing } from "../actions/named-files";
-import { blocksIn, unclosedPath } from "../actions/text-reply";
 import { readContext } from "../ask/reply";
 import { programsIn } from "../check/changes";
 import { mayHaveChanged } from "../check/commands";
 import { editedIn } from "../check/state";
-import { ProjectFiles } from "../context/briefing/project-files";
-import { currentWork, type Intent, intentOf } from "../context/intent";
-import { REPLY_WORDS, sentencesOf } from "../context/wording";
-import { type ChatEvent, editsOf, lastOfType, ofType } from "../events";
 import { t } from "../l10n";
-import type { Task } from "../task";
+import { type ChatEvent, editsOf, lastOfType, ofType } from "../log/events";
+import { ProjectFiles } from "../project/project-files";
+import { editsIn } from "../protocols/block-edits";
+import { actionsOf } from "../protocols/index";
+import { onlyCreates, stillMissing } from "../protocols/named-files";
+import { blocksIn, unclosedPath } from "../protocols/text-reply";
 import { fencesIn, withoutFences } from "../text/fences";
 import { escapeRegExp, unique } from "../util";
+import { currentWork, type Intent, intentOf } from "../wording/intent";
+import { REPLY_WORDS, sentencesOf } from "../wording/word-lists";
+import type { Task } from "./task";
 
 export interface Undone {
   /** For the model. */

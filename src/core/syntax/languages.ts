@@ -1,5 +1,5 @@
 /** Which files have a syntax that is known here. Any other takes only whole files and diffs. */
-import { suffixOf } from "../text/suffix";
+import { suffixOf } from "../paths/names";
 
 /** `grammar` names a file of the parser's. JSON and INI are read without one. */
 export interface Language {

@@ -1,5 +1,5 @@
 /** The way into this folder: a file's text in, its outline out. */
-import type { Parse, Parser } from "../ports";
+import type { Parse, Parser } from "../ports/parser";
 import { withLf } from "../text/line-ends";
 import { lineFinder } from "../text/positions";
 import { definitionsOf, type Item, type Outline } from "./item";

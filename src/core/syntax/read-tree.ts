@@ -1,5 +1,5 @@
 /** Turns a syntax tree into an outline, by one language's rules. */
-import type { SyntaxNode } from "../ports";
+import type { SyntaxNode } from "../ports/parser";
 import { countUpTo, marginAt } from "../text/positions";
 import { Comments } from "./comments";
 import type { Item, Outline } from "./item";

@@ -3,8 +3,8 @@
  * Never by similarity, which edits the wrong block. All text here has LF line ends.
  */
 import { distance } from "fastest-levenshtein";
-import { linesOf, numbered } from "../tools/files";
 import { ellipsis, unique } from "../util";
+import { linesOf, numbered } from "./lines";
 
 interface Match {
   start: number;

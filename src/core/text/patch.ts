@@ -1,5 +1,5 @@
 /** The patch format that gpt-oss and Codex are trained on: reading it, and finding its hunks in a file. */
-import { linesOf } from "../tools/files";
+import { linesOf } from "./lines";
 import { replaceIn } from "./matching";
 
 interface Hunk {

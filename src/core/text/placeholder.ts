@@ -1,5 +1,5 @@
-import { linesOf } from "../tools/files";
 import { escapeRegExp, HIDDEN_KEY, HIDDEN_LINE } from "../util";
+import { linesOf } from "./lines";
 
 const COMMENT = /^\s*(?:\/\/|#|\/\*|\{\/\*|<!--|--|;|\(|\[|\.\.\.|…)/;
 const WORDS = String.raw`(?:[\w$'().-]+,? ){0,5}?`;

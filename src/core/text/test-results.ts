@@ -1,5 +1,5 @@
 /** Reads which tests passed, failed and were skipped. To add a runner, add its reader to one of the two tables. */
-import type { TestResults } from "../events";
+import type { TestResults } from "../log/events";
 import { isRecord, parseJson, sum, unique } from "../util";
 
 /** A chat stores no more names than this for one run. */

@@ -1,13 +1,14 @@
 import * as z from "zod";
-import { mentionsOf } from "../context/intent";
+import { lastSeen } from "../log/shown";
+import { editOf } from "../ports/action";
 import { type Merged, mergeBlocks } from "../syntax/merge/merge";
 import { mergeIntoCell } from "../syntax/merge/notebook";
 import { Unmergeable } from "../syntax/merge/unmergeable";
 import { isNotebook } from "../text/notebook";
 import { refusePlaceholder } from "../text/placeholder";
 import { fingerprint } from "../util";
-import { lastSeen } from "./files";
-import { defineTool, editOf } from "./tool";
+import { mentionsOf } from "../wording/intent";
+import { defineTool } from "./tool";
 import { refuseUnseenLoss } from "./unseen";
 
 /** A reply's code blocks for one file become a call of this. */

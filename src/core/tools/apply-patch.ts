@@ -1,11 +1,12 @@
 import * as z from "zod";
+import { editOf, type FileEdit } from "../ports/action";
 import { followLineEnds, withLf } from "../text/line-ends";
 import { isNotebook } from "../text/notebook";
 import { patchCells } from "../text/notebook-edit";
 import { applyHunksTo, type FilePatch, parsePatch } from "../text/patch";
 import { refusePlaceholder } from "../text/placeholder";
 import { notFound } from "./files";
-import { defineTool, editOf, type FileEdit } from "./tool";
+import { defineTool } from "./tool";
 
 export const applyPatch = defineTool({
   name: "apply_patch",

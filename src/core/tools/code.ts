@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { ToolSpec } from "../events";
+import type { ToolSpec } from "../log/events";
 import { fencesIn } from "../text/fences";
 import { defineTool, signatureOf } from "./tool";
 

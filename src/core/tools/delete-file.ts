@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { editOf } from "../ports/action";
 import { notFound } from "./files";
-import { defineTool, editOf } from "./tool";
+import { defineTool } from "./tool";
 
 export const deleteFile = defineTool({
   name: "delete_file",

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { describeIssues } from "../settings";
+import { changesFile, editOf, type FileEdit } from "../ports/action";
+import { describeIssues } from "../settings/settings";
 import { followLineEnds, withLf } from "../text/line-ends";
 import { replaceIn } from "../text/matching";
 import { isNotebook } from "../text/notebook";
@@ -8,7 +9,7 @@ import { refusePlaceholder } from "../text/placeholder";
 import { messageOf, unique } from "../util";
 import { readExisting } from "./files";
 import { filesHolding, leftOver } from "./left-over";
-import { changesFile, defineTool, editOf, type FileEdit, type ToolContext } from "./tool";
+import { defineTool, type ToolContext } from "./tool";
 
 const MOST_SUGGESTIONS = 3;
 const MOST_EDITS = 200;

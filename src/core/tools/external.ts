@@ -1,7 +1,8 @@
+import type { ToolOutput } from "../ports/action";
 import { fingerprint } from "../util";
 import { functionName } from "./code";
 import { portableSchema } from "./portable-schema";
-import { coerce, type ExternalTool, type Tool, type ToolOutput } from "./tool";
+import { coerce, type ExternalTool, type Tool } from "./tool";
 
 const LONGEST_NAME = 64;
 

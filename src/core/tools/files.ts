@@ -1,21 +1,6 @@
 /** Shared by the tools that open a file. */
 import { distance } from "fastest-levenshtein";
-import type { ChatEvent, Seen } from "../events";
-import type { Entry, Place, TextFile, Workspace } from "../ports";
-
-export function parentOf(path: string): string {
-  return path.includes("/") ? path.slice(0, path.lastIndexOf("/")) : ".";
-}
-
-export function linesOf(text: string): string[] {
-  const lines = text.split(/\r\n?|\n/);
-  if (lines.at(-1) === "") lines.pop();
-  return lines;
-}
-
-export function numbered(lines: string[], first: number): string {
-  return lines.map((line, index) => `${String(first + index).padStart(4)}: ${line}`).join("\n");
-}
+import type { Entry, Place, TextFile, Workspace } from "../ports/workspace";
 
 export async function readExisting(workspace: Workspace, place: Place): Promise<TextFile> {
   return (await workspace.read(place)) ?? notFound(workspace, place);
@@ -49,21 +34,6 @@ export async function notFound(workspace: Workspace, place: Place): Promise<neve
     ? `Did you mean ${near.map((path) => JSON.stringify(path)).join(" or ")}?`
     : 'list_files with path "." shows what is there.';
   throw new Error(`${place.named} does not exist. ${hint}`);
-}
-
-/** The files that an event shows to the model. */
-export function seenIn(event: ChatEvent | undefined): Seen[] {
-  if (event?.type === "result") return event.seen ? [event.seen, ...(event.alsoSeen ?? [])] : [];
-  return event && "attachments" in event ? event.attachments.flatMap(({ seen }) => seen ?? []) : [];
-}
-
-/** The fingerprint of the file as the model last knew it, if it ever did. */
-export function lastSeen(events: readonly ChatEvent[], path: string): string | undefined {
-  for (let index = events.length - 1; index >= 0; index--) {
-    const seen = seenIn(events[index]).find((each) => each.path === path);
-    if (seen) return seen.hash;
-  }
-  return undefined;
 }
 
 export function entryName({ path, kind }: Entry): string {

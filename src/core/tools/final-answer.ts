@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { needsAttention } from "../actions/actions";
-import { ofType } from "../events";
+import { needsAttention, ofType } from "../log/events";
 import { defineTool } from "./tool";
 
 const NAME = "final_answer";

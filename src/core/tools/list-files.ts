@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { installedFolders } from "../text/dependencies";
+import { installedFolders } from "../paths/dependencies";
 import { oneLine, unique } from "../util";
 import { entryName, notFound } from "./files";
 import { defineTool } from "./tool";

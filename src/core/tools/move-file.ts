@@ -1,10 +1,12 @@
 import * as z from "zod";
-import type { Place, Workspace } from "../ports";
+import { parentOf } from "../paths/names";
+import type { MoveAction } from "../ports/action";
+import type { Place, Workspace } from "../ports/workspace";
 import { checkNotebook, isNotebook } from "../text/notebook";
 import { isUnder } from "../util";
-import { notFound, parentOf } from "./files";
+import { notFound } from "./files";
 import { leftOver } from "./left-over";
-import { defineTool, type MoveAction } from "./tool";
+import { defineTool } from "./tool";
 
 const MOST_FILES = 200;
 const IMPORTS = /\b(import|from|require|include|use|mod|src|href)\b/;

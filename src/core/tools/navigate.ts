@@ -1,8 +1,9 @@
 import * as z from "zod";
-import type { NavigationQuery, SearchHit } from "../ports";
+import { installedFolders } from "../paths/dependencies";
+import type { NavigationQuery } from "../ports/language";
+import type { SearchHit } from "../ports/workspace";
 import { parentsOf } from "../syntax/item";
 import { definitionsIn } from "../syntax/outline";
-import { installedFolders } from "../text/dependencies";
 import { DECLARES, lastNameOf, wordPattern } from "../text/names";
 import { notFound, readExisting } from "./files";
 import { byPosition, hitLines } from "./search-results";

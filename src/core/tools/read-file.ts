@@ -1,10 +1,12 @@
 import * as z from "zod";
-import { pageOf } from "../context/file-view";
-import type { Place } from "../ports";
+import type { ToolOutput } from "../ports/action";
+import type { Place } from "../ports/workspace";
+import { linesOf } from "../text/lines";
 import { readableText } from "../text/notebook";
 import { fingerprint, messageOf } from "../util";
-import { linesOf, readExisting } from "./files";
-import { defineTool, type ToolContext, type ToolOutput } from "./tool";
+import { pageOf } from "./file-view";
+import { readExisting } from "./files";
+import { defineTool, type ToolContext } from "./tool";
 
 const MOST_FILES = 30;
 

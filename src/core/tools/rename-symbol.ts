@@ -1,13 +1,15 @@
 import * as z from "zod";
-import type { SymbolPosition } from "../ports";
+import { editOf, type FileEdit } from "../ports/action";
+import type { SymbolPosition } from "../ports/language";
 import { shortName } from "../syntax/item";
 import { definitionsIn } from "../syntax/outline";
 import { merge } from "../text/hunks";
 import { followLineEnds, withLf } from "../text/line-ends";
+import { linesOf } from "../text/lines";
 import { wordPattern } from "../text/names";
-import { linesOf, readExisting } from "./files";
+import { readExisting } from "./files";
 import { leftOver } from "./left-over";
-import { defineTool, editOf, type FileEdit, type ToolContext } from "./tool";
+import { defineTool, type ToolContext } from "./tool";
 
 const BY_HAND = "Use edit_file with edits instead.";
 

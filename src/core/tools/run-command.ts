@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type ChatEvent, lastOfType } from "../events";
+import { type ChatEvent, lastOfType } from "../log/events";
 import { targetOf } from "../views/calls";
 import { defineTool } from "./tool";
 

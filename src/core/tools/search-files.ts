@@ -1,7 +1,7 @@
 import { Minimatch } from "minimatch";
 import * as z from "zod";
-import type { SearchHit, SearchQuery, SearchResult } from "../ports";
-import { dependencyFolderOf, installedFolders } from "../text/dependencies";
+import { dependencyFolderOf, installedFolders } from "../paths/dependencies";
+import type { SearchHit, SearchQuery, SearchResult } from "../ports/workspace";
 import { unique } from "../util";
 import { notFound } from "./files";
 import { byPosition, fileCounts, hitLines, withContext, withDefinitions } from "./search-results";

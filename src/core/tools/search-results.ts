@@ -1,12 +1,13 @@
 /** The forms in which search hits are shown. */
-import { fileBlock } from "../context/file-view";
-import type { SearchHit } from "../ports";
+
+import type { SearchHit } from "../ports/workspace";
 import { isCallable } from "../syntax/item";
 import { isCode } from "../syntax/languages";
 import { definitionsIn } from "../syntax/outline";
+import { linesOf, numbered } from "../text/lines";
 import { readableText } from "../text/notebook";
 import { ellipsis } from "../util";
-import { linesOf, numbered } from "./files";
+import { fileBlock } from "./file-view";
 import type { ToolContext } from "./tool";
 
 /** With more hits than this, the model has yet to choose among them. */

@@ -1,10 +1,12 @@
 import * as z from "zod";
-import { type ChatEvent, currentTask, ofType } from "../events";
+import { type ChatEvent, currentTask, ofType } from "../log/events";
+import { lastSeen } from "../log/shown";
+import { parentOf } from "../paths/names";
+import { editOf } from "../ports/action";
 import { followLineEnds, withLf } from "../text/line-ends";
 import { refusePlaceholder } from "../text/placeholder";
 import { fingerprint, isRecord, parseJson } from "../util";
-import { lastSeen, parentOf } from "./files";
-import { defineTool, editOf } from "./tool";
+import { defineTool } from "./tool";
 import { refuseUnseenLoss } from "./unseen";
 
 export const writeFile = defineTool({

@@ -1,5 +1,5 @@
 import { t } from "../l10n";
-import type { Activity } from "../ports";
+import type { Activity } from "../ports/user";
 
 export function describeActivity(activity: Activity): string {
   switch (activity.is) {

@@ -1,4 +1,4 @@
-import { type Call, editsOf, type ResultEvent } from "../events";
+import { type Call, editsOf, type ResultEvent } from "../log/events";
 import { isRecord, parseJson, unique } from "../util";
 
 /** What a call is about: its command, pattern or paths. */

@@ -1,4 +1,4 @@
-import type { CommandState } from "../ports";
+import type { CommandState } from "../ports/shell";
 
 /** The exit code, or why there is none. */
 export function describeState(state: CommandState, id?: string): string {

@@ -1,4 +1,4 @@
-import type { ChatEvent } from "../events";
+import type { ChatEvent } from "../log/events";
 import { fenced } from "../text/fences";
 import { oneLine } from "../util";
 import { diffOf, targetOf } from "./calls";

@@ -1,5 +1,5 @@
-import type { HookEvent } from "../events";
 import { t } from "../l10n";
+import type { HookEvent } from "../log/events";
 
 export function describeHook({ point, outcome }: HookEvent): string {
   switch (outcome) {

@@ -1,4 +1,4 @@
-import type { Call, ChatEvent } from "../events";
+import type { Call, ChatEvent } from "../log/events";
 import { isRecord, oneLine, parseJson } from "../util";
 
 /** A password in an address, after a flag, or in a variable. */

@@ -1,4 +1,4 @@
-import type { Change } from "../changes";
+import type { Change } from "../log/changes";
 
 /** The SHA-256 of no bytes. */
 const EMPTY_FILE = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";

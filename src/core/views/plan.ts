@@ -1,5 +1,5 @@
 /** The plan that the model keeps: the latest checklist that it wrote while at work. */
-import type { ChatEvent, PlanStep } from "../events";
+import type { ChatEvent, PlanStep } from "../log/events";
 import { fencesIn } from "../text/fences";
 import { oneLine } from "../util";
 

@@ -1,7 +1,7 @@
 /** The messages between the extension host and a chat view. */
 
-import type { ChatEvent, Inquiry, Mode, PlanStep, Remedy, Usage } from "../events";
-import type { Answer } from "../ports";
+import type { ChatEvent, Inquiry, Mode, PlanStep, Remedy, Usage } from "../log/events";
+import type { Answer } from "../ports/user";
 import type { ServerState } from "./servers";
 import type { MonthlyUsage } from "./usage";
 

@@ -1,6 +1,6 @@
 /** The words that both hosts use for a call that waits for the user. */
 import { t } from "../l10n";
-import type { Caution, Grant, Question, Skip } from "../ports";
+import type { Caution, Grant, Question, Skip } from "../ports/user";
 import { formatHunks, hunksBetween } from "../text/hunks";
 import { parseJson } from "../util";
 import { joinDiffs } from "./calls";

@@ -1,7 +1,8 @@
 /** Which recorded changes each kind of revert takes back. */
-import type { Change } from "../changes";
-import { type ChatEvent, endAt, type RevertEvent } from "../events";
+
 import { t } from "../l10n";
+import type { Change } from "../log/changes";
+import { type ChatEvent, endAt, type RevertEvent } from "../log/events";
 import { isUnder, unique } from "../util";
 import { movePartners } from "./move-partners";
 

@@ -1,5 +1,5 @@
 /** The chat as a view shows it. */
-import { type Attachment, type Call, type ChatEvent, type EventOf, endAt, lastOfType, REFUSED } from "../events";
+import { type Attachment, type Call, type ChatEvent, type EventOf, endAt, lastOfType, REFUSED } from "../log/events";
 import { oneLine } from "../util";
 import { targetOf } from "./calls";
 

@@ -1,5 +1,5 @@
-import { type ChatEvent, ofType, type Usage } from "../events";
 import { t } from "../l10n";
+import { type ChatEvent, ofType, type Usage } from "../log/events";
 import { sum } from "../util";
 
 export interface MonthlyUsage extends Usage {

@@ -1,5 +1,5 @@
-import type { Grounds, Report } from "../events";
 import { t } from "../l10n";
+import type { Grounds, Report } from "../log/events";
 import { MAX_TEST_NAMES } from "../text/test-results";
 
 const MOST_LISTED = 30;

@@ -2,8 +2,8 @@
 
 import * as vscode from "vscode";
 import type { Services } from "../../agent/services";
-import { lastOfType } from "../../core/events";
 import { t } from "../../core/l10n";
+import { lastOfType } from "../../core/log/events";
 import { messageOf } from "../../core/util";
 import { waitsForUser } from "../../core/views/activity";
 import { diffOf } from "../../core/views/calls";

@@ -1,7 +1,7 @@
 /** Turns what the user types, anywhere, into a task or a command. */
 import * as vscode from "vscode";
-import { lastOfType, MODES, type Mode, type Remedy, type TaskResult } from "../../core/events";
 import { t } from "../../core/l10n";
+import { lastOfType, MODES, type Mode, type Remedy, type TaskResult } from "../../core/log/events";
 import { isRecord, messageOf } from "../../core/util";
 import type { Replaced } from "../../core/views/protocol";
 import { fromEditor } from "../../core/views/transcript";

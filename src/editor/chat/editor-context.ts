@@ -1,9 +1,9 @@
 /** What the editor can add to a message: the active file, its selection, the Problems list and the terminal. */
 import * as vscode from "vscode";
 import { editorMentionIn, isSelection, mentionsIn } from "../../core/context/attachments";
-import type { Attachment } from "../../core/events";
-import { protectedBy } from "../../core/harness/protected-paths";
-import { linesOf, numbered } from "../../core/tools/files";
+import type { Attachment } from "../../core/log/events";
+import { protectedBy } from "../../core/paths/protected-paths";
+import { linesOf, numbered } from "../../core/text/lines";
 import { oneLine } from "../../core/util";
 import { ACTIVE_FILE } from "../../core/views/transcript";
 import { workspaceFolders } from "../documents/workspace";

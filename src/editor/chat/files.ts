@@ -3,9 +3,9 @@
 import os from "node:os";
 import * as vscode from "vscode";
 import { findSkills } from "../../core/context/skills";
-import { protectedBy } from "../../core/harness/protected-paths";
 import { t } from "../../core/l10n";
-import type { Entry } from "../../core/ports";
+import { protectedBy } from "../../core/paths/protected-paths";
+import type { Entry } from "../../core/ports/workspace";
 import { entryName } from "../../core/tools/files";
 import type { Completion } from "../../core/views/protocol";
 import { homeSkillsIn } from "../../system/files/home-skills";

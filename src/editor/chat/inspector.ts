@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import * as vscode from "vscode";
+import { type Aspect, inspect } from "../../core/context/inspector";
 import { t } from "../../core/l10n";
-import { type Aspect, inspect } from "../../core/views/inspector";
 import type { Screen } from "./screen";
 
 const SCHEME = "myagent-inspect";

@@ -1,4 +1,4 @@
-import type { ChatEvent } from "../../core/events";
+import type { ChatEvent } from "../../core/log/events";
 
 const SMOOTH_MS = 80;
 const BURST_MS = 600;

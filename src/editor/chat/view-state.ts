@@ -1,6 +1,6 @@
 import type { Agent } from "../../agent/agent";
-import { type ChatEvent, currentTask, lastOfType, ofType } from "../../core/events";
-import { hasModel } from "../../core/model-settings";
+import { type ChatEvent, currentTask, lastOfType, ofType } from "../../core/log/events";
+import { hasModel } from "../../core/settings/model-settings";
 import { describeActivity } from "../../core/views/activity";
 import { planOf } from "../../core/views/plan";
 import type { ViewState } from "../../core/views/protocol";

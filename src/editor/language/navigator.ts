@@ -1,6 +1,7 @@
 /** Answers questions about code from VS Code's language providers. Symbols are found by name, never by column. */
 import * as vscode from "vscode";
-import type { NavigationQuery, Navigator, Place, SymbolPosition } from "../../core/ports";
+import type { NavigationQuery, Navigator, SymbolPosition } from "../../core/ports/language";
+import type { Place } from "../../core/ports/workspace";
 import { withLf } from "../../core/text/line-ends";
 import { DECLARES, lastNameOf, wordPattern } from "../../core/text/names";
 import { isUnder, oneLine, sleep, unique, unlessAborted, within } from "../../core/util";

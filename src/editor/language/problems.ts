@@ -1,6 +1,7 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import type { Place, Problems } from "../../core/ports";
+import type { Problems } from "../../core/ports/language";
+import type { Place } from "../../core/ports/workspace";
 import { oneLine } from "../../core/util";
 import type { DiskWorkspace } from "../../system/files/workspace";
 import { uriOf } from "../documents/workspace";

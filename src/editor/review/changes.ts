@@ -1,8 +1,8 @@
 /** Shows a task's changes, and takes them back. */
 import * as vscode from "vscode";
 import type { Agent } from "../../agent/agent";
-import { endAt, lastOfType } from "../../core/events";
 import { t } from "../../core/l10n";
+import { endAt, lastOfType } from "../../core/log/events";
 import { oneLine } from "../../core/util";
 import { filePlan, pathsOf, planBackTo, type RevertPlan, taskPlan, undoPlan } from "../../core/views/reverts";
 import type { Snapshots } from "../../system/checkpoints/snapshots";

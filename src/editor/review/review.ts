@@ -1,11 +1,11 @@
 /** The inline review: for each file a diff of two documents in memory, so nothing is written until all is decided. */
 import * as vscode from "vscode";
 import { t } from "../../core/l10n";
-import type { Proposal, Reviewer, Verdict } from "../../core/ports";
-import { FileReview } from "../../core/text/file-review";
+import type { Proposal, Reviewer, Verdict } from "../../core/ports/user";
 import { countChanges, hunksBetween } from "../../core/text/hunks";
 import { withLf } from "../../core/text/line-ends";
 import { messageOf, unlessAborted } from "../../core/util";
+import { FileReview } from "../../core/views/file-review";
 import type { ReviewCard } from "../../core/views/protocol";
 import { notify } from "../dialogs";
 import { ReviewFiles, reviewTabs, SCHEME, sideIn } from "./review-files";

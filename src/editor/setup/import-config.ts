@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
 import type { Keys } from "../../agent/keys";
 import { PROVIDER_URLS } from "../../agent/presets";
-import { isSameServer, normaliseBaseUrl } from "../../core/base-url";
 import { t } from "../../core/l10n";
-import type { Settings } from "../../core/settings";
+import { isSameServer, normaliseBaseUrl } from "../../core/settings/base-url";
+import type { Settings } from "../../core/settings/settings";
 import { messageOf } from "../../core/util";
 import { readConfigFile } from "../../system/store/config-file";
 import { confirm, notify } from "../dialogs";

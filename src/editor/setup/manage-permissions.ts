@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import { skipOf } from "../../core/harness/skips";
 import { t } from "../../core/l10n";
-import type { Skip } from "../../core/ports";
+import { skipOf } from "../../core/permissions/skips";
+import type { Skip } from "../../core/ports/user";
 import type { GrantFile } from "../../system/store/grant-file";
 import { notify } from "../dialogs";
 

@@ -1,10 +1,10 @@
 /** The questions of setting up a model. Each answer is undefined when the user cancels. */
 import * as vscode from "vscode";
 import { localServers, PRESETS } from "../../agent/presets";
-import { normaliseBaseUrl } from "../../core/base-url";
 import { t } from "../../core/l10n";
-import type { ModelSettings } from "../../core/model-settings";
-import type { Failure } from "../../core/ports";
+import type { Failure } from "../../core/ports/model";
+import { normaliseBaseUrl } from "../../core/settings/base-url";
+import type { ModelSettings } from "../../core/settings/model-settings";
 import { messageOf, within } from "../../core/util";
 import type { ListedModel } from "../../model/describe";
 import { Endpoint } from "../../model/endpoint";

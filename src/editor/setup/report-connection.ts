@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import type { Models } from "../../agent/models";
 import { t } from "../../core/l10n";
-import { chosenProfile, withProfile } from "../../core/profiles";
-import { parseSettings } from "../../core/settings";
+import { chosenProfile, withProfile } from "../../core/settings/profiles";
+import { parseSettings } from "../../core/settings/settings";
 import { unlessAborted } from "../../core/util";
 import { notify } from "../dialogs";
 import { settingValues } from "../settings";

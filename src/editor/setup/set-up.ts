@@ -2,11 +2,11 @@
 import * as vscode from "vscode";
 import type { Keys } from "../../agent/keys";
 import type { Models } from "../../agent/models";
-import { isSameServer, normaliseBaseUrl } from "../../core/base-url";
 import { t } from "../../core/l10n";
-import type { ModelSettings } from "../../core/model-settings";
-import { chosenProfile } from "../../core/profiles";
-import type { Settings } from "../../core/settings";
+import { isSameServer, normaliseBaseUrl } from "../../core/settings/base-url";
+import type { ModelSettings } from "../../core/settings/model-settings";
+import { chosenProfile } from "../../core/settings/profiles";
+import type { Settings } from "../../core/settings/settings";
 import { isRecord } from "../../core/util";
 import { Endpoint } from "../../model/endpoint";
 import { confirm, notify } from "../dialogs";

@@ -1,7 +1,7 @@
 /** The Checkpoint port: records what one task does to the workspace, each step before it is taken. */
 import fs from "node:fs";
-import type { Change, Survey } from "../../core/changes";
-import type { Checkpoint, Place } from "../../core/ports";
+import type { Change, Survey } from "../../core/log/changes";
+import type { Checkpoint, Place } from "../../core/ports/workspace";
 import { messageOf, sleep, unlessAborted } from "../../core/util";
 import { sha256 } from "../files/disk";
 import { isCutShort } from "../files/whole-write";

@@ -1,6 +1,6 @@
 /** The names, sizes and identities of ignored files, by which a move can be followed, and which of them to store. */
 import fs from "node:fs";
-import { isDependency } from "../../core/text/dependencies";
+import { isDependency } from "../../core/paths/dependencies";
 import { quietly } from "../files/disk";
 import type { Folders } from "../files/folders";
 import { Pace } from "../pace";

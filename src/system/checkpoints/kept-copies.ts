@@ -1,9 +1,9 @@
 /** What changed while a command ran may be the user's own save. A revert leaves a copy of it where the user can open it. */
 import fs from "node:fs";
 import path from "node:path";
-import type { Change } from "../../core/changes";
-import type { RevertEvent } from "../../core/events";
-import { isDependency } from "../../core/text/dependencies";
+import type { Change } from "../../core/log/changes";
+import type { RevertEvent } from "../../core/log/events";
+import { isDependency } from "../../core/paths/dependencies";
 import { unique } from "../../core/util";
 import { quietly } from "../files/disk";
 import { Pace } from "../pace";

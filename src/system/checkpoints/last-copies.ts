@@ -1,7 +1,7 @@
 /** Finds the files that look new, and yet may be all that is left of something that no snapshot holds. */
 import fs from "node:fs";
-import type { Change } from "../../core/changes";
-import { isDependency } from "../../core/text/dependencies";
+import type { Change } from "../../core/log/changes";
+import { isDependency } from "../../core/paths/dependencies";
 import { quietly } from "../files/disk";
 import type { Folders } from "../files/folders";
 import { type FileState, hasSameContent, isFolder, isSameFile, isStored, lstat } from "./file-state";

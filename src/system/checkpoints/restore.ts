@@ -1,9 +1,9 @@
 /** The single operations of a revert. Each is whole or has not happened, and throws with the reason. */
 import fs from "node:fs";
 import path from "node:path";
-import type { Change } from "../../core/changes";
 import { t } from "../../core/l10n";
-import { parentOf } from "../../core/tools/files";
+import type { Change } from "../../core/log/changes";
+import { parentOf } from "../../core/paths/names";
 import { isUnder, messageOf } from "../../core/util";
 import { sha256 } from "../files/disk";
 import type { Folders } from "../files/folders";

@@ -1,7 +1,8 @@
 /** Takes changes back. Later work is merged or left alone, and the last copy of a content is never removed. */
-import type { Change } from "../../core/changes";
-import type { RevertEvent } from "../../core/events";
+
 import { t } from "../../core/l10n";
+import type { Change } from "../../core/log/changes";
+import type { RevertEvent } from "../../core/log/events";
 import { messageOf, unique } from "../../core/util";
 import { codeOf } from "../files/disk";
 import { Pace } from "../pace";

@@ -1,7 +1,7 @@
 /** Records what every file in the workspace holds. Only files whose size or times changed are read again. */
 import fs from "node:fs";
 import path from "node:path";
-import { isDependency } from "../../core/text/dependencies";
+import { isDependency } from "../../core/paths/dependencies";
 import { isRecord, parseJson, sum } from "../../core/util";
 import { ifPresent, writeAtomically } from "../files/disk";
 import type { Folders } from "../files/folders";

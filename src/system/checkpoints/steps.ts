@@ -1,5 +1,5 @@
 /** Each file's history over a task, as steps that each have one author. */
-import type { Change } from "../../core/changes";
+import type { Change } from "../../core/log/changes";
 import { Pace } from "../pace";
 import type { Author, Authors } from "./authors";
 import { type FileState, hasSameContent } from "./file-state";

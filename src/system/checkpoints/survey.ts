@@ -1,7 +1,7 @@
 /** Compares the workspace with how a task found it: what changed, who changed it, and what cannot be known. */
 import fs from "node:fs";
-import type { Change, ChangedFile, Survey } from "../../core/changes";
-import type { Report } from "../../core/events";
+import type { Change, ChangedFile, Survey } from "../../core/log/changes";
+import type { Report } from "../../core/log/events";
 import { countChanges, hunksBetween } from "../../core/text/hunks";
 import { sum, unique } from "../../core/util";
 import type { Folders } from "../files/folders";

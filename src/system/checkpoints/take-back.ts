@@ -1,5 +1,5 @@
 /** Works out what a file would hold without some of its changes. Nothing here touches the workspace. */
-import type { Change } from "../../core/changes";
+import type { Change } from "../../core/log/changes";
 import { merge } from "../../core/text/hunks";
 import type { Blobs } from "./blobs";
 

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { OutsideWorkspace } from "../../core/errors";
-import type { Place } from "../../core/ports";
+import { OutsideWorkspace } from "../../core/paths/outside";
+import type { Place } from "../../core/ports/workspace";
 import { ifPresent } from "./disk";
 
 export interface Root {

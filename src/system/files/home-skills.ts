@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { SKILL_FOLDERS } from "../../core/context/skills";
-import type { HomeSkills, Place } from "../../core/ports";
+import type { HomeSkills, Place } from "../../core/ports/workspace";
 import { quietly } from "./disk";
 import { Folders } from "./folders";
 import { DiskWorkspace } from "./workspace";

@@ -1,8 +1,9 @@
 /** Searches the files as the model reads them: legacy encodings decoded, notebooks as cells, and unsaved typing included. */
-import type { SearchHit, SearchQuery, SearchResult } from "../../core/ports";
-import { DEPENDENCY_FOLDERS, dependencyFolderOf } from "../../core/text/dependencies";
+
+import { DEPENDENCY_FOLDERS, dependencyFolderOf } from "../../core/paths/dependencies";
+import type { SearchHit, SearchQuery, SearchResult } from "../../core/ports/workspace";
+import { linesOf } from "../../core/text/lines";
 import { isNotebook, readableText } from "../../core/text/notebook";
-import { linesOf } from "../../core/tools/files";
 import { isUnder, sliceText, unique } from "../../core/util";
 import type { Folders } from "./folders";
 import { ripgrep } from "./ripgrep";

@@ -1,8 +1,8 @@
 /** Walks the workspace as git would see it. Links are listed and never followed. */
 // Not by ripgrep, which lists no links or empty folders and does not say what it ignored. A revert needs all three.
 import fs from "node:fs";
-import type { FolderListing, Place } from "../../core/ports";
-import { isDependency } from "../../core/text/dependencies";
+import { isDependency } from "../../core/paths/dependencies";
+import type { FolderListing, Place } from "../../core/ports/workspace";
 import { Pace } from "../pace";
 import { quietly } from "./disk";
 import type { Folders } from "./folders";

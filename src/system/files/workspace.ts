@@ -1,6 +1,14 @@
 /** The Workspace port on the disk. An editor adds its unsaved text and its Undo through `Buffers`. */
 import fs from "node:fs";
-import type { FileStamp, FolderListing, Place, SearchQuery, SearchResult, TextFile, Workspace } from "../../core/ports";
+import type {
+  FileStamp,
+  FolderListing,
+  Place,
+  SearchQuery,
+  SearchResult,
+  TextFile,
+  Workspace,
+} from "../../core/ports/workspace";
 import { fingerprint } from "../../core/util";
 import { ifPresent, quietly } from "./disk";
 import { type Decoded, decode, encodeNew } from "./encoding";

@@ -1,5 +1,5 @@
 /** Asks git which lines of a workspace folder differ from the last commit. */
-import type { ChangedLines } from "../../core/ports";
+import type { ChangedLines } from "../../core/ports/git";
 import { askGit, repositoryAround } from "./run";
 
 /** The first request waits for the answer. */

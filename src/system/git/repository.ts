@@ -2,7 +2,8 @@
 import { execFile } from "node:child_process";
 import path from "node:path";
 import { t } from "../../core/l10n";
-import type { Git, Place } from "../../core/ports";
+import type { Git } from "../../core/ports/git";
+import type { Place } from "../../core/ports/workspace";
 import { ellipsis, unique } from "../../core/util";
 import { lstat } from "../checkpoints/file-state";
 import { codeOf, sha256 } from "../files/disk";

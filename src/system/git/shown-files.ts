@@ -1,6 +1,7 @@
 /** Asks git whose lines a command of its would print, before that command runs. */
 import path from "node:path";
-import type { GitQuery, Place } from "../../core/ports";
+import type { GitQuery } from "../../core/ports/git";
+import type { Place } from "../../core/ports/workspace";
 import type { Folders } from "../files/folders";
 import { programKeysIn, repositoryAround, runGit } from "./run";
 

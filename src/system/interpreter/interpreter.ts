@@ -1,6 +1,6 @@
 import path from "node:path";
 import { MessageChannel, type MessagePort, Worker } from "node:worker_threads";
-import type { Evaluation, Interpreter } from "../../core/ports";
+import type { Evaluation, Interpreter } from "../../core/ports/interpreter";
 import { messageOf } from "../../core/util";
 import { ANSWERED, CPU_MS, type FromWorker, MOST_PRINTED, PRINTED_BYTES, STOPPED, type WorkerData } from "./protocol";
 

@@ -1,6 +1,6 @@
 /** Between the extension host and the worker that runs the model's code. */
 import type { MessagePort } from "node:worker_threads";
-import type { Evaluation } from "../../core/ports";
+import type { Evaluation } from "../../core/ports/interpreter";
 
 export const CPU_MS = 10_000;
 export const MOST_PRINTED = 1_000_000;

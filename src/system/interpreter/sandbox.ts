@@ -1,6 +1,6 @@
 /** A QuickJS context whose only powers are the functions that it is given. */
 import type { QuickJSContext, QuickJSHandle, QuickJSWASMModule } from "quickjs-emscripten-core";
-import type { Evaluation } from "../../core/ports";
+import type { Evaluation } from "../../core/ports/interpreter";
 import { isRecord } from "../../core/util";
 import { CPU_MS, MOST_PRINTED, type Step } from "./protocol";
 import { allowRedeclaring } from "./redeclare";

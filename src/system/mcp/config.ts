@@ -5,7 +5,7 @@ import path from "node:path";
 import { parseEnv } from "node:util";
 import * as z from "zod";
 import { t } from "../../core/l10n";
-import { describeIssues } from "../../core/settings";
+import { describeIssues } from "../../core/settings/settings";
 import { mostLike } from "../../core/text/similarity";
 import { isRecord, messageOf } from "../../core/util";
 import { quietly } from "../files/disk";

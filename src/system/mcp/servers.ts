@@ -1,8 +1,9 @@
-import { certificateAdvice } from "../../core/certificates";
 import { sizeOfTools } from "../../core/context/request";
-import type { Attachment } from "../../core/events";
 import { t } from "../../core/l10n";
-import type { Tool, ToolOutput } from "../../core/tools/tool";
+import type { Attachment } from "../../core/log/events";
+import type { ToolOutput } from "../../core/ports/action";
+import { certificateAdvice } from "../../core/settings/certificates";
+import type { Tool } from "../../core/tools/tool";
 import { ellipsis, messageOf, oneLine, within } from "../../core/util";
 import type { ServerState } from "../../core/views/servers";
 import type { Root } from "../files/folders";

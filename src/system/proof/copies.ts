@@ -1,7 +1,7 @@
 /** The Copies port: a private copy of a workspace folder, in which files can be put back to how they were. */
 import fs from "node:fs";
 import path from "node:path";
-import type { Copies, Copy, FileVersion } from "../../core/ports";
+import type { Copies, Copy, FileVersion } from "../../core/ports/copies";
 import { escapeRegExp } from "../../core/util";
 import type { Blobs } from "../checkpoints/blobs";
 import { quietly } from "../files/disk";

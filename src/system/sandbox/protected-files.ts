@@ -1,7 +1,7 @@
 /** Finds what a confined command must not touch in a workspace folder. It runs before each command, so it is kept quick. */
 import fs from "node:fs";
-import { protectedBy } from "../../core/harness/protected-paths";
-import { isDependency } from "../../core/text/dependencies";
+import { isDependency } from "../../core/paths/dependencies";
+import { protectedBy } from "../../core/paths/protected-paths";
 import { unique } from "../../core/util";
 import { quietly } from "../files/disk";
 import type { Folders } from "../files/folders";

@@ -1,6 +1,6 @@
 /** Turns what a command prints into plain lines, in bounded memory however much there is. */
 import stripAnsi from "strip-ansi";
-import type { Captured } from "../../core/ports";
+import type { Captured } from "../../core/ports/shell";
 import { breakLongLines, LONGEST_LINE, type OutputFiles } from "../store/outputs";
 
 const HELD_CHARACTERS = 32 * 1024;

@@ -1,6 +1,6 @@
 /** Runs each command as a fresh process in a group of its own. */
 import type { ChildProcess } from "node:child_process";
-import type { CommandRequest, CommandResult, CommandState, Shell } from "../../core/ports";
+import type { CommandRequest, CommandResult, CommandState, Shell } from "../../core/ports/shell";
 import { unlessAborted, within } from "../../core/util";
 import type { Folders } from "../files/folders";
 import type { OutputFiles } from "../store/outputs";

@@ -1,7 +1,7 @@
 /** What a command is kept from: one that runs because it only reads from the workspace's programs, and any other from showing secrets. */
 import path from "node:path";
-import { protectedBy } from "../../core/harness/protected-paths";
-import type { CommandRequest } from "../../core/ports";
+import { protectedBy } from "../../core/paths/protected-paths";
+import type { CommandRequest } from "../../core/ports/shell";
 import type { Folders } from "../files/folders";
 import { withoutGitHelpers, withSystemPath } from "../git/run";
 import type { Found } from "../sandbox/protected-files";

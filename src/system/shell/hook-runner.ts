@@ -1,8 +1,7 @@
 /** Runs a hook's command, with its event as JSON on stdin. */
 import { once } from "node:events";
 import path from "node:path";
-import type { Hook } from "../../core/hooks/config";
-import type { HookRun } from "../../core/ports";
+import type { Hook, HookRun } from "../../core/ports/hooks";
 import { unlessAborted, within } from "../../core/util";
 import type { Folders } from "../files/folders";
 import type { Commands, Confinement } from "./commands";

@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import type { Shell } from "../../core/ports";
+import type { Shell } from "../../core/ports/shell";
 
 export interface UserShell {
   name: string;

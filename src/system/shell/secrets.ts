@@ -4,7 +4,7 @@
  */
 import fs from "node:fs";
 import path from "node:path";
-import type { IsProtected } from "../../core/harness/protected-paths";
+import type { IsProtected } from "../../core/paths/protected-paths";
 import { splitLines } from "../../core/text/hunks";
 import { HIDDEN_LINE, unique } from "../../core/util";
 import { quietly } from "../files/disk";

@@ -2,10 +2,10 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { isTrustedProgram } from "../../core/harness/reading-programs";
-import { parseScript } from "../../core/harness/shell-syntax";
-import type { CommandRequest } from "../../core/ports";
-import { VIRTUALENV_NAMES } from "../../core/text/dependencies";
+import { VIRTUALENV_NAMES } from "../../core/paths/dependencies";
+import { isTrustedProgram } from "../../core/permissions/reading-programs";
+import { parseScript } from "../../core/permissions/shell-syntax";
+import type { CommandRequest } from "../../core/ports/shell";
 import { quietly } from "../files/disk";
 import type { Folders } from "../files/folders";
 import { isCommitted } from "../files/repositories";

@@ -2,9 +2,8 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import type { ChatEvent, NewEvent } from "../../core/events";
 import { t } from "../../core/l10n";
-import type { Log } from "../../core/ports";
+import type { ChatEvent, Log, NewEvent } from "../../core/log/events";
 import { isRecord, messageOf, parseJson } from "../../core/util";
 import { ifPresent } from "../files/disk";
 import { migrated } from "./chat-migration";

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { ChatEvent } from "../../core/events";
+import type { ChatEvent } from "../../core/log/events";
 import { isRecord, oneLine, parseJson, sliceText } from "../../core/util";
 import { titleOf } from "../../core/views/transcript";
 import { ifPresent } from "../files/disk";

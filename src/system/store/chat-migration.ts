@@ -1,5 +1,5 @@
 /** Brings an event of format 1 up to date as it is read. Such a file may go on with newer events, so each is judged by its own fields. */
-import { type ChatEvent, REFUSED, type Report } from "../../core/events";
+import { type ChatEvent, REFUSED, type Report } from "../../core/log/events";
 
 export function migrated(event: ChatEvent): ChatEvent {
   // A request without `wire` names refused images by their field in chat completions.

@@ -1,7 +1,7 @@
 /** Reads a config.json: the original Python program's `llm` and `permissions`, and our own `settings`. */
 import * as z from "zod";
 import { t } from "../../core/l10n";
-import { describeIssues, levelSchema, type Settings, settingsSchema, unknownNames } from "../../core/settings";
+import { describeIssues, levelSchema, type Settings, settingsSchema, unknownNames } from "../../core/settings/settings";
 import { TOOL_NAMES } from "../../core/tools";
 import { isRecord } from "../../core/util";
 import { MOST_CONFIG_BYTES, parseUserJson } from "./json-file";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import * as z from "zod";
 import { t } from "../../core/l10n";
-import type { Grants } from "../../core/ports";
+import type { Grants } from "../../core/ports/user";
 import { parseJson, unique } from "../../core/util";
 import { writeAtomically } from "../files/disk";
 

@@ -5,7 +5,7 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import type { Budget } from "../../core/ports";
+import type { Budget } from "../../core/ports/model";
 import { isRecord, parseJson } from "../../core/util";
 
 const KINDS = ["requests", "prompt", "completion", "cached", "cost"] as const;

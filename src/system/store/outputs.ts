@@ -1,7 +1,7 @@
 /** Output that was too long to show, kept in files so that the model and the inspector can page through it. */
 import fs from "node:fs";
 import path from "node:path";
-import type { Outputs } from "../../core/ports";
+import type { Outputs } from "../../core/ports/shell";
 import { codeOf } from "../files/disk";
 
 /** Longer lines are broken, so that paging by lines reaches every character. Redact first: a break could split the key. */

@@ -1,6 +1,6 @@
 /** The messages that a chat has been given and has not yet recorded, kept so that a reload does not lose them. */
 import path from "node:path";
-import type { WaitingMessage } from "../../core/events";
+import type { WaitingMessage } from "../../core/log/events";
 import { readVersioned, writeVersioned } from "./versioned-file";
 
 const fileIn = (chatFolder: string): string => path.join(chatFolder, "waiting.json");

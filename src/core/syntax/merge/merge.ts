@@ -1,10 +1,11 @@
 /** Turns a reply's code blocks for one file into its new text. A block changes what it holds, and every other byte stays. */
-import type { Parser } from "../../ports";
+
+import { suffixOf } from "../../paths/names";
+import type { Parser } from "../../ports/parser";
 import { followLineEnds, withLf } from "../../text/line-ends";
 import { applyHunksTo, parsePatch, writePatch } from "../../text/patch";
 import { isPlaceholder } from "../../text/placeholder";
 import { lineEnd, lineStart } from "../../text/positions";
-import { suffixOf } from "../../text/suffix";
 import { oneLine, unique } from "../../util";
 import { definitionsOf, type Outline, shortName } from "../item";
 import { type Language, languageOf } from "../languages";

@@ -1,4 +1,4 @@
-import type { Parser } from "../../ports";
+import type { Parser } from "../../ports/parser";
 import { cellsOf } from "../../text/notebook";
 import { withSources } from "../../text/notebook-edit";
 import { isRecord, parseJson } from "../../util";

@@ -1,5 +1,5 @@
 /** What a block has to do with a file, for finding the file of a block that has no path. */
-import type { Parser } from "../../ports";
+import type { Parser } from "../../ports/parser";
 import { withLf } from "../../text/line-ends";
 import { definitionsOf, isCallable } from "../item";
 import { languageOf } from "../languages";

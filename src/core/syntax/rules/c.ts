@@ -1,5 +1,5 @@
 /** C and C++. */
-import type { SyntaxNode } from "../../ports";
+import type { SyntaxNode } from "../../ports/parser";
 import {
   childrenOf,
   field,

@@ -1,5 +1,5 @@
 /** JavaScript, TypeScript and TSX. */
-import type { SyntaxNode } from "../../ports";
+import type { SyntaxNode } from "../../ports/parser";
 import {
   binding,
   child,

@@ -1,5 +1,5 @@
 /** Java and Kotlin. */
-import type { SyntaxNode } from "../../ports";
+import type { SyntaxNode } from "../../ports/parser";
 import {
   child,
   childrenOf,

@@ -1,4 +1,4 @@
-import type { SyntaxNode } from "../../ports";
+import type { SyntaxNode } from "../../ports/parser";
 import {
   binding,
   child,

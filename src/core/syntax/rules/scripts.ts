@@ -1,5 +1,5 @@
 /** Ruby, PHP, Lua and shell scripts. */
-import type { SyntaxNode } from "../../ports";
+import type { SyntaxNode } from "../../ports/parser";
 import {
   child,
   childrenOf,

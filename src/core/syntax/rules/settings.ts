@@ -1,5 +1,5 @@
 /** CSS, YAML and TOML: keys, some of which hold more keys. */
-import type { SyntaxNode } from "../../ports";
+import type { SyntaxNode } from "../../ports/parser";
 import { child, childrenOf, field, importOf, type Reader, type Rules, type Shape, spelled, unquoted } from "./shape";
 
 const cssBlock: Reader = (node) => {

@@ -1,5 +1,5 @@
 /** How a grammar's nodes are read as items, and the parts that several languages share. */
-import type { SyntaxNode } from "../../ports";
+import type { SyntaxNode } from "../../ports/parser";
 import type { Binding, Item, Range } from "../item";
 
 type Facts =

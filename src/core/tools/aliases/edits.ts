@@ -1,6 +1,7 @@
 /** Reads the forms in which other agents' tools take an edit: marked blocks, insertions, and patches inside a command. */
+
+import { linesOf } from "../../text/lines";
 import { writePatch } from "../../text/patch";
-import { linesOf } from "../files";
 import { type Args, type Step, within } from "./arguments";
 
 /** Cline's and Roo's SEARCH/REPLACE blocks. None unless each is whole. */

@@ -1,5 +1,5 @@
 /** Turns calls in other agents' vocabulary, which models are trained on, into calls of our tools. Never advertised. */
-import type { Call } from "../../events";
+import type { Call } from "../../log/events";
 import { isRecord, parseJson } from "../../util";
 import { type Args, has, type Step } from "./arguments";
 import { aliasedTool, EDITORS, TOOLS, translate, translateEditor } from "./vocabulary";

@@ -1,0 +1,68 @@
+/** The hooks on what the user sends, and on the model's answer. */
+
+import { t } from "../../l10n";
+import { currentTask, type NewEvent, ofType, type UserMessage } from "../../log/events";
+import type { Task } from "../../loop/task";
+import { eventsOf, haltIn, runHook, runRecorded } from "./run";
+
+const MOST_RETURNS = 3;
+
+/**
+ * The message as it may be recorded, and the events that follow it. One that is blocked, perhaps for a secret in it,
+ * is kept only in a notice, which no request carries.
+ */
+export async function screenMessage(
+  task: Task,
+  message: UserMessage,
+  opensTask: boolean,
+): Promise<{ message: UserMessage; events: NewEvent[] }> {
+  const events: NewEvent[] = [];
+  for (const hook of task.hooks.all.filter(({ point }) => point === "UserPromptSubmit")) {
+    const answer = await runHook(task, hook, { prompt: message.text });
+    const { event, reason, context } = answer;
+    // Stop has cut the hook short, and an unscreened message must not wait in the chat for the next request.
+    if (event.outcome === "blocked" || task.signal.aborted) {
+      const endsTask = event.endsTask ?? (opensTask ? reason || hook.command : undefined);
+      const isBlocked = event.outcome === "blocked";
+      const text = isBlocked
+        ? t("A hook kept this message from the model: {0}", message.text)
+        : t("This message was stopped before it was sent: {0}", message.text);
+      events.push(...(isBlocked ? [{ ...event, endsTask }] : []), {
+        type: "notice",
+        level: "warning",
+        text,
+        unsent: { message, mode: task.mode },
+      });
+      return { message: { text: t("(A message that was not sent.)"), attachments: [], images: [] }, events };
+    }
+    events.push(...eventsOf(answer), ...(context ? [{ type: "note" as const, text: `From a hook: ${context}` }] : []));
+  }
+  return { message, events };
+}
+
+/** True if a hook has sent the work back to the model. */
+export async function holdsAnswer(task: Task, answer: string): Promise<boolean> {
+  const { chat, hooks, signal } = task;
+  const returns = ofType(currentTask(chat.events), "note").filter(({ sendsBack }) => sendsBack === "hook").length;
+  const reasons: string[] = [];
+  for (const hook of hooks.all.filter(({ point }) => point === "Stop")) {
+    if (signal.aborted) return false;
+    const { event, reason } = await runRecorded(task, hook, {
+      stop_hook_active: returns > 0,
+      last_assistant_message: answer,
+    });
+    if (event.outcome === "blocked") reasons.push(reason);
+  }
+  if (!reasons.length || haltIn(chat.events)) return false;
+  if (returns >= MOST_RETURNS) {
+    const text = t("A Stop hook still objects after {0} rounds, so the task ends here.", MOST_RETURNS);
+    chat.add({ type: "notice", level: "warning", text });
+    return false;
+  }
+  chat.add({
+    type: "note",
+    text: `A hook says that you are not done. ${reasons.join("\n")}`.trim(),
+    sendsBack: "hook",
+  });
+  return true;
+}

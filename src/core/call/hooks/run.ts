@@ -1,0 +1,100 @@
+/** Runs one hook, and reads what it has to say. Nothing that it says can allow a call. */
+
+import { t } from "../../l10n";
+import { type ChatEvent, currentTask, type HookEvent, type NewEvent, ofType } from "../../log/events";
+import type { Task } from "../../loop/task";
+import type { Hook, HookRun } from "../../ports/hooks";
+import { ellipsis, isRecord, messageOf, parseJson } from "../../util";
+
+const BLOCKING_EXIT = 2;
+const MOST_CHARACTERS = 4000;
+
+export interface HookAnswer {
+  event: HookEvent;
+  /** Why it blocked or asked. */
+  reason: string;
+  /** For the model. */
+  context: string;
+  /** For the user. */
+  message: string;
+}
+
+export async function runHook(task: Task, hook: Hook, input: Record<string, unknown>): Promise<HookAnswer> {
+  const started = Date.now();
+  task.progress.show({ is: "runningHook" });
+  const run = await task.hooks
+    .run(hook, { hook_event_name: hook.point, ...input }, task.signal)
+    .catch((error): HookRun => ({ stdout: "", stderr: messageOf(error) }));
+  task.progress.show({ is: "working" });
+  const json = run.exitCode === 0 ? answerIn(run.stdout) : undefined;
+  const said = isRecord(json) ? json : {};
+  const specific = isRecord(said.hookSpecificOutput) ? said.hookSpecificOutput : said;
+  const endsTask = said.continue === false ? textOf(said.stopReason) || hook.command : undefined;
+  const decisions = [specific, said].flatMap(({ permissionDecision, decision }) => [permissionDecision, decision]);
+  const decides = (word: RegExp): boolean => decisions.some((each) => word.test(textOf(each)));
+  const isBlocked = run.exitCode === BLOCKING_EXIT || decides(/^(deny|block)$/i) || endsTask !== undefined;
+  const isGarbled =
+    run.exitCode === 0 &&
+    !json &&
+    /\b(permissionDecision|decision)["']?\s*:/.test(run.stdout) &&
+    run.stdout.includes("{");
+  // What runs is what the model asked for and the user saw, so a hook that wanted other arguments leaves it to them.
+  const asks = hook.point === "PreToolUse" && (decides(/^ask$/i) || specific.updatedInput !== undefined);
+  const outcome = isBlocked ? "blocked" : run.exitCode !== 0 || isGarbled ? "failed" : asks ? "asked" : "passed";
+  const cause = run.isTimedOut
+    ? t("It timed out after {0} s.", hook.seconds)
+    : isGarbled
+      ? t("Its output is not valid JSON.")
+      : run.exitCode && t("Exit code {0}", run.exitCode);
+  const output = [outcome === "failed" && cause, textOf(run.stdout), textOf(run.stderr)].filter(Boolean).join("\n");
+  const isPlainContext =
+    hook.point === "UserPromptSubmit" &&
+    run.exitCode === 0 &&
+    specific === said &&
+    !isRecord(parseJson(run.stdout.trim()));
+  return {
+    event: {
+      type: "hook",
+      point: hook.point,
+      command: hook.command,
+      outcome,
+      output,
+      ms: Date.now() - started,
+      endsTask,
+    },
+    reason:
+      [specific.permissionDecisionReason, specific.reason, said.reason, endsTask, run.stderr, !json && run.stdout]
+        .map(textOf)
+        .find(Boolean) ?? "",
+    context: textOf(isPlainContext ? run.stdout : specific.additionalContext),
+    message: textOf(said.systemMessage),
+  };
+}
+
+/** A script, or the shell's start-up file, may print other lines before its JSON. */
+function answerIn(stdout: string): unknown {
+  const text = stdout.trim();
+  return parseJson(text.slice(Math.max(0, text.search(/^\{/m)))) ?? parseJson(text.slice(text.lastIndexOf("\n") + 1));
+}
+
+export function eventsOf({ event, message }: HookAnswer): NewEvent[] {
+  return message ? [event, { type: "notice", level: "info", text: message }] : [event];
+}
+
+/** Runs a hook in the course of a task, so that what it changes is the task's, and is reverted with it. */
+export async function runRecorded(task: Task, hook: Hook, input: Record<string, unknown>): Promise<HookAnswer> {
+  await task.checkpoint.ready();
+  const ended = await task.checkpoint.beforeProgram();
+  const answer = await runHook(task, hook, input).finally(ended);
+  if (!task.signal.aborted) for (const event of eventsOf(answer)) task.chat.add(event);
+  return answer;
+}
+
+/** Why a hook has ended the latest task, if one has. */
+export function haltIn(events: readonly ChatEvent[]): string | undefined {
+  return ofType(currentTask(events), "hook").find(({ endsTask }) => endsTask)?.endsTask;
+}
+
+function textOf(value: unknown): string {
+  return typeof value === "string" ? ellipsis(value.trim(), MOST_CHARACTERS) : "";
+}

@@ -1,0 +1,56 @@
+/** Code actions: the model answers with a js block, whose only powers are the tools. */
+import type { ChatEvent } from "../log/events";
+import { blocksIn, code, describeAsFunctions, functionName, scriptIn } from "../tools/code";
+import { isRecord, parseJson } from "../util";
+import type { Actions } from "./actions";
+import { toolActions } from "./tools";
+
+export const VARIABLES_GONE = "The interpreter was restarted, so the variables of earlier code are gone.";
+
+/** How a model opens output that it has made up: a label, a block that is not js, or our own markers. */
+const INVENTED =
+  /^[ \t*#>_]*(?:(?:the )?(?:output|result|observation|response|returns?|prints?)\b[^\n]{0,30}:|(?:出力|実行結果|結果|вывод|результат)[^\n]{0,10}[:：]|<(?:tool_response|output|observation|result)>|\[(?:Last expression|\w+ returned)\]|Exit code:|\d+: |```(?:text|txt|output|console|plaintext|json)?[ \t]*\n)/im;
+
+export const codeActions: Actions = {
+  kind: "code",
+  tools: [code],
+  numbersLines: true,
+  reminder: "Do it now, in a js block that calls the functions.",
+  setup: (prompt, offered) => ({ system: `${prompt}\n${describeAsFunctions(offered)}`, tools: [] }),
+
+  /** Tells the model, once, when the variables that it made have not survived a reload. */
+  onTaskStart(chat, interpreter) {
+    const isRelevant = (event: ChatEvent): boolean =>
+      (event.type === "result" && event.name === code.spec.name) ||
+      (event.type === "note" && event.text === VARIABLES_GONE);
+    if (!interpreter.hasVariables && chat.events.findLast(isRelevant)?.type === "result")
+      chat.add({ type: "note", text: VARIABLES_GONE });
+  },
+
+  endOf(text) {
+    const blocks = blocksIn(text);
+    return blocks.find(({ end }, index) => INVENTED.test(text.slice(end, blocks[index + 1]?.start)))?.end;
+  },
+
+  async callsIn(text) {
+    const script = scriptIn(text);
+    const call = { id: "", name: code.spec.name, arguments: JSON.stringify({ code: script }) };
+    return { calls: script === undefined ? [] : [call] };
+  },
+
+  /** A model that was trained on tools may still write a tagged call. As a block, the history shows the right form. */
+  restate(completion) {
+    const { text, calls } = completion;
+    if (text || calls.some((call) => call.id || !call.name)) return completion;
+    const lines = calls.map(({ name, arguments: json }) => {
+      const args = parseJson(json);
+      const takesText = ["final_answer", "print"].includes(name) && isRecord(args);
+      return `${functionName(name)}(${takesText ? JSON.stringify(Object.values(args)[0] ?? "") : json})`;
+    });
+    // Only the last expression is observed by itself.
+    const script = lines.map((line, index) => (index < lines.length - 1 ? `print(${line})` : line)).join("\n");
+    return { ...completion, text: `\`\`\`js\n${script}\n\`\`\``, calls: [] };
+  },
+
+  answerOf: toolActions.answerOf,
+};

@@ -1,3 +1,0 @@
-export function suffixOf(path: string): string {
-  return /\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
-}
