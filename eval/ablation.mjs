@@ -6,10 +6,10 @@ import { scratchFolder } from "../scripts/lib/scratch.mjs";
 
 /** For each part, the one expression that puts it to use. It is replaced by `false`. */
 export const PARTS = {
-  briefing: { file: "src/core/context/briefing/brief.ts", expression: "attachments.length > 0" },
-  retries: { file: "src/core/loop/finish.ts", expression: "(await returnFailure(task, run, attempt))" },
-  "take-back": { file: "src/core/loop/attempt.ts", expression: "isSmall(await model.traits())" },
-  "stall-watch": { file: "src/core/loop/loop.ts", expression: "await stall.check()" },
+  briefing: { file: "src/core/briefing/brief.ts", expression: "attachments.length > 0" },
+  retries: { file: "src/core/loop/decide.ts", expression: "failure && wouldAct && mayReturn" },
+  "take-back": { file: "src/core/loop/take-back.ts", expression: "isSmall(await model.traits())" },
+  "stall-watch": { file: "src/core/loop/facts.ts", expression: "await stall.check()" },
 };
 
 const NOT_COPIED = ["node_modules", ".git", ".vscode-test", "eval", "test"];

@@ -1,9 +1,10 @@
 /** Gathers what a task runs with, from the settings and the workspace as they are now. */
 
 import { t } from "../core/l10n";
+import type { Ending } from "../core/log/ending";
 import type { Mode, UserMessage } from "../core/log/events";
 import { withContext } from "../core/loop/begin";
-import type { Ending, Task } from "../core/loop/task";
+import type { Task } from "../core/loop/task";
 import { PermissionManager } from "../core/permissions/permission-manager";
 import type { Navigator, Problems } from "../core/ports/language";
 import type { Checkpoint } from "../core/ports/workspace";

@@ -2,13 +2,14 @@
 import { makeRoom } from "../core/ask/ask";
 import { windowOf } from "../core/ask/window";
 import { t } from "../core/l10n";
+import type { Ending } from "../core/log/ending";
 import type { EndEvent, TaskResult, UserMessage } from "../core/log/events";
 import { beginTask } from "../core/loop/begin";
 import { type Click, carryOut } from "../core/loop/clicks";
 import { runTask } from "../core/loop/loop";
 import { recover } from "../core/loop/recovery";
 import { endTask } from "../core/loop/report";
-import type { Ending, Task } from "../core/loop/task";
+import type { Task } from "../core/loop/task";
 import { messageOf } from "../core/util";
 import type { Agent } from "./agent";
 import { buildTask, type Controls } from "./task-builder";

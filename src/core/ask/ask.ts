@@ -4,6 +4,7 @@ import { compact } from "../context/compaction";
 import { assertObserved, promptOf, sizeOf } from "../context/request";
 import { estimateTokens } from "../context/tokens";
 import { t } from "../l10n";
+import { type Ending, stopped } from "../log/ending";
 import {
   type ChatEvent,
   currentTask,
@@ -13,7 +14,6 @@ import {
   type ReplyEvent,
   type RequestEvent,
 } from "../log/events";
-import { type Ending, stopped, type Task } from "../loop/task";
 import type { Failure } from "../ports/model";
 import type { Activity } from "../ports/user";
 import { isSmall, switchToText } from "../protocols/choose";
@@ -24,6 +24,7 @@ import { withLf } from "../text/line-ends";
 import { sleep, unlessAborted } from "../util";
 import { describeActivity } from "../views/activity";
 import { warnNearLimit } from "./budget";
+import type { AskContext } from "./context";
 import { type Received, RepetitionWatch, type Signs, withoutRunaway } from "./repetition";
 import { replyOf } from "./reply";
 import { sendRequest } from "./send";
@@ -34,7 +35,7 @@ const FIRST_WAIT_MS = 1000;
 /** At its usual temperature, a model answers the same request in much the same way. */
 const AFRESH_TEMPERATURE = 0.9;
 
-export async function ask(task: Task): Promise<ReplyEvent | Ending> {
+export async function ask(task: AskContext): Promise<ReplyEvent | Ending> {
   const trial = new Trial();
   while (!task.signal.aborted) {
     const window = await unlessAborted(windowOf(task, trial), task.signal);
@@ -85,7 +86,7 @@ function retryOf(events: readonly ChatEvent[], { recipient }: Window): Pick<Requ
   return last.type === "restart" ? { temperature: AFRESH_TEMPERATURE } : {};
 }
 
-function requestOf(task: Task, { recipient, tokens }: Window, estimate: number): RequestEvent {
+function requestOf(task: AskContext, { recipient, tokens }: Window, estimate: number): RequestEvent {
   return {
     type: "request",
     model: task.settings.model,
@@ -98,7 +99,7 @@ function requestOf(task: Task, { recipient, tokens }: Window, estimate: number):
   };
 }
 
-async function send(task: Task, request: RequestEvent): Promise<Received | Failure> {
+async function send(task: AskContext, request: RequestEvent): Promise<Received | Failure> {
   const { chat, progress } = task;
   const prompt = promptOf(chat.events, request);
   if (!request.summaryPrompt) assertObserved(chat.events, prompt);
@@ -131,7 +132,10 @@ async function send(task: Task, request: RequestEvent): Promise<Received | Failu
   };
 }
 
-async function watchedFor({ chat, model }: Task, { opening, summaryPrompt }: RequestEvent): Promise<Signs> {
+async function watchedFor(
+  { chat, model }: Pick<AskContext, "chat" | "model">,
+  { opening, summaryPrompt }: RequestEvent,
+): Promise<Signs> {
   const { endOf, kind } = actionsOf(chat.events);
   if (opening) return { isComplete: (text) => isGuessOver(opening, text) };
   if (summaryPrompt || !endOf) return {};
@@ -143,7 +147,7 @@ async function watchedFor({ chat, model }: Task, { opening, summaryPrompt }: Req
 }
 
 /** An Ending when the task cannot go on. `force` is the user's /compact. */
-export async function makeRoom(task: Task, window: Window, force = false): Promise<Ending | undefined> {
+export async function makeRoom(task: AskContext, window: Window, force = false): Promise<Ending | undefined> {
   let answer: Received | Failure | undefined;
   const summarise = async (summaryPrompt: string): Promise<string> => {
     if (task.settings.dryRun) return "";
@@ -168,7 +172,7 @@ export async function makeRoom(task: Task, window: Window, force = false): Promi
   return undefined;
 }
 
-async function wait(task: Task, failure: Failure, attempt: number): Promise<void> {
+async function wait(task: AskContext, failure: Failure, attempt: number): Promise<void> {
   const ms = failure.waitMs ?? FIRST_WAIT_MS * 2 ** (attempt - 1);
   const retrying: Activity = { is: "retrying", seconds: Math.ceil(ms / 1000), reason: failure.message };
   task.chat.add({ type: "notice", level: "info", text: describeActivity(retrying) });
@@ -177,7 +181,12 @@ async function wait(task: Task, failure: Failure, attempt: number): Promise<void
 }
 
 /** Some servers cut a long prompt and answer as if nothing had happened. Their count of the prompt gives it away. */
-function warnOfDroppedContext(task: Task, { advice }: Window, { estimate }: RequestEvent, { usage }: ReplyEvent): void {
+function warnOfDroppedContext(
+  task: AskContext,
+  { advice }: Window,
+  { estimate }: RequestEvent,
+  { usage }: ReplyEvent,
+): void {
   if (!usage?.prompt || estimate < 2000) return;
   const isPowerOfTwo = Math.abs(usage.prompt - 2 ** Math.round(Math.log2(usage.prompt))) <= 4;
   if (usage.prompt > estimate * (isPowerOfTwo ? 0.6 : 0.35)) return;
@@ -190,11 +199,11 @@ function warnOfDroppedContext(task: Task, { advice }: Window, { estimate }: Requ
   task.chat.add({ type: "notice", level: "warning", code: "promptCut", text: withAdvice(text, advice) });
 }
 
-function warn(task: Task, text: string): void {
+function warn(task: AskContext, text: string): void {
   task.chat.add({ type: "notice", level: "warning", text });
 }
 
-function dryRun(task: Task, request: RequestEvent): Ending {
+function dryRun(task: AskContext, request: RequestEvent): Ending {
   task.chat.add({ ...request, dryRun: true });
   return {
     status: "done",

@@ -1,7 +1,6 @@
 import { readQuietly } from "../context/attachments";
 import type { Call, ChatEvent, ReplyEvent } from "../log/events";
 import { newCallId } from "../log/events";
-import type { Task } from "../loop/task";
 import type { Actions, ReadContext } from "../protocols/actions";
 import { callsInGuess } from "../protocols/guess";
 import { actionsOf, toolsOf } from "../protocols/index";
@@ -10,9 +9,10 @@ import { resolveCall } from "../tools/aliases";
 import { isRecord, parseJson } from "../util";
 import { checklistIn, planOf } from "../views/plan";
 import { intentOf } from "../wording/intent";
+import type { AskContext } from "./context";
 import type { Received } from "./repetition";
 
-export async function replyOf(received: Received, task: Task, ms: number): Promise<ReplyEvent> {
+export async function replyOf(received: Received, task: AskContext, ms: number): Promise<ReplyEvent> {
   const { chat, model } = task;
   const actions = actionsOf(chat.events);
   const reply = trimmed(
@@ -57,7 +57,7 @@ async function readText(
 }
 
 /** A checklist in a plain answer may be just what the user asked to be written. */
-function keepsPlan({ chat, mode }: Task, calls: Call[]): boolean {
+function keepsPlan({ chat, mode }: Pick<AskContext, "chat" | "mode">, calls: Call[]): boolean {
   if (calls.length) return true;
   const { kind, asksForPlan } = intentOf(chat.events);
   return (
@@ -65,7 +65,7 @@ function keepsPlan({ chat, mode }: Task, calls: Call[]): boolean {
   );
 }
 
-export function readContext(task: Task): ReadContext {
+export function readContext(task: AskContext): ReadContext {
   const { chat, workspace, parser, permissions } = task;
   const read = (path: string): Promise<string | undefined> =>
     readQuietly(path, { workspace, isProtected: permissions.isProtected });

@@ -1,6 +1,6 @@
 import { t } from "../l10n";
-import type { Task } from "../loop/task";
 import type { Completion, Delta, Failure, Prompt } from "../ports/model";
+import type { AskContext } from "./context";
 
 interface Listeners {
   signal: AbortSignal;
@@ -11,7 +11,7 @@ interface Listeners {
 
 /** Every request to a model leaves through here, so none escapes the monthly count. */
 export async function sendRequest(
-  { model, budget, settings }: Pick<Task, "model" | "budget" | "settings">,
+  { model, budget, settings }: Pick<AskContext, "model" | "budget" | "settings">,
   prompt: Prompt,
   { signal, onCounted, onDelta }: Listeners,
 ): Promise<Completion | Failure> {

@@ -3,8 +3,8 @@ import type { Room } from "../context/bound";
 import { type Measure, sizeOfTools } from "../context/request";
 import { calibration, estimateTokens, usable } from "../context/tokens";
 import { type ChatEvent, type Cuts, lastOfType } from "../log/events";
-import type { Task } from "../loop/task";
 import { unique } from "../util";
+import type { WindowContext } from "./context";
 import type { Trial } from "./trial";
 
 /** Assumed until the server says otherwise. */
@@ -24,7 +24,7 @@ export interface Window extends Measure {
 }
 
 /** With a `trial`, the window is as its cures would have it. */
-export async function windowOf({ model, settings, chat, tokenCounts }: Task, trial?: Trial): Promise<Window> {
+export async function windowOf({ model, settings, chat, tokenCounts }: WindowContext, trial?: Trial): Promise<Window> {
   const traits = await model.traits();
   const { origin } = model;
   const cuts = { ...confirmedCuts(chat.events, origin), ...trial?.cuts };
@@ -43,7 +43,7 @@ function confirmedCuts(events: readonly ChatEvent[], origin: string): Cuts | und
 }
 
 /** An equal share, for the next of `callsLeft` calls, of what this reply's earlier results have left. */
-export async function roomForResult(task: Task, callsLeft: number, readsFiles = false): Promise<Room> {
+export async function roomForResult(task: WindowContext, callsLeft: number, readsFiles = false): Promise<Room> {
   const { events } = task.chat;
   const setup = lastOfType(events, "setup");
   const prompt = estimateTokens(setup?.system ?? "") + sizeOfTools(setup?.tools ?? []);

@@ -17,7 +17,6 @@ import {
   standingEvents,
 } from "../log/events";
 import { isShown, visibleAttachments } from "../log/shown";
-import type { Task } from "../loop/task";
 import { type Reference, referencesIn } from "../paths/references";
 import { ProjectFiles } from "../project/project-files";
 import { actionsOf } from "../protocols/index";
@@ -31,6 +30,7 @@ import { currentWork, type Intent, intentOf } from "../wording/intent";
 import { termsOf } from "../wording/terms";
 import { TASK_WORDS } from "../wording/word-lists";
 import { CallGraph } from "./call-graph";
+import type { BriefingContext } from "./context";
 import { SHORT_FILE_LINES } from "./excerpt";
 import { assertingCode, type Failure, locateFailure } from "./failing-tests";
 import { describeTest, quoteTest } from "./failure-text";
@@ -58,7 +58,7 @@ const CHANGES_TEST =
   /(?<!n['’]t |not |never )\b(update|change|adjust|rewrite) (\w+ ){0,2}(tests?|specs?)\b|テストを(更新|変更|書き直)し(?!な)|(?<!не )(обнови|измени|перепиши)\S* тест/i;
 
 /** Before the first request. `mayGuess` says whether the model can be asked for guesses, and not only for blocks. */
-export async function brief(task: Task, mayGuess: () => Promise<boolean>): Promise<void> {
+export async function brief(task: BriefingContext, mayGuess: () => Promise<boolean>): Promise<void> {
   const { chat } = task;
   const { hintWithoutFiles } = actionsOf(chat.events);
   const attachments = await gather(task, chat.events, { tried: [] });
@@ -79,7 +79,7 @@ function isLongSearch(attachments: Attachment[], intent: Intent): boolean {
 }
 
 /** After a restart: puts other candidates in the place of those that led nowhere, if there are any. */
-export async function briefAgain(task: Task): Promise<void> {
+export async function briefAgain(task: BriefingContext): Promise<void> {
   const { chat } = task;
   const all = ofType(currentTask(chat.events), "briefing");
   const earlier = all.filter(({ guesses }) => !guesses);
@@ -92,7 +92,7 @@ export async function briefAgain(task: Task): Promise<void> {
 }
 
 /** Shows the next few suspects, best first. False when none is left. */
-export async function briefForGuesses(task: Task): Promise<boolean> {
+export async function briefForGuesses(task: BriefingContext): Promise<boolean> {
   const earlier = ofType(currentTask(task.chat.events), "briefing").filter(({ guesses }) => guesses);
   const tried = earlier.flatMap(({ attachments }) => attachments);
   const attachments = await nextSet(task, { tried, isForGuesses: true });
@@ -108,7 +108,7 @@ interface Try {
 }
 
 /** Undefined unless it shows code that those tries did not see. */
-async function nextSet(task: Task, next: Try): Promise<Attachment[] | undefined> {
+async function nextSet(task: BriefingContext, next: Try): Promise<Attachment[] | undefined> {
   const { events } = task.chat;
   const [first] = ofType(currentTask(events), "briefing");
   const attachments = await gather(task, first ? events.slice(0, events.indexOf(first)) : events, next);
@@ -116,7 +116,11 @@ async function nextSet(task: Task, next: Try): Promise<Attachment[] | undefined>
 }
 
 /** `events` are those before the task's first briefing. Undefined once the task is stopped. */
-async function gather(task: Task, events: readonly ChatEvent[], next: Try): Promise<Attachment[] | undefined> {
+async function gather(
+  task: BriefingContext,
+  events: readonly ChatEvent[],
+  next: Try,
+): Promise<Attachment[] | undefined> {
   const window = await unlessAborted(windowOf(task), task.signal);
   if (!window) return undefined;
   task.progress.show({ is: "gathering" });
@@ -156,7 +160,7 @@ interface Gathering extends Try {
 }
 
 async function gatherCode(
-  task: Task,
+  task: BriefingContext,
   gathering: Gathering,
 ): Promise<{ attachments: Attachment[]; failureText?: string }> {
   const { events, files, indexer, room, failed, tried, isForGuesses } = gathering;
@@ -202,7 +206,12 @@ async function gatherCode(
 }
 
 /** Reads the whole output where it was saved, since the event keeps only the first failures. */
-async function failureOf({ outputs }: Task, run: CheckEvent, names: string[], files: ProjectFiles): Promise<Failure> {
+async function failureOf(
+  { outputs }: Pick<BriefingContext, "outputs">,
+  run: CheckEvent,
+  names: string[],
+  files: ProjectFiles,
+): Promise<Failure> {
   const summary = linesOf(run.failure ?? "");
   const saved = run.savedAs ? await outputs.page(run.savedAs, 1, MAX_OUTPUT_LINES) : undefined;
   const isWanted = (lines: string[]): boolean => lines.some((line) => names.some((name) => line.includes(name)));
@@ -210,7 +219,7 @@ async function failureOf({ outputs }: Task, run: CheckEvent, names: string[], fi
 }
 
 /** Whether a hook would not let the model read this file unasked. */
-async function isGuarded(task: Task, path: string | undefined): Promise<boolean> {
+async function isGuarded(task: BriefingContext, path: string | undefined): Promise<boolean> {
   if (!path || !task.hooks.all.length) return false;
   const call = { id: "", name: readFile.spec.name, arguments: JSON.stringify({ path }) };
   return (await new CallHooks(task, readFile, call).before(await prepare(task, readFile, call))) !== undefined;

@@ -1,17 +1,17 @@
 /** Rules on an action and, where the ruling says so, asks the user. */
 import type { Call } from "../log/events";
-import type { Task } from "../loop/task";
 import type { Ruling } from "../permissions/permission-manager";
 import { skipKey } from "../permissions/skips";
 import { type Action, type CommandAction, changesFile, type EditAction } from "../ports/action";
 import type { Caution, Question, Skip } from "../ports/user";
 import type { Tool } from "../tools/tool";
+import type { CallContext } from "./context";
 import type { Approval } from "./effect";
 import { approvalOfAll, review } from "./review";
 
 /** With any `cautions`, the user is asked even where the rules would allow the call. */
 export async function approve(
-  task: Task,
+  task: CallContext,
   tool: Tool,
   call: Call,
   prepared: Action,
@@ -43,13 +43,21 @@ export async function approve(
 }
 
 /** Whether the edit is shown as a diff in the editor. A deletion is not, as it would look like an emptied file. */
-export function needsReview({ reviewer, settings }: Task, action: EditAction, ruling: Ruling): boolean {
+export function needsReview(
+  { reviewer, settings }: Pick<CallContext, "reviewer" | "settings">,
+  action: EditAction,
+  ruling: Ruling,
+): boolean {
   const isInline = reviewer !== undefined && settings.editApproval === "inline";
   const isShowable = action.files.every((file) => changesFile(file) && !file.deletes);
   return isInline && ruling.verdict === "ask" && !ruling.needsDialog && isShowable;
 }
 
-async function ask(task: Task, tool: Tool, question: Question & { action: Action; skip: Skip }): Promise<Approval> {
+async function ask(
+  task: CallContext,
+  tool: Tool,
+  question: Question & { action: Action; skip: Skip },
+): Promise<Approval> {
   const { action, cautions, grant, skip } = question;
   const answer = await task.approver.ask(question, task.signal);
   if (answer === "alwaysAllow" && grant) task.grants.add(grant.kind, grant.values);
@@ -70,7 +78,7 @@ async function ask(task: Task, tool: Tool, question: Question & { action: Action
 }
 
 /** The user's own words need no second question, but what is denied stays denied. It runs where the question said. */
-async function edited(task: Task, tool: Tool, asked: CommandAction, command: string): Promise<Approval> {
+async function edited(task: CallContext, tool: Tool, asked: CommandAction, command: string): Promise<Approval> {
   if (command === asked.command) return { decision: "allowed by the user", action: asked };
   const unruled = { ...asked, command, onlyReads: false };
   const { verdict, rule, runs } = await task.permissions.rule(tool, unruled);

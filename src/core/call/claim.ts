@@ -1,7 +1,7 @@
 import { t } from "../l10n";
-import type { Task } from "../loop/task";
 import type { CommandAction } from "../ports/action";
 import { sleep } from "../util";
+import type { CallContext } from "./context";
 
 const RETRY_MS = 200;
 
@@ -9,7 +9,7 @@ const RETRY_MS = 200;
  * Waits until this is the one task that may change the workspace, or is stopped. Two at once would each count the
  * other's changes as their own, and revert them. A command that only reads need not wait.
  */
-export async function claimWorkspace(task: Task, command?: CommandAction): Promise<void> {
+export async function claimWorkspace(task: CallContext, command?: CommandAction): Promise<void> {
   const { checkpoint, permissions, signal } = task;
   if (task.mode === "readOnly" || checkpoint.isClaimed) return;
   if (command && (await permissions.onlyReads(command.command, command.cwd))) return;

@@ -2,12 +2,12 @@
 
 import type { Call, ResultEvent } from "../log/events";
 import { needsAttention, newCallId } from "../log/events";
-import type { Task } from "../loop/task";
 import type { Evaluation } from "../ports/interpreter";
 import { VARIABLES_GONE } from "../protocols/code";
 import { functionName } from "../tools/code";
 import type { Tool } from "../tools/tool";
 import { isRecord, parseJson } from "../util";
+import type { CallContext } from "./context";
 import type { Effect } from "./effect";
 
 export type PerformNested = (call: Call, followsRejection: boolean) => Promise<ResultEvent>;
@@ -15,7 +15,7 @@ export type PerformNested = (call: Call, followsRejection: boolean) => Promise<R
 const NOTHING_CALLED =
   "This block called none of the listed functions, so no file was read or changed. The project's code is in its files: read_file({path}) shows one, and edit_file({path, old_string, new_string}) changes it. If you are done, call final_answer(text).";
 
-export async function runCode(task: Task, source: string, perform: PerformNested): Promise<Effect> {
+export async function runCode(task: CallContext, source: string, perform: PerformNested): Promise<Effect> {
   const { chat, interpreter, signal } = task;
   const tools = new Map(task.tools.filter((tool) => !tool.hidden).map((tool) => [functionName(tool.spec.name), tool]));
   const results: ResultEvent[] = [];

@@ -1,11 +1,11 @@
 /** Writes approved edits, each after what its revert needs. */
 import type { Edit, Seen } from "../log/events";
 import { lastSeen } from "../log/shown";
-import type { Task } from "../loop/task";
 import { changesFile, type EditAction, type FileEdit } from "../ports/action";
 import { countChanges, formatHunks, hunksBetween } from "../text/hunks";
 import { checkNotebook } from "../text/notebook";
 import { ellipsis, fingerprint, messageOf } from "../util";
+import type { CallContext } from "./context";
 import { type Effect, notRun, recorded } from "./effect";
 
 const STORED_DIFF_CHARACTERS = 20_000;
@@ -17,7 +17,7 @@ interface Written {
   seen?: Seen;
 }
 
-export async function applyEdit(task: Task, { files, remark }: EditAction): Promise<Effect> {
+export async function applyEdit(task: CallContext, { files, remark }: EditAction): Promise<Effect> {
   const changing = files.filter(changesFile);
   // A review may have accepted some of a notebook's hunks and not others.
   for (const file of changing) if (!file.deletes) checkNotebook(file.place.path, file.before, file.after);
@@ -41,7 +41,10 @@ export async function applyEdit(task: Task, { files, remark }: EditAction): Prom
   };
 }
 
-async function write({ workspace, checkpoint, chat }: Task, file: FileEdit): Promise<Written> {
+async function write(
+  { workspace, checkpoint, chat }: Pick<CallContext, "workspace" | "checkpoint" | "chat">,
+  file: FileEdit,
+): Promise<Written> {
   const { place, before, after, deletes } = file;
   const { path } = place;
   if (!changesFile(file)) return { file, text: `${path} already holds this text.` };
@@ -68,7 +71,7 @@ async function write({ workspace, checkpoint, chat }: Task, file: FileEdit): Pro
 }
 
 /** After one of a call's files could not be written. Those that cannot be put back either are reported as changed. */
-async function takeBack(task: Task, written: Written[], cause: string): Promise<Effect> {
+async function takeBack(task: CallContext, written: Written[], cause: string): Promise<Effect> {
   const kept: Edit[] = [];
   for (const { file, edit } of written.toReversed()) {
     if (!edit) continue;

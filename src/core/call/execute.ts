@@ -1,12 +1,12 @@
 /** Carries out an action that has been approved. */
 
 import type { Inquiry } from "../log/events";
-import type { Task } from "../loop/task";
 import { isTestCommand } from "../permissions/test-commands";
 import type { Action, CommandAction } from "../ports/action";
 import { ellipsis, messageOf } from "../util";
 import { describeState } from "../views/command-state";
 import { type PerformNested, runCode } from "./code-action";
+import type { CallContext } from "./context";
 import { applyEdit } from "./edit";
 import { type Allowed, type Effect, notRun } from "./effect";
 import { applyMove } from "./move";
@@ -15,7 +15,7 @@ import { pointsAtSandbox, sandboxHint } from "./sandbox-hint";
 const COMMAND_CHARACTERS = 10_000;
 
 export async function execute(
-  task: Task,
+  task: CallContext,
   { action, isCorrected }: Allowed,
   performNested: PerformNested,
 ): Promise<Effect> {
@@ -37,14 +37,14 @@ export async function execute(
   }
 }
 
-async function callExternal(task: Task, action: Extract<Action, { kind: "external" }>): Promise<Effect> {
+async function callExternal(task: CallContext, action: Extract<Action, { kind: "external" }>): Promise<Effect> {
   const ended = await task.checkpoint.beforeProgram();
   const output = await action.run(task.signal).catch((error) => ({ text: messageOf(error), failed: true }));
   ended();
   return { output, ran: {} };
 }
 
-async function runCommand(task: Task, action: CommandAction, isCorrected = false): Promise<Effect> {
+async function runCommand(task: CallContext, action: CommandAction, isCorrected = false): Promise<Effect> {
   const isTrusted = await task.permissions.onlyReads(action.command, action.cwd);
   // What is saved while a command only reads is somebody else's work.
   const ended = isTrusted ? () => {} : await task.checkpoint.beforeProgram();
@@ -82,7 +82,10 @@ async function runCommand(task: Task, action: CommandAction, isCorrected = false
 }
 
 /** Its time is all the user's, so none is recorded. */
-async function inquire({ approver, progress, signal }: Task, { question, options }: Inquiry): Promise<Effect> {
+async function inquire(
+  { approver, progress, signal }: Pick<CallContext, "approver" | "progress" | "signal">,
+  { question, options }: Inquiry,
+): Promise<Effect> {
   const inquiry = { question, options };
   progress.show({ is: "inquiring", inquiry });
   const answer = await approver.inquire(inquiry, signal);

@@ -1,13 +1,13 @@
 /** Moves or deletes whole files. Every copy is made before any original goes, so a failure midway loses nothing. */
 import type { Change } from "../log/changes";
 import { lastSeen } from "../log/shown";
-import type { Task } from "../loop/task";
 import type { MoveAction } from "../ports/action";
 import type { Place } from "../ports/workspace";
 import { messageOf } from "../util";
+import type { CallContext } from "./context";
 import { type Effect, recorded } from "./effect";
 
-export async function applyMove(task: Task, action: MoveAction): Promise<Effect> {
+export async function applyMove(task: CallContext, action: MoveAction): Promise<Effect> {
   const { workspace, checkpoint, chat } = task;
   const changes: Change[] = [];
   const copied: { from: Place; to: Place }[] = [];

@@ -2,7 +2,6 @@
 
 import { bound, type Room } from "../context/bound";
 import type { Call, Outcome, ResultEvent } from "../log/events";
-import type { Task } from "../loop/task";
 import { OutsideWorkspace } from "../paths/outside";
 import type { Activity, Caution } from "../ports/user";
 import type { Tool } from "../tools/tool";
@@ -10,10 +9,11 @@ import { messageOf, oneLine, unlessAborted } from "../util";
 import { targetOf } from "../views/calls";
 import { approve } from "./approve";
 import { claimWorkspace } from "./claim";
+import type { CallContext } from "./context";
 import { type Approval, type Effect, notRun, type Refused } from "./effect";
 import { execute } from "./execute";
 import { CallHooks, type Objection } from "./hooks/calls";
-import { haltIn } from "./hooks/run";
+import { hookAbortReason } from "./hooks/run";
 import { prepare, toolFor } from "./prepare";
 import { rebased } from "./review";
 
@@ -50,7 +50,7 @@ const PREFIXES: Record<Outcome, string> = {
 };
 
 /** Never throws, and always records exactly one result. */
-export async function perform(task: Task, call: Call, options: CallOptions): Promise<ResultEvent> {
+export async function perform(task: CallContext, call: Call, options: CallOptions): Promise<ResultEvent> {
   const { room, nested, editFollows } = options;
   const effect = await attempt(task, call, options).catch(failure);
   const {
@@ -90,9 +90,9 @@ export async function perform(task: Task, call: Call, options: CallOptions): Pro
   return result;
 }
 
-async function attempt(task: Task, call: Call, options: CallOptions): Promise<Effect> {
+async function attempt(task: CallContext, call: Call, options: CallOptions): Promise<Effect> {
   if (task.signal.aborted) return notRun();
-  if (task.hooks.all.length && haltIn(task.chat.events)) return refused({ refusal: "a hook ended the task" });
+  if (task.hooks.all.length && hookAbortReason(task.chat.events)) return refused({ refusal: "a hook ended the task" });
   if (options.follows && !options.approval) return { outcome: "denied", output: { text: NOT_RUN[options.follows] } };
   const tool = options.tool ?? toolFor(task, call);
   // Taking back its own attempt is the runtime's business alone.
@@ -127,7 +127,7 @@ async function attempt(task: Task, call: Call, options: CallOptions): Promise<Ef
 
 /** Undefined when the task is stopped first. */
 async function seekApproval(
-  task: Task,
+  task: CallContext,
   tool: Tool,
   call: Call,
   caution: Caution | undefined,
@@ -149,7 +149,7 @@ async function seekApproval(
 
 /** What the user has accepted together with other edits, or has rewritten, no hook has seen yet. */
 async function afterLateHooks(
-  task: Task,
+  task: CallContext,
   tool: Tool,
   call: Call,
   approval: Approval,

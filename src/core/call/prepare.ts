@@ -1,25 +1,25 @@
 /** Finds a call's tool, and has it work out what the call would do. */
 
 import type { Call } from "../log/events";
-import type { Task } from "../loop/task";
 import type { Action } from "../ports/action";
 import { actionsOf, toolsOf } from "../protocols/index";
 import { checkNotebook } from "../text/notebook";
 import { signatureOf, type Tool } from "../tools/tool";
 import { oneLine } from "../util";
+import type { CallContext } from "./context";
 
-export function toolNamed(task: Task, name: string | undefined): Tool | undefined {
+export function toolNamed(task: CallContext, name: string | undefined): Tool | undefined {
   return toolsOf(task).find(({ spec }) => spec.name === name);
 }
 
-export function toolFor(task: Task, { name }: Call): Tool {
+export function toolFor(task: CallContext, { name }: Call): Tool {
   const tool = toolNamed(task, name);
   if (tool) return tool;
   const offered = toolsOf(task).flatMap(({ hidden, spec }) => (hidden ? [] : spec.name));
   throw new Error(`There is no tool named ${name}. The tools are: ${offered.join(", ")}.`);
 }
 
-export async function prepare(task: Task, tool: Tool, call: Call): Promise<Action> {
+export async function prepare(task: CallContext, tool: Tool, call: Call): Promise<Action> {
   if (call.malformed)
     throw new Error(
       `The arguments were not a valid JSON object, so nothing ran. They were: ${oneLine(call.arguments, 200)}\nCall it as ${signatureOf(tool.spec)}.`,

@@ -1,10 +1,10 @@
 /** One review for all the edits of a reply. They are worked out together, and then written call by call. */
 import type { Call } from "../log/events";
-import type { Task } from "../loop/task";
 import { changesFile, type EditAction, type FileEdit, placesIn } from "../ports/action";
 import type { Workspace } from "../ports/workspace";
 import { needsReview } from "./approve";
 import { claimWorkspace } from "./claim";
+import type { CallContext } from "./context";
 import type { Approval } from "./effect";
 import { prepare, toolFor, toolNamed } from "./prepare";
 import { approvalOfAll, type FileApproval, review } from "./review";
@@ -21,7 +21,7 @@ export class ReplyReview {
   hasRejection = false;
   private readonly decided = new Map<Call, Proposed & { approval: Approval }>();
 
-  constructor(private readonly task: Task) {}
+  constructor(private readonly task: CallContext) {}
 
   /** Reviews the edits among `calls`, which are those of the reply that have yet to run, if the first of them is one. */
   async hold(calls: Call[]): Promise<void> {

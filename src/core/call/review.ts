@@ -1,12 +1,12 @@
 /** Puts edits before the user hunk by hunk, and words the outcome for the model. */
 
-import type { Task } from "../loop/task";
 import { type EditAction, editOf, type FileEdit } from "../ports/action";
 import type { Proposal, Verdict } from "../ports/user";
 import { formatHunks, hunksBetween, merge } from "../text/hunks";
 import { followLineEnds, withLf } from "../text/line-ends";
 import { checkNotebook } from "../text/notebook";
 import { ellipsis } from "../util";
+import type { CallContext } from "./context";
 import type { Allowed, Approval, Refused } from "./effect";
 
 const REJECTED_CHARACTERS = 600;
@@ -17,7 +17,7 @@ const PARTLY_REJECTED = "the user rejected part of the edit";
 export type FileApproval = Refused | (Omit<Allowed, "action"> & { file?: FileEdit; remark?: string });
 
 /** One review of all the edits, each of which is to a file of its own. An edit that is accepted whole comes back itself. */
-export async function review(task: Task, files: FileEdit[]): Promise<FileApproval[]> {
+export async function review(task: CallContext, files: FileEdit[]): Promise<FileApproval[]> {
   const proposals = await Promise.all(files.map((file) => proposalOf(task, file)));
   task.progress.show({ is: "reviewing" });
   const verdicts = await task.reviewer?.review(proposals, task.signal);
@@ -44,7 +44,10 @@ export function approvalOfAll(action: EditAction, approvals: FileApproval[]): Ap
   };
 }
 
-async function proposalOf({ workspace }: Task, { place, before = "", after }: FileEdit): Promise<Proposal> {
+async function proposalOf(
+  { workspace }: Pick<CallContext, "workspace">,
+  { place, before = "", after }: FileEdit,
+): Promise<Proposal> {
   const file = await workspace.read(place);
   return {
     path: place.path,
@@ -91,7 +94,7 @@ function approvalOf(file: FileEdit, verdict: Verdict | undefined): FileApproval 
 }
 
 /** Carries an approved edit over what the user changed meanwhile. If the two collide, the write will refuse. */
-export async function rebased(task: Task, action: EditAction): Promise<EditAction> {
+export async function rebased(task: CallContext, action: EditAction): Promise<EditAction> {
   const rebase = async (edit: FileEdit): Promise<FileEdit> => {
     const now = edit.deletes ? undefined : await task.workspace.read(edit.place);
     if (!now || edit.before === undefined || now.text === edit.before) return edit;

@@ -1,8 +1,8 @@
 /** What the model is told of the sandbox. */
 
-import type { Task } from "../loop/task";
 import type { Captured } from "../ports/shell";
 import { actionsOf } from "../protocols/index";
+import type { CallContext } from "./context";
 
 const FILE_ERRORS =
   /read-only file ?system|permission denied|not permitted|resource busy|\b(EROFS|EACCES|EPERM|EBUSY)\b|^bwrap: /im;
@@ -14,18 +14,18 @@ export function pointsAtSandbox({ text, gap }: Captured): boolean {
   return [text, gap?.tail ?? ""].some((part) => FILE_ERRORS.test(part) || NETWORK_ERRORS.test(part));
 }
 
-function limitsOf({ settings }: Task): string {
+function limitsOf({ settings }: Pick<CallContext, "settings">): string {
   const files = "It writes only in the workspace and /tmp, not in .git, and hides secrets: a .env file reads as blank.";
   return settings.sandboxNetwork
     ? files
     : `${files} It has no network, and a server can be reached only by the same command that starts it.`;
 }
 
-export function sandboxNote(task: Task): string {
+export function sandboxNote(task: CallContext): string {
   return `Commands run in a sandbox. ${limitsOf(task)}`;
 }
 
-export function sandboxHint(task: Task): string {
+export function sandboxHint(task: CallContext): string {
   const how =
     actionsOf(task.chat.events).kind === "text" ? "send the same command again" : "run it with outside_sandbox: true";
   return `[It ran in a sandbox. ${limitsOf(task)} If that is why it failed, ${how}; the user is asked.]`;

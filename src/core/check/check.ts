@@ -1,12 +1,12 @@
 /** When a task's checks run: no more often than they can tell something new. */
 
 import { type CheckEvent, currentTask, lastOfType, ofType, type TaskVerdict } from "../log/events";
-import type { Task } from "../loop/task";
 import { isTestCommand } from "../permissions/test-commands";
 import { currentWork, intentOf } from "../wording/intent";
 import { changesOf, programsIn } from "./changes";
 import { type Choice, choiceOf, dueChecks, firstChecks } from "./choice";
 import { type Command, commandOf, isSameCommand, mayHaveChanged } from "./commands";
+import type { CheckContext } from "./context";
 import { passesWithout } from "./proof";
 import { explainRun, outcomeOfCall, recordRun, resultOfRun, runCheck } from "./run";
 import { baselineOf, editedIn, eventsAfter, latestRun, runsOf } from "./state";
@@ -22,7 +22,7 @@ const GUESS_PATIENCE = 3;
 export class Check {
   private readonly proofs: Proofs = new Map();
 
-  constructor(private readonly task: Task) {}
+  constructor(private readonly task: CheckContext) {}
 
   /** Before the first request: shows how the check stands, so that an old failure can be told from a new one. */
   async runFirst(): Promise<void> {

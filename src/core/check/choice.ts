@@ -1,13 +1,13 @@
 /** Which checks a task has to run, and whether each may. */
 import type { Change } from "../log/changes";
 import { currentTask, ofType } from "../log/events";
-import type { Task } from "../loop/task";
 import { parentOf, suffixOf } from "../paths/names";
 import { referencesIn } from "../paths/references";
 import { ProjectFiles } from "../project/project-files";
 import { runCommand } from "../tools/run-command";
 import { currentWork, intentOf } from "../wording/intent";
 import { type Command, isSameCommand, uniqueCommands } from "./commands";
+import type { CheckContext } from "./context";
 import { type Coverage, Projects } from "./projects";
 import { baselineOf, latestRun, runsOf } from "./state";
 
@@ -33,11 +33,11 @@ const MAX_FIRST_CHECKS = 6;
 /** Stop waits for the offer, so it is made from this many files at most. */
 const MAX_OFFERED_FILES = 50;
 
-const isOff = ({ settings, mode }: Task): boolean =>
+const isOff = ({ settings, mode }: Pick<CheckContext, "settings" | "mode">): boolean =>
   settings.verifyCommand === "off" || mode === "readOnly" || settings.dryRun;
 
 /** Before anything has changed: those of the files that the task names, or else the root's. */
-export async function firstChecks(task: Task): Promise<Choice[]> {
+export async function firstChecks(task: CheckContext): Promise<Choice[]> {
   const { text, aboutFailingTests, forbidsTests } = intentOf(task.chat.events);
   if (isOff(task) || task.settings.verifyCommand || forbidsTests) return (await dueChecks(task, [])).choices;
   const projects = new Projects(task.workspace, task.shell);
@@ -54,7 +54,7 @@ export async function firstChecks(task: Task): Promise<Choice[]> {
 }
 
 /** The configured command; else those of the projects that these files are in; else one that the model has run. */
-export async function dueChecks(task: Task, changed: string[], isRequested = false): Promise<Due> {
+export async function dueChecks(task: CheckContext, changed: string[], isRequested = false): Promise<Due> {
   const { chat, settings, workspace } = task;
   if (isOff(task)) return NONE;
   if (settings.verifyCommand) return { ...NONE, choices: [await choiceOf(task, { command: settings.verifyCommand })] };
@@ -83,7 +83,7 @@ export async function dueChecks(task: Task, changed: string[], isRequested = fal
 }
 
 /** For the card of a task whose checks did not run. One that the user has set needs no offer. */
-export async function checksToOffer(task: Task, files: Change[]): Promise<Command[] | undefined> {
+export async function checksToOffer(task: CheckContext, files: Change[]): Promise<Command[] | undefined> {
   if (!files.length || task.settings.verifyCommand) return undefined;
   const paths = files.slice(0, MAX_OFFERED_FILES).map(({ path }) => path);
   const { choices } = await dueChecks(task, paths, true);
@@ -98,7 +98,7 @@ async function coverageOf(projects: Projects, paths: string[]): Promise<Coverage
   return found;
 }
 
-export async function choiceOf(task: Task, { command, cwd }: Command): Promise<Choice> {
+export async function choiceOf(task: CheckContext, { command, cwd }: Command): Promise<Choice> {
   const { chat, settings, permissions, workspace, grants, repositorySetsCheck } = task;
   const needsOutside = runsOf(chat.events, { command, cwd }).some((run) => run.isOutside && run.outcome === "passed");
   const action = {

@@ -1,8 +1,8 @@
 /** The commands that a chat's results came from. */
 import type { Call, ChatEvent, ResultEvent } from "../log/events";
-import type { Task } from "../loop/task";
 import { runCommand } from "../tools/run-command";
 import { isRecord, parseJson } from "../util";
+import type { CheckContext } from "./context";
 
 export interface Command {
   command: string;
@@ -29,7 +29,10 @@ export function commandOf(events: readonly ChatEvent[], { callId, name, ran }: R
 }
 
 /** Whether any of these results is of a command that does more than read. */
-export async function mayHaveChanged({ chat, permissions, workspace }: Task, results: ResultEvent[]): Promise<boolean> {
+export async function mayHaveChanged(
+  { chat, permissions, workspace }: Pick<CheckContext, "chat" | "permissions" | "workspace">,
+  results: ResultEvent[],
+): Promise<boolean> {
   for (const result of results.filter(({ ran }) => ran)) {
     const command = commandOf(chat.events, result);
     if (!command || !(await permissions.onlyReads(command.command, workspace.resolve(command.cwd ?? ".")))) return true;

@@ -1,10 +1,10 @@
 /** Finds out whether a passing check needs the change, by running it on a copy with the source or the tests as they were. */
 import type { CheckEvent, Grounds, TestResults } from "../log/events";
-import type { Task } from "../loop/task";
 import type { Copy, FileVersion } from "../ports/copies";
 import type { ProofStep } from "../ports/user";
 import { similarity } from "../text/similarity";
 import { isFileName } from "../text/test-results";
+import type { CheckContext } from "./context";
 import { outcomeOf } from "./outcome";
 import type { SortedChange } from "./test-parts";
 
@@ -14,7 +14,7 @@ const PATIENCE = { times: 3, extraMs: 60_000, mostMs: 600_000 };
 /** How alike two titles must be to count as one test's. */
 const RETITLED = 0.6;
 
-type Parts = Pick<Task, "copies" | "workspace" | "permissions" | "checkpoint" | "progress" | "signal">;
+type Parts = Pick<CheckContext, "copies" | "workspace" | "permissions" | "checkpoint" | "progress" | "signal">;
 type Run = Pick<CheckEvent, "outcome" | "tests">;
 
 export interface Evidence {

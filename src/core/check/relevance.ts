@@ -1,12 +1,19 @@
 /** Judges whether a check's failure is the task's business. */
 
+import type { CheckEvent } from "../log/events";
 import { stemOf } from "../paths/names";
 import { referencesIn } from "../paths/references";
-import type { ProjectFiles } from "../project/project-files";
+import { ProjectFiles } from "../project/project-files";
 import { linesOf } from "../text/lines";
 import { escapeRegExp } from "../util";
 import type { Intent } from "../wording/intent";
+import { currentWork, intentOf } from "../wording/intent";
 import { termsOf } from "../wording/terms";
+import type { CheckContext } from "./context";
+import { isOldFailure } from "./failure";
+import { baselineOf, editedIn } from "./state";
+
+export type Relevance = "related" | "unrelated" | "unknown";
 
 const IMPORT_STEPS = 4;
 
@@ -19,7 +26,7 @@ export async function relevanceOf(
   intent: Intent,
   changed: readonly string[],
   files: ProjectFiles,
-): Promise<"related" | "unrelated" | "unknown"> {
+): Promise<Relevance> {
   const { names, words } = termsOf(intent);
   const named = (await Promise.all(referencesIn(intent.text).map(({ written }) => files.named(written)))).flat();
   if (intent.aboutFailingTests && !names.length && !named.length) return "related";
@@ -48,4 +55,12 @@ export async function relevanceOf(
   if (![...changed, ...named].some((path) => reached.has(path)))
     return intent.aboutFailingTests && !named.length ? "related" : "unrelated";
   return intent.aboutFailingTests ? "related" : "unknown";
+}
+
+/** A failure that is new since the task began always counts as related. */
+export async function relevanceOfRun(task: CheckContext, run: CheckEvent): Promise<Relevance> {
+  const work = currentWork(task.chat.events);
+  const before = baselineOf(work, run);
+  if (!before || !isOldFailure(run, before)) return "related";
+  return relevanceOf(run.failure ?? "", intentOf(task.chat.events), editedIn(work), new ProjectFiles(task));
 }

@@ -5,13 +5,13 @@ import { perform } from "../call/perform";
 import { sandboxHint } from "../call/sandbox-hint";
 import { t } from "../l10n";
 import { type CheckEvent, currentTask, newCallId, type ResultEvent } from "../log/events";
-import type { Task } from "../loop/task";
 import type { Caution } from "../ports/user";
 import { runCommand } from "../tools/run-command";
 import { oneLine } from "../util";
 import { currentWork } from "../wording/intent";
 import type { Choice } from "./choice";
 import type { Command } from "./commands";
+import type { CheckContext } from "./context";
 import { failureLines, withoutGoProgress } from "./failure";
 import { outcomeOf } from "./outcome";
 import { isConclusive, runsOf } from "./state";
@@ -23,7 +23,7 @@ const READ_LINES = 200_000;
 type Marks = Pick<CheckEvent, "isBaseline" | "isAdopted">;
 
 export async function runCheck(
-  task: Task,
+  task: CheckContext,
   { command, cwd, isUntrusted, needsOutside }: Choice,
   { seconds = TIMEOUT_SECONDS, ...marks }: Marks & { seconds?: number } = {},
 ): Promise<CheckEvent | undefined> {
@@ -59,7 +59,7 @@ export function outcomeOfCall({ outcome, ran, text }: ResultEvent): CheckEvent["
 }
 
 export async function recordRun(
-  task: Task,
+  task: CheckContext,
   { command, cwd }: Command,
   result: ResultEvent,
   facts: Marks & Pick<CheckEvent, "outcome">,
@@ -88,13 +88,13 @@ export async function recordRun(
 }
 
 /** The result of the call that a run came from. */
-export function resultOfRun({ chat }: Task, run: CheckEvent): ResultEvent | undefined {
+export function resultOfRun({ chat }: Pick<CheckContext, "chat">, run: CheckEvent): ResultEvent | undefined {
   const events: readonly unknown[] = chat.events;
   return chat.events.slice(0, events.lastIndexOf(run)).findLast((event) => event.type === "result");
 }
 
 /** Tells the user, once in a task, why a check has no result. */
-export function explainRun(task: Task, run: CheckEvent): void {
+export function explainRun(task: CheckContext, run: CheckEvent): void {
   const result = resultOfRun(task, run);
   if (run.outcome !== "unavailable" || !result) return;
   const text = result.ran?.isWatcher

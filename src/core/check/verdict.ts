@@ -3,12 +3,12 @@
 import { readQuietly } from "../context/attachments";
 import type { Change } from "../log/changes";
 import type { ChatEvent, CheckEvent, Grounds, TaskVerdict } from "../log/events";
-import type { Task } from "../loop/task";
 import { kindOfFile } from "../paths/file-kinds";
 import { isRecord, parseJson, unique } from "../util";
 import { currentWork, intentOf } from "../wording/intent";
 import { programsIn } from "./changes";
 import { isSameCommand, mayHaveChanged } from "./commands";
+import type { CheckContext } from "./context";
 import { isOldFailure } from "./failure";
 import type { Coverage } from "./projects";
 import { type Evidence, prove } from "./proof";
@@ -42,7 +42,7 @@ export function failuresIn({ checks }: Standing): CheckEvent[] {
 }
 
 /** May run the checks again, on a copy. `proofs` keeps what that showed for each run, so that it is done once. */
-export async function verdictOf(task: Task, standing: Standing, proofs: Proofs): Promise<TaskVerdict> {
+export async function verdictOf(task: CheckContext, standing: Standing, proofs: Proofs): Promise<TaskVerdict> {
   const runs = standing.checks.flatMap(({ run, isCurrent }) =>
     run && (isCurrent || run.outcome === "failed") ? run : [],
   );
@@ -67,7 +67,7 @@ function verdictFrom(grounds: Grounds, runs: CheckEvent[]): TaskVerdict {
   return { task: VERDICTS[grounds.is], grounds, checks };
 }
 
-async function groundsOf(task: Task, standing: Standing, runs: CheckEvent[], proofs: Proofs): Promise<Grounds> {
+async function groundsOf(task: CheckContext, standing: Standing, runs: CheckEvent[], proofs: Proofs): Promise<Grounds> {
   const { changes, coverage, checks } = standing;
   const { events } = task.chat;
   const work = currentWork(events);
@@ -127,7 +127,7 @@ function failureOf(work: readonly ChatEvent[], failures: CheckEvent[]): Grounds 
   };
 }
 
-export async function evidenceFor(task: Task, run: CheckEvent, changes: Change[]): Promise<Evidence> {
+export async function evidenceFor(task: CheckContext, run: CheckEvent, changes: Change[]): Promise<Evidence> {
   const { chat, copies, parser, workspace } = task;
   const work = currentWork(chat.events);
   const read = async (name: string): Promise<string> =>

@@ -1,19 +1,37 @@
 import { roomForResult } from "../ask/window";
+import { hookAbortReason } from "../call/hooks/run";
 import { perform } from "../call/perform";
 import { toolNamed } from "../call/prepare";
 import { ReplyReview } from "../call/reply-review";
 import type { Check } from "../check/check";
+import { describeFailure } from "../check/failure";
+import { relevanceOfRun } from "../check/relevance";
+import { eventsAfter } from "../check/state";
 import { t } from "../l10n";
 import type { Call, ReplyEvent, ResultEvent } from "../log/events";
+import { lastOfType, ofType } from "../log/events";
 import { actionsOf } from "../protocols/index";
 import { finalAnswer } from "../tools/final-answer";
 import { readFile } from "../tools/read-file";
 import { targetOf } from "../views/calls";
+import type { Turn } from "./facts";
+import { discardGuess } from "./guesses";
 import { closeOpenCalls } from "./recovery";
+import { Attempt } from "./take-back";
 import type { Task } from "./task";
 
-/** Does what the reply asks. Returns the model's answer if it has given one. */
-export async function act(task: Task, reply: ReplyEvent, check: Check): Promise<string | undefined> {
+/** Does what the reply asks. A guess is tried at once, and taken back unless the check passes. */
+export async function act(task: Task, reply: ReplyEvent, check: Check): Promise<Turn> {
+  if (reply.cutOff === "repetition" || reply.cutOff === "endless") return { reply, isDiscardedGuess: false };
+  const attempt = await Attempt.begin(task, reply);
+  const answer = await performCalls(task, reply, check);
+  const isDiscardedGuess = reply.isGuess && attempt ? await discardGuess(check, attempt) : false;
+  if (answer === undefined && !isDiscardedGuess && !hookAbortReason(task.chat.events)) await reportCheck(task, check);
+  return { reply, answer, attempt, isDiscardedGuess };
+}
+
+/** Returns the model's answer if it has given one. */
+async function performCalls(task: Task, reply: ReplyEvent, check: Check): Promise<string | undefined> {
   if (reply.cutOff === "repeatedCalls") {
     closeOpenCalls(task.chat, "ERROR: Not run yet, because your reply kept repeating its calls. Send one call, once.");
     return undefined;
@@ -69,4 +87,20 @@ function editedBy(task: Task, calls: Call[]): string[] {
         return [];
       }
     });
+}
+
+/** After a reply that ended in edits: a quick check's result goes along with theirs, which saves the model a request. */
+async function reportCheck(task: Task, check: Check): Promise<void> {
+  const { chat } = task;
+  const results = ofType(eventsAfter(chat.events, lastOfType(chat.events, "reply")), "result");
+  const runs = results.findLast(({ edit, ran }) => edit || ran)?.edit ? await check.runIfQuick() : [];
+  for (const { outcome, command } of runs)
+    if (outcome === "passed") chat.add({ type: "note", text: `\`${command}\` passes.` });
+  const run = runs.at(-1);
+  if (run?.outcome !== "failed") return;
+  const isOthers = (await relevanceOfRun(task, run)) === "unrelated";
+  const text = isOthers
+    ? `\`${run.command}\` fails as it did before this task, in other code. Leave that alone.`
+    : describeFailure(run, (await roomForResult(task, 2)).tokens);
+  chat.add({ type: "note", text });
 }

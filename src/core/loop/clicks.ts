@@ -7,12 +7,13 @@ import { Check } from "../check/check";
 import { describeFailure } from "../check/failure";
 import { failuresIn } from "../check/verdict";
 import { t } from "../l10n";
+import { type Ending, stopped } from "../log/ending";
 import { newCallId, ofType } from "../log/events";
 import { targetOf } from "../protocols/block-target";
 import { blocksIn } from "../protocols/text-reply";
 import { applyBlock } from "../tools/apply-block";
 import { mentionsIn } from "../wording/intent";
-import { type Ending, stopped, type Task } from "./task";
+import type { Task } from "./task";
 
 export type Click =
   | { kind: "check" }

@@ -12,7 +12,7 @@ import { isSmall } from "../protocols/choose";
 import { changeIn, nextGuess } from "../protocols/guess";
 import { likeness } from "../syntax/merge/likeness";
 import { applyBlock } from "../tools/apply-block";
-import type { Attempt } from "./attempt";
+import type { Attempt } from "./take-back";
 import type { Task } from "./task";
 
 const MAX_GUESSES = 44;

@@ -1,11 +1,10 @@
 import { ask } from "../ask/ask";
-import { LONGEST_REPLY } from "../ask/repetition";
 import { brief } from "../briefing/brief";
-import { holdsAnswer, screenMessage } from "../call/hooks/messages";
-import { haltIn } from "../call/hooks/run";
+import { hookAbortReason } from "../call/hooks/run";
 import { Check } from "../check/check";
 import { checksToOffer } from "../check/choice";
 import { t } from "../l10n";
+import { type Ending, hookAborted } from "../log/ending";
 import { currentTask, type EndEvent } from "../log/events";
 import { seenIn } from "../log/shown";
 import { setUp } from "../protocols/choose";
@@ -13,15 +12,15 @@ import { actionsOf } from "../protocols/index";
 import { messageOf } from "../util";
 import { intentOf } from "../wording/intent";
 import { act } from "./act";
-import { Attempt } from "./attempt";
-import { judge, reportCheck } from "./finish";
-import { announceGuesses, briefAfterRestart, discardGuess, mayGuess } from "./guesses";
+import { nextStep, type Watchers } from "./facts";
+import { announceGuesses, briefAfterRestart, mayGuess } from "./guesses";
 import { NestedRules } from "./nested-rules";
 import { closeOpenCalls } from "./recovery";
 import { endTask } from "./report";
+import { sendBack } from "./send-back";
 import { StallWatch } from "./stall";
-import { restartIfStuck } from "./stuck";
-import { type Ending, stopped, type Task } from "./task";
+import { addSteering } from "./steering";
+import type { Task } from "./task";
 
 /** Runs the task whose `task` event is the chat's latest. Whatever happens, it records exactly one `end`. */
 export async function runTask(task: Task, work: (task: Task) => Promise<Ending> = takeTurns): Promise<EndEvent> {
@@ -37,82 +36,48 @@ export async function runTask(task: Task, work: (task: Task) => Promise<Ending> 
   return endTask(task.chat, { ...ending, offeredChecks }, survey);
 }
 
-function warmUp({ chat, mode, problems }: Task): void {
-  if (mode === "readOnly" || intentOf(chat.events).kind === "question") return;
-  problems.warmUp?.(currentTask(chat.events).flatMap((event) => seenIn(event).map(({ path }) => path)));
-}
-
 async function takeTurns(task: Task): Promise<Ending> {
-  const halted = haltOf(task);
-  if (halted) return halted;
+  const { chat, settings } = task;
+  const blockedAtStart = abortedByHook(task);
+  if (blockedAtStart) return blockedAtStart;
   const check = new Check(task);
   await check.runFirst();
   await brief(task, () => mayGuess(task, check));
   announceGuesses(task);
-  const stall = new StallWatch(task);
-  const rules = new NestedRules(task);
-  for (let turn = 1; turn <= task.settings.maxTurns; turn++) {
-    await briefAfterRestart(task, check);
-    await steer(task);
-    await rules.add();
-    await task.refreshTools();
-    setUp(task, actionsOf(task.chat.events).kind);
-    warmUp(task);
-    const reply = haltOf(task) ?? (await ask(task));
+
+  const watchers = { check, stall: new StallWatch(task), rules: new NestedRules(task) };
+  for (let number = 1; number <= settings.maxTurns; number++) {
+    await prepareTurn(task, watchers);
+    const reply = abortedByHook(task) ?? (await ask(task));
     if ("status" in reply) return reply;
-    if (reply.cutOff === "repetition")
-      return stalled(t("The model kept repeating its own text, so its reply was stopped."));
-    if (reply.cutOff === "endless") {
-      const { characters, calls } = LONGEST_REPLY;
-      return stalled(
-        t("The reply went past the limit of {0} characters or {1} calls, so it was stopped.", characters, calls),
-      );
+    const turn = await act(task, reply, check);
+    const next = await nextStep(task, turn, watchers);
+    if (next.kind === "sendBack") await sendBack(task, next, turn.attempt);
+    if (next.kind === "end") {
+      for (const text of next.warnings) chat.add({ type: "notice", level: "warning", text });
+      return next.ending;
     }
-
-    const attempt = await Attempt.begin(task, reply);
-    const answer = await act(task, reply, check);
-    if (reply.isGuess && attempt && (await discardGuess(check, attempt))) continue;
-    if (answer === undefined && !haltOf(task)) await reportCheck(task, check);
-    const mayEnd = answer !== undefined && !task.signal.aborted && !haltOf(task) && !(await steer(task));
-    const judged = mayEnd && !(await rules.holdAnswer()) && (await judge(task, answer, check, attempt));
-    const ending = (judged && (await afterStopHooks(task, judged, check))) || haltOf(task);
-    if (task.signal.aborted) return stopped();
-    if (ending) return ending;
-
-    const evidence = await stall.check();
-    if (evidence) return stalled(t("The model is going round in circles, even after a warning: {0}", evidence));
-    await restartIfStuck(task);
   }
   const answer = t(
     "The task reached its limit of {0} turns. Continue it, or raise myagent.maxTurns.",
-    task.settings.maxTurns,
+    settings.maxTurns,
   );
   return { status: "max_turns", answer, remedy: "continue" };
 }
 
-/** Adds what the user has said meanwhile. True if there was anything. */
-async function steer(task: Task): Promise<boolean> {
-  const messages = await task.takeSteering();
-  for (const written of messages) {
-    const { message, events } = await screenMessage(task, written, false);
-    for (const event of [{ type: "steer" as const, ...message }, ...events]) task.chat.add(event);
-  }
-  return messages.length > 0;
+/** Brings up to date all that the next request holds besides the results. */
+async function prepareTurn(task: Task, { check, rules }: Watchers): Promise<void> {
+  const { chat, mode, problems } = task;
+  await briefAfterRestart(task, check);
+  await addSteering(task);
+  await rules.add();
+  await task.refreshTools();
+  setUp(task, actionsOf(chat.events).kind);
+  if (mode === "readOnly" || intentOf(chat.events).kind === "question") return;
+  problems.warmUp?.(currentTask(chat.events).flatMap((event) => seenIn(event).map(({ path }) => path)));
 }
 
-/** Undefined when a hook has sent the work back. */
-async function afterStopHooks(task: Task, ending: Ending, check: Check): Promise<Ending | undefined> {
-  if (!task.hooks.all.some(({ point }) => point === "Stop")) return ending;
-  const before = await task.checkpoint.fingerprint();
-  if (await holdsAnswer(task, ending.answer)) return undefined;
-  // A hook may have changed files, such as by formatting them.
-  const hasChanged = before !== (await task.checkpoint.fingerprint());
-  return hasChanged ? { ...ending, verdict: await check.verdict(await check.settle()) } : ending;
+function abortedByHook({ chat, signal }: Pick<Task, "chat" | "signal">): Ending | undefined {
+  const reason = signal.aborted ? undefined : hookAbortReason(chat.events);
+  return reason ? hookAborted(reason) : undefined;
 }
-
-function haltOf({ chat, hooks, signal }: Task): Ending | undefined {
-  const reason = hooks.all.length > 0 && !signal.aborted && haltIn(chat.events);
-  return reason ? { status: "error", answer: t("A hook ended the task: {0}", reason) } : undefined;
-}
-
-const stalled = (answer: string): Ending => ({ status: "stalled", answer, remedy: "continue" });

@@ -67,14 +67,6 @@ export class NestedRules {
     return areNew;
   }
 
-  /** An answer that came with the first edit beneath a folder was written without its rules. True if it goes back. */
-  async holdAnswer(): Promise<boolean> {
-    if (!(await this.add())) return false;
-    const text = "These rules are new to you. Make your changes follow them, if they do not, and then answer.";
-    this.task.chat.add({ type: "note", text, sendsBack: "rules" });
-    return true;
-  }
-
   private get start(): number {
     return this.task.chat.events.findLastIndex(({ type }) => type === "task");
   }

@@ -1,12 +1,12 @@
 import { editedIn } from "../check/state";
 import { verdictOfLog } from "../check/verdict";
 import type { Survey } from "../log/changes";
+import type { Ending } from "../log/ending";
 import type { Log } from "../log/events";
 import { type ChatEvent, currentTask, type EndEvent, editsOf, ofType, standingEvents } from "../log/events";
 import { isTestFile } from "../paths/file-kinds";
 import { unique } from "../util";
 import { intentOf } from "../wording/intent";
-import type { Ending } from "./task";
 
 /**
  * Every task ends here. The report rests on what was recorded, never on the model's word.

@@ -1,4 +1,9 @@
-import { type ChatEvent, type EventOf, ofType } from "../log/events";
+import { type ChatEvent, type EventOf, ofType, type ReplyEvent } from "../log/events";
+import type { Traits } from "../ports/model";
+import { isSmall } from "../protocols/choose";
+import { actionsOf } from "../protocols/index";
+import { fencesIn } from "../text/fences";
+import { applyBlock } from "../tools/apply-block";
 import { fingerprint, isRecord, oneLine, parseJson } from "../util";
 import type { Task } from "./task";
 
@@ -83,4 +88,30 @@ const NOISE = /\d\d:\d\d:\d\d(\.\d+)?|\d+(\.\d+)? ?(ms|s|sec|seconds)\b|duration
 
 function essenceOf({ text, ran, savedAs, edit }: EventOf<"result">): string {
   return (ran || savedAs ? text.replace(NOISE, "") : text) + (edit?.diff ?? "");
+}
+
+/**
+ * A small model that is told why its block changed nothing often copies that reply, again and again. Returns the
+ * position of the first such reply. Nothing was written from there on.
+ */
+export function repeatsCodeFrom(events: readonly ChatEvent[], traits: Traits): number | undefined {
+  if (actionsOf(events).kind !== "text" || !isSmall(traits)) return undefined;
+  const since = events.findLastIndex(isWorthKeeping);
+  const [latest, ...earlier] = ofType(events.slice(since), "reply").reverse();
+  const code = latest && codeIn(latest);
+  // A block that was refused may be on its way to being right, as long as it differs from the earlier ones.
+  if (!code || !earlier.some((reply) => !latest.calls.length || codeIn(reply) === code)) return undefined;
+  return events.findIndex(({ type }, index) => index > since && type === "reply");
+}
+
+const codeIn = ({ text }: ReplyEvent): string =>
+  fencesIn(text)
+    .map(({ body }) => body)
+    .sort()
+    .join("");
+
+function isWorthKeeping(event: ChatEvent): boolean {
+  if (event.type === "result") return event.name !== applyBlock.spec.name || event.outcome !== "error";
+  if (event.type === "note") return event.sendsBack !== undefined && event.sendsBack !== "unfinished";
+  return ["task", "steer", "rules", "setup", "compaction", "restart"].includes(event.type);
 }

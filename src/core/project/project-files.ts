@@ -1,7 +1,7 @@
 /** The workspace's files as a briefing may see them: no protected file, and none read twice. */
 
+import type { CallContext } from "../call/context";
 import { readQuietly } from "../context/attachments";
-import type { Task } from "../loop/task";
 import { isTestFile, subjectOf } from "../paths/file-kinds";
 import { baseName, parentOf } from "../paths/names";
 import type { IsProtected } from "../paths/protected-paths";
@@ -43,7 +43,7 @@ export class ProjectFiles {
     parser,
     permissions,
     signal,
-  }: Pick<Task, "workspace" | "parser" | "permissions" | "signal">) {
+  }: Pick<CallContext, "workspace" | "parser" | "permissions" | "signal">) {
     this.workspace = workspace;
     this.parser = parser;
     this.isProtected = permissions.isProtected;

@@ -2,8 +2,8 @@
 
 import { t } from "../l10n";
 import { type ActionsKind, lastOfType, REFUSED, type SetupEvent } from "../log/events";
-import type { Task } from "../loop/task";
 import type { Traits } from "../ports/model";
+import type { ProtocolContext } from "./context";
 import { ACTIONS, actionsOf } from "./index";
 
 /** Below this, models do better with text blocks than with edit tools. */
@@ -12,7 +12,10 @@ const SMALL_PARAMETERS = 9e9;
 export const isSmall = ({ parameters }: Traits): boolean => parameters !== undefined && parameters < SMALL_PARAMETERS;
 
 /** Records the prompt and tools of a way of acting. An unchanged setup is not recorded again. */
-export function setUp({ chat, tools, prompts }: Task, kind: ActionsKind): void {
+export function setUp(
+  { chat, tools, prompts }: Pick<ProtocolContext, "chat" | "tools" | "prompts">,
+  kind: ActionsKind,
+): void {
   const offered = tools.filter((tool) => !tool.hidden).map((tool) => tool.spec);
   const setup: SetupEvent = { type: "setup", actions: kind, ...ACTIONS[kind].setup(prompts[kind], offered) };
   const last = lastOfType(chat.events, "setup");
@@ -25,7 +28,7 @@ export function setUp({ chat, tools, prompts }: Task, kind: ActionsKind): void {
 
 /** `notice` is set the first time that text is picked for a model. */
 export function chooseActions(
-  { settings, model }: Task,
+  { settings, model }: Pick<ProtocolContext, "settings" | "model">,
   traits: Traits | undefined,
 ): { kind: ActionsKind; notice?: string } {
   if (settings.actions !== "auto") return { kind: settings.actions };
@@ -36,7 +39,7 @@ export function chooseActions(
 }
 
 /** Changes to text in the middle of a task. False when the user insists on another way, or it is text already. */
-export function switchToText(task: Task, reason: string): boolean {
+export function switchToText(task: ProtocolContext, reason: string): boolean {
   if (task.settings.actions !== "auto" || actionsOf(task.chat.events).kind !== "tools") return false;
   setUp(task, "text");
   task.chat.add({ type: "notice", level: "info", text: announcement(reason) });

@@ -1,8 +1,8 @@
 import { type ActionsKind, type ChatEvent, lastOfType } from "../log/events";
-import type { Task } from "../loop/task";
 import type { Tool } from "../tools/tool";
 import type { Actions } from "./actions";
 import { codeActions } from "./code";
+import type { ProtocolContext } from "./context";
 import { textActions } from "./text";
 import { toolActions } from "./tools";
 
@@ -14,6 +14,6 @@ export function actionsOf(events: readonly ChatEvent[]): Actions {
 }
 
 /** Every tool that a call may name, hidden ones included. */
-export function toolsOf({ tools, chat }: Pick<Task, "tools" | "chat">): Tool[] {
+export function toolsOf({ tools, chat }: Pick<ProtocolContext, "tools" | "chat">): Tool[] {
   return [...tools, ...actionsOf(chat.events).tools];
 }

@@ -9,17 +9,21 @@ import type { HomeSkills, Workspace } from "../ports/workspace";
 import { describeIssues } from "../settings/settings";
 import { isRecord, parseJson } from "../util";
 
-export interface ToolContext {
+/** All that a tool can reach. */
+export interface ToolPorts {
   workspace: Workspace;
   parser: Parser;
   navigator: Navigator;
   shell: Shell;
   outputs: Outputs;
+  homeSkills: HomeSkills;
+  signal: AbortSignal;
+}
+
+export interface ToolContext extends ToolPorts {
   events: readonly ChatEvent[];
   numbersLines: boolean;
   isProtected: IsProtected;
-  homeSkills: HomeSkills;
-  signal: AbortSignal;
 }
 
 export interface ExternalTool {

@@ -1,10 +1,10 @@
 /** The hooks before and after a call. They are given it in Claude Code's terms too, so that its scripts work unchanged. */
 
 import type { Call, HookPoint } from "../../log/events";
-import type { Task } from "../../loop/task";
 import { type Action, placesIn } from "../../ports/action";
 import type { Tool } from "../../tools/tool";
 import { ellipsis, isRecord, parseJson } from "../../util";
+import type { CallContext } from "../context";
 import type { Effect } from "../effect";
 import { patternOf } from "./config";
 import { type HookAnswer, runRecorded } from "./run";
@@ -39,7 +39,7 @@ export class CallHooks {
   private readonly said = new Set<string>();
 
   constructor(
-    private readonly task: Task,
+    private readonly task: CallContext,
     private readonly tool: Tool,
     private readonly call: Call,
   ) {}
@@ -80,7 +80,7 @@ export class CallHooks {
 }
 
 async function runAll(
-  task: Task,
+  task: CallContext,
   point: HookPoint,
   subject: Subject,
   more: Record<string, unknown>,
@@ -114,7 +114,11 @@ function claudeNamesOf({ tool: { spec, kind }, action }: Subject): string[] {
 }
 
 /** Scripts expect one `file_path`, so a call with several files is shown to them once for each. */
-function inputsOf({ hooks }: Task, point: HookPoint, { call, action }: Subject): Record<string, unknown>[] {
+function inputsOf(
+  { hooks }: Pick<CallContext, "hooks">,
+  point: HookPoint,
+  { call, action }: Subject,
+): Record<string, unknown>[] {
   const parsed = parseJson(call.arguments);
   const args = isRecord(parsed) ? parsed : {};
   if (action.kind === "command") return [{ ...args, command: action.command }];

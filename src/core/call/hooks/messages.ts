@@ -2,17 +2,15 @@
 
 import { t } from "../../l10n";
 import { currentTask, type NewEvent, ofType, type UserMessage } from "../../log/events";
-import type { Task } from "../../loop/task";
-import { eventsOf, haltIn, runHook, runRecorded } from "./run";
-
-const MOST_RETURNS = 3;
+import type { CallContext } from "../context";
+import { eventsOf, hookAbortReason, runHook, runRecorded } from "./run";
 
 /**
  * The message as it may be recorded, and the events that follow it. One that is blocked, perhaps for a secret in it,
  * is kept only in a notice, which no request carries.
  */
 export async function screenMessage(
-  task: Task,
+  task: CallContext,
   message: UserMessage,
   opensTask: boolean,
 ): Promise<{ message: UserMessage; events: NewEvent[] }> {
@@ -40,29 +38,18 @@ export async function screenMessage(
   return { message, events };
 }
 
-/** True if a hook has sent the work back to the model. */
-export async function holdsAnswer(task: Task, answer: string): Promise<boolean> {
+/** Runs the Stop hooks. Returns why they would send the work back, unless one has ended the task. */
+export async function stopHookObjections(task: CallContext, answer: string): Promise<string[]> {
   const { chat, hooks, signal } = task;
   const returns = ofType(currentTask(chat.events), "note").filter(({ sendsBack }) => sendsBack === "hook").length;
   const reasons: string[] = [];
   for (const hook of hooks.all.filter(({ point }) => point === "Stop")) {
-    if (signal.aborted) return false;
+    if (signal.aborted) return [];
     const { event, reason } = await runRecorded(task, hook, {
       stop_hook_active: returns > 0,
       last_assistant_message: answer,
     });
     if (event.outcome === "blocked") reasons.push(reason);
   }
-  if (!reasons.length || haltIn(chat.events)) return false;
-  if (returns >= MOST_RETURNS) {
-    const text = t("A Stop hook still objects after {0} rounds, so the task ends here.", MOST_RETURNS);
-    chat.add({ type: "notice", level: "warning", text });
-    return false;
-  }
-  chat.add({
-    type: "note",
-    text: `A hook says that you are not done. ${reasons.join("\n")}`.trim(),
-    sendsBack: "hook",
-  });
-  return true;
+  return hookAbortReason(chat.events) ? [] : reasons;
 }

@@ -2,9 +2,9 @@
 
 import { t } from "../../l10n";
 import { type ChatEvent, currentTask, type HookEvent, type NewEvent, ofType } from "../../log/events";
-import type { Task } from "../../loop/task";
 import type { Hook, HookRun } from "../../ports/hooks";
 import { ellipsis, isRecord, messageOf, parseJson } from "../../util";
+import type { CallContext } from "../context";
 
 const BLOCKING_EXIT = 2;
 const MOST_CHARACTERS = 4000;
@@ -19,7 +19,7 @@ export interface HookAnswer {
   message: string;
 }
 
-export async function runHook(task: Task, hook: Hook, input: Record<string, unknown>): Promise<HookAnswer> {
+export async function runHook(task: CallContext, hook: Hook, input: Record<string, unknown>): Promise<HookAnswer> {
   const started = Date.now();
   task.progress.show({ is: "runningHook" });
   const run = await task.hooks
@@ -82,7 +82,7 @@ export function eventsOf({ event, message }: HookAnswer): NewEvent[] {
 }
 
 /** Runs a hook in the course of a task, so that what it changes is the task's, and is reverted with it. */
-export async function runRecorded(task: Task, hook: Hook, input: Record<string, unknown>): Promise<HookAnswer> {
+export async function runRecorded(task: CallContext, hook: Hook, input: Record<string, unknown>): Promise<HookAnswer> {
   await task.checkpoint.ready();
   const ended = await task.checkpoint.beforeProgram();
   const answer = await runHook(task, hook, input).finally(ended);
@@ -91,7 +91,7 @@ export async function runRecorded(task: Task, hook: Hook, input: Record<string, 
 }
 
 /** Why a hook has ended the latest task, if one has. */
-export function haltIn(events: readonly ChatEvent[]): string | undefined {
+export function hookAbortReason(events: readonly ChatEvent[]): string | undefined {
   return ofType(currentTask(events), "hook").find(({ endsTask }) => endsTask)?.endsTask;
 }
 
