@@ -1,7 +1,6 @@
 import path from "node:path";
 import { t } from "../core/l10n";
-import type { Change } from "../core/log/changes";
-import { type ChatEvent, endAt, lastOfType, type RevertEvent } from "../core/log/events";
+import { type ChatEvent, endAt, type RevertEvent } from "../core/log/events";
 import { unique } from "../core/util";
 import { lastTaskPlan, pathsOf, type RevertPlan, revertNote } from "../core/views/reverts";
 import { FolderLock } from "../system/checkpoints/folder-lock";
@@ -38,7 +37,7 @@ export function revertChanges(agent: Agent, { changes, ...aim }: RevertPlan): Pr
     if (!lock.tryTake()) throw new Error(t("Another task is changing this folder. Wait for it to end, or stop it."));
     try {
       const reverted = await revertKeepingCopies(
-        guarded(chat.events, { changes, ...aim }, context),
+        withOlderFilesKept(changes, context.folders),
         context,
         path.join(services.snapshots.folder, "replaced"),
       );
@@ -53,14 +52,4 @@ export function revertChanges(agent: Agent, { changes, ...aim }: RevertPlan): Pr
       lock.release();
     }
   });
-}
-
-/** Chats from earlier releases record a file that was moved out of an ignored folder as one that the task made. */
-function guarded(events: readonly ChatEvent[], { undid, changes }: RevertPlan, { folders }: RevertContext): Change[] {
-  const isOld = undid.some((index) => {
-    const end = endAt(events, index);
-    return end && end.report.unchecked.ranPrograms === undefined;
-  });
-  const startedAt = isOld && lastOfType(events.slice(0, undid[0]), "task")?.at;
-  return startedAt ? withOlderFilesKept(changes, startedAt, folders) : changes;
 }

@@ -100,3 +100,10 @@ export const HIDDEN_KEY = "[API key]";
 export const SHORTEST_SECRET = 12;
 /** What stands for the text of a protected file in a command's output. */
 export const HIDDEN_LINE = "[protected]";
+
+type KeysOf<Union> = Union extends unknown ? keyof Union : never;
+
+/** A union in which a value of one kind cannot have another's fields, so that any field can be tested for. */
+export type OneOf<Union, All = Union> = Union extends unknown
+  ? Union & { [Key in Exclude<KeysOf<All>, keyof Union>]?: undefined }
+  : never;

@@ -1,4 +1,5 @@
 /** VS Code as a host for agents. */
+
 import os from "node:os";
 import path from "node:path";
 import * as vscode from "vscode";
@@ -7,6 +8,7 @@ import type { Host } from "../agent/host";
 import type { Keys } from "../agent/keys";
 import { titleOf } from "../core/views/transcript";
 import { sha256 } from "../system/files/disk";
+import { ListingMemory } from "../system/files/listing-memory";
 import { editorRipgrepFolders, findRipgrep } from "../system/files/ripgrep";
 import { homeFolder } from "../system/store/home";
 import type { Approvals } from "./approvals";
@@ -26,6 +28,7 @@ interface Parts {
 }
 
 export function editorHost(context: vscode.ExtensionContext, { keys, review, approvals, isOnScreen }: Parts): Host {
+  const memory = new ListingMemory();
   return {
     paths: {
       install: context.extensionPath,
@@ -34,7 +37,7 @@ export function editorHost(context: vscode.ExtensionContext, { keys, review, app
       shared: homeFolder(),
       userHome: os.homedir(),
     },
-    folders: workspaceFolders,
+    folders: () => workspaceFolders(memory),
     settings: settingValues,
     isSetByRepository: isSetByWorkspace,
     apiKey: (baseUrl, profile) => keys.get(baseUrl, profile),

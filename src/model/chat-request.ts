@@ -11,8 +11,7 @@ export function chatRequest(prompt: Prompt): Body {
   const wire = wireOf(prompt);
   const tools = toolsOf(prompt).map((tool) => ({ type: "function", function: tool }));
   // Claude is cached only up to a mark. The first outlives a compaction, and the last serves the next turn.
-  const marksCache =
-    wire && /claude/i.test(model) && tools.length + messages.length > 1 && !omit.includes("cache_control");
+  const marksCache = /claude/i.test(model) && tools.length + messages.length > 1 && !omit.includes("cache_control");
   const isMarked = (index: number): boolean => Boolean(marksCache) && (index === 0 || index === messages.length - 1);
   const body = {
     model,
@@ -26,7 +25,7 @@ export function chatRequest(prompt: Prompt): Body {
     ...unlessRefused(prompt, { stream_options: { include_usage: true } }),
   };
   // This is what is left for a model that takes tools here only without reasoning, when Responses is closed to it.
-  const noReasoning = wire && omit.includes(REFUSABLE.responsesApi) ? { reasoning_effort: "none" } : {};
+  const noReasoning = omit.includes(REFUSABLE.responsesApi) ? { reasoning_effort: "none" } : {};
   return withUserFields(body, { ...wire?.fields, ...noReasoning });
 }
 

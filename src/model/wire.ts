@@ -22,7 +22,7 @@ export const REFUSABLE = {
   schemaOf: (tool: string): string => `schema of ${tool}`,
 };
 
-/** Undefined for a request that was recorded before there was a choice. */
+/** Without one, a request is a chat completion with no fields of the user's. */
 export function wireOf({ wire }: Prompt): Wire | undefined {
   return wire as Wire | undefined;
 }

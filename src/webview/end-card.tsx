@@ -31,7 +31,7 @@ interface Props {
 
 export function EndCard({ end, index, offers, fate }: Props): JSX.Element {
   const { status, answer, remedy, files, report, turns } = end;
-  const { task, blocked, unconfined, confined = 0 } = report;
+  const { task, blocked, unconfined, confined } = report;
   const hasReport =
     files.length > 0 ||
     task !== "unverified" ||
@@ -121,7 +121,6 @@ function Remedies({ remedy }: { remedy: Remedy }): JSX.Element {
     setApiKey: t("Set API Key"),
     setUp: t("Set Up Model"),
     openFolder: t("Open Folder"),
-    useCodeActions: t("Use code actions"),
     useTextActions: t("Use text actions"),
     openSettings: t("Open Settings"),
   };
@@ -192,7 +191,7 @@ function FileRow({ file, index, isReverted }: { file: ChangedFile; index: number
 }
 
 function Verdicts({ end }: { end: EndEvent }): JSX.Element {
-  const { task, blocked, unconfined, confined = 0 } = end.report;
+  const { task, blocked, unconfined, confined } = end.report;
   const { word, grounds, verdicts, sideEffects, warnings } = verdictsOf(end.report, end);
   return (
     <>

@@ -3,20 +3,26 @@ import fs from "node:fs";
 import path from "node:path";
 import { projectRoot } from "../paths.mjs";
 
-const own = (name) => [name, `tree-sitter-${name.replace("_", "-")}/tree-sitter-${name}.wasm`];
-const community = (name) => [name, `@tree-sitter-grammars/tree-sitter-${name}/tree-sitter-${name}.wasm`];
+/** Files that those packages hold beside the grammar that is used. */
+const UNUSED = ["php_only", "core_schema", "json_schema"];
 
-const FILES = [
-  ["runtime", "web-tree-sitter/web-tree-sitter.wasm"],
-  ["tsx", "tree-sitter-typescript/tree-sitter-tsx.wasm"],
-  ..."bash c cpp c_sharp css go java javascript php python ruby rust typescript".split(" ").map(own),
-  ..."kotlin lua toml yaml".split(" ").map(community),
-];
+/** Each `tree-sitter-NAME.wasm` of the packages in package.json, so that a new grammar needs no change here. */
+function grammarFiles() {
+  const { devDependencies } = JSON.parse(fs.readFileSync(path.join(projectRoot, "package.json"), "utf8"));
+  return Object.keys(devDependencies)
+    .filter((name) => /(^|\/)tree-sitter-/.test(name))
+    .flatMap((name) =>
+      fs.readdirSync(path.join(projectRoot, "node_modules", name)).flatMap((file) => {
+        const grammar = /^tree-sitter-(\w+)\.wasm$/.exec(file)?.[1];
+        return grammar && !UNUSED.includes(grammar) ? [[grammar, `${name}/${file}`]] : [];
+      }),
+    );
+}
 
 /** Copies them into `folder`, and returns the files that they came from. */
 export function copyGrammars(folder) {
   fs.mkdirSync(folder, { recursive: true });
-  return FILES.map(([name, file]) => {
+  return [["runtime", "web-tree-sitter/web-tree-sitter.wasm"], ...grammarFiles()].map(([name, file]) => {
     const source = path.join(projectRoot, "node_modules", file);
     fs.copyFileSync(source, path.join(folder, `${name}.wasm`));
     return source;

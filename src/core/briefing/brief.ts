@@ -54,8 +54,6 @@ const ROOMS = {
 } satisfies Record<string, Room>;
 const MAX_RETYPED_TOKENS = 500;
 const MAX_OUTPUT_LINES = 20_000;
-const CHANGES_TEST =
-  /(?<!n['’]t |not |never )\b(update|change|adjust|rewrite) (\w+ ){0,2}(tests?|specs?)\b|テストを(更新|変更|書き直)し(?!な)|(?<!не )(обнови|измени|перепиши)\S* тест/i;
 
 /** Before the first request. `mayGuess` says whether the model can be asked for guesses, and not only for blocks. */
 export async function brief(task: BriefingContext, mayGuess: () => Promise<boolean>): Promise<void> {
@@ -185,7 +183,7 @@ async function gatherCode(
   const test = shown?.piece;
   // With nothing else to suspect, or an import that leads nowhere, it may be the test that has to change.
   const mayChangeTest =
-    CHANGES_TEST.test(intent.text) || !leads.length || (test && (await files.movedImportsOf(test.path)).length);
+    intent.changesTests || !leads.length || (test && (await files.movedImportsOf(test.path)).length);
   const testLeads: Lead[] =
     test && !isForGuesses && (!actsByText || mayChangeTest)
       ? [{ path: test.path, piece: test, line: shown.line, role: "named" }]

@@ -1,6 +1,8 @@
-/** Sorts files by their paths into code and the rest, and says which of them a task may mean. */
+/** Which kinds of file a task may mean. */
+
 import type { FileKind } from "../paths/file-kinds";
 import type { Intent } from "../wording/intent";
+import { TASK_WORDS } from "../wording/word-lists";
 
 /** How much a match counts in each kind of file. A kind that is left out gets no room. */
 export type KindWeights = Partial<Record<FileKind, number>>;
@@ -9,10 +11,6 @@ export const CODE_ONLY: KindWeights = { code: 1 };
 /** For a task whose words stand in no code at all. */
 export const PROSE_AND_TESTS: KindWeights = { docs: 1, test: 1, changelog: 0.5 };
 
-const MENTIONS_DOCS = /\b(docs?|documentation|readme|guide|manual)\b|ドキュメント|文書|документаци/i;
-const MENTIONS_CHANGELOG =
-  /\b(change ?log|release notes)\b|変更履歴|リリースノート|(журнал|список|истори)\S* изменений/i;
-
 export function kindsMeantBy({ text, mentionsTests, aboutFailingTests }: Intent): KindWeights {
   return {
     code: 1,
@@ -20,7 +18,7 @@ export function kindsMeantBy({ text, mentionsTests, aboutFailingTests }: Intent)
     settings: 0.5,
     built: 0.2,
     ...(mentionsTests && !aboutFailingTests && { test: 0.6 }),
-    ...(MENTIONS_DOCS.test(text) && { docs: 0.8 }),
-    ...(MENTIONS_CHANGELOG.test(text) && { changelog: 1 }),
+    ...(TASK_WORDS.docs.test(text) && { docs: 0.8 }),
+    ...(TASK_WORDS.changelog.test(text) && { changelog: 1 }),
   };
 }

@@ -60,7 +60,7 @@ export async function runCode(task: CallContext, source: string, perform: Perfor
     },
     statesOutcome: true,
     ms: Date.now() - started - waitedMs,
-    finalAnswer,
+    product: { finalAnswer },
   };
 }
 

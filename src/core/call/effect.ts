@@ -1,25 +1,11 @@
-import type { Edit, ResultEvent } from "../log/events";
+import type { Consent, Edit, Outcome, Product } from "../log/events";
 import type { Action, ToolOutput } from "../ports/action";
 
 /** What came of a call, before it is cut to size. */
-export interface Effect
-  extends Partial<
-    Pick<
-      ResultEvent,
-      | "outcome"
-      | "decision"
-      | "ms"
-      | "edit"
-      | "otherEdits"
-      | "ran"
-      | "finalAnswer"
-      | "inquiry"
-      | "isRejected"
-      | "isUnasked"
-      | "isCorrected"
-      | "isObjectedTo"
-    >
-  > {
+export interface Effect extends Omit<Consent, "blocked"> {
+  outcome?: Outcome;
+  ms?: number;
+  product?: Product;
   output: ToolOutput;
   refusal?: string;
   /** The output says how the call went, so it gets no prefix. */
@@ -49,8 +35,8 @@ export interface Refused {
 
 export type Approval = Allowed | Refused;
 
-export function recorded([edit, ...others]: Edit[]): Pick<Effect, "edit" | "otherEdits"> {
-  return { edit, otherEdits: others.length ? others : undefined };
+export function recorded([edit, ...others]: Edit[]): Pick<Effect, "product"> {
+  return { product: { edit, otherEdits: others.length ? others : undefined } };
 }
 
 export function notRun(): Effect {

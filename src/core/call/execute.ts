@@ -41,7 +41,7 @@ async function callExternal(task: CallContext, action: Extract<Action, { kind: "
   const ended = await task.checkpoint.beforeProgram();
   const output = await action.run(task.signal).catch((error) => ({ text: messageOf(error), failed: true }));
   ended();
-  return { output, ran: {} };
+  return { output, product: { ran: {} } };
 }
 
 async function runCommand(task: CallContext, action: CommandAction, isCorrected = false): Promise<Effect> {
@@ -69,14 +69,16 @@ async function runCommand(task: CallContext, action: CommandAction, isCorrected 
     outcome: state.is === "stopped" ? "interrupted" : state.is === "timedOut" ? "error" : "ok",
     output: { ...output, footer: footer.filter(Boolean).join("\n") },
     characters: COMMAND_CHARACTERS,
-    ran: {
-      exitCode,
-      confined: action.confined,
-      hitSandbox: hitSandbox || undefined,
-      isOverdue: isOverdue || undefined,
-      isWatcher: state.is === "watching" || undefined,
-      tests,
-      command: isCorrected ? action.command : undefined,
+    product: {
+      ran: {
+        exitCode,
+        confined: action.confined,
+        hitSandbox: hitSandbox || undefined,
+        isOverdue: isOverdue || undefined,
+        isWatcher: state.is === "watching" || undefined,
+        tests,
+        command: isCorrected ? action.command : undefined,
+      },
     },
   };
 }
@@ -90,7 +92,7 @@ async function inquire(
   progress.show({ is: "inquiring", inquiry });
   const answer = await approver.inquire(inquiry, signal);
   if (answer !== undefined)
-    return { output: { text: `The user answered: ${answer}` }, inquiry: { ...inquiry, answer }, ms: 0 };
+    return { output: { text: `The user answered: ${answer}` }, product: { inquiry: { ...inquiry, answer } }, ms: 0 };
   if (signal.aborted)
     return { outcome: "interrupted", output: { text: "The user stopped the task without answering." }, ms: 0 };
   return { output: { text: "There is no answer. Decide for yourself, and say what you assumed." }, ms: 0 };

@@ -60,7 +60,8 @@ export async function perform(task: CallContext, call: Call, options: CallOption
     statesOutcome,
     characters = room.characters,
     ms = 0,
-    ...facts
+    product = output.plan ? { plan: output.plan } : { finalAnswer: output.finalAnswer },
+    ...consent
   } = effect;
   const problems = editFollows ? [] : await task.problems.collect().catch(() => []);
   const text = [
@@ -80,10 +81,9 @@ export async function perform(task: CallContext, call: Call, options: CallOption
     seen,
     alsoSeen: alsoSeen.length ? alsoSeen : undefined,
     images: output.images,
-    finalAnswer: output.finalAnswer,
-    plan: output.plan,
     problems: problems.length || undefined,
-    ...facts,
+    ...consent,
+    ...product,
     ...observation,
   };
   task.chat.add(result);

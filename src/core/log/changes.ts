@@ -13,6 +13,8 @@ export interface Change {
   movedFrom?: string;
   /** It may have come from a place that no snapshot covers, so a revert leaves it. */
   mayBeLastCopy?: boolean;
+  /** The file is new, unless it proves to be older than this time: then it was moved here, and a revert leaves it. */
+  newUnlessBefore?: number;
   /** It was made while a program of the task ran, so it may also be a save in another editor. */
   isAuthorUnknown?: boolean;
   /** It was replaced by a hard link to another file, which restoring it in place would overwrite too. */
@@ -37,8 +39,8 @@ export interface Unchecked {
   /** Ignored places that are known to have changed. */
   changedIgnored?: string[];
   incomplete?: boolean;
-  /** False when the task ran no program that could write, so that all it did is known. Absent in older chats. */
-  ranPrograms?: boolean;
+  /** False when the task ran no program that could write, so that all it did is known. */
+  ranPrograms: boolean;
 }
 
 /** How the workspace differs from how a task found it. */

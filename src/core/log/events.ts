@@ -1,3 +1,4 @@
+import type { OneOf } from "../util";
 import type { Change, Survey } from "./changes";
 
 /** A chat is a list of these. Requests, the sidebar, the inspector and the report are pure functions of it. */
@@ -40,8 +41,7 @@ export type ActionsKind = "tools" | "text" | "code";
 /** The system prompt and the offered tools, recorded whenever they change. */
 export interface SetupEvent {
   type: "setup";
-  /** Absent in older chats. */
-  actions?: ActionsKind;
+  actions: ActionsKind;
   system: string;
   tools: ToolSpec[];
 }
@@ -71,7 +71,7 @@ export interface Attachment {
   /** The text says what it is, so it is sent with no label around it. */
   bare?: boolean;
   seen?: Seen;
-  /** In a briefing: which of the file's lines it holds, in the file's order. Absent in older chats. */
+  /** In a briefing: which of the file's lines it holds, in the file's order. */
   shown?: ShownLines[];
 }
 
@@ -160,7 +160,7 @@ export interface RequestEvent {
   /** What this origin has refused. */
   omit: string[];
   cuts?: Cuts;
-  /** What the adapter needs to encode the request again. Absent in older chats. */
+  /** What the adapter needs to encode the request again, if anything. */
   wire?: unknown;
   /** Our token estimate, before calibration. */
   estimate: number;
@@ -273,25 +273,12 @@ export interface Edit {
   change?: Change;
 }
 
-export interface ResultEvent {
-  type: "result";
-  callId: string;
-  name: string;
-  outcome: Outcome;
-  /** The observation: what the model is shown. */
-  text: string;
-  ms: number;
-  /** Answers a `call` event, so the model sees it only through what made the call. */
-  nested?: boolean;
+/** How the rules, the hooks and the user took a call. */
+export interface Consent {
   /** Why the call ran, or was refused. */
   decision?: string;
   /** Set when a rule or the user refused the call, or part of it: one line for the report. */
   blocked?: string;
-  /** The id under which the whole output is saved, when `text` is only part of it. */
-  savedAs?: string;
-  /** The first file that it shows, and any others. `seenIn` gives them all. */
-  seen?: Seen;
-  alsoSeen?: Seen[];
   /** The user said no to the call or to part of it, which ends its reply. */
   isRejected?: boolean;
   /** It needed approval, and the host had no way to ask. */
@@ -300,18 +287,42 @@ export interface ResultEvent {
   isCorrected?: boolean;
   /** A hook found fault with it afterwards. */
   isObjectedTo?: boolean;
-  /** The first file that it changed, and any others. `editsOf` gives them all. */
-  edit?: Edit;
-  otherEdits?: Edit[];
-  ran?: Run;
-  inquiry?: Inquiry & { answer: string };
-  plan?: PlanStep[];
-  images?: string[];
-  /** How many errors the language servers found that were not there before the edit. */
-  problems?: number;
-  /** What was passed to `final_answer`. */
-  finalAnswer?: string;
 }
+
+/** What the model is shown of a call. */
+interface Observation {
+  text: string;
+  /** The id under which the whole output is saved, when `text` is only part of it. */
+  savedAs?: string;
+  /** The first file that it shows, and any others. `filesShownIn` gives them all. */
+  seen?: Seen;
+  alsoSeen?: Seen[];
+  images?: string[];
+  /** How many errors the language servers found that were not there before the edits. */
+  problems?: number;
+}
+
+/** What a call brought about. A read, or a call that did not run, has none of these. */
+export type Product = OneOf<
+  /** The first file that it changed, and any others. `editsOf` gives them all. */
+  | { edit?: Edit; otherEdits?: Edit[] }
+  | { ran: Run }
+  | { inquiry: Inquiry & { answer: string } }
+  | { plan?: PlanStep[] }
+  | { finalAnswer?: string }
+>;
+
+interface ResultHead {
+  type: "result";
+  callId: string;
+  name: string;
+  outcome: Outcome;
+  ms: number;
+  /** Answers a `call` event, so the model sees it only through what made the call. */
+  nested?: boolean;
+}
+
+export type ResultEvent = ResultHead & Consent & Observation & Product;
 
 /** One run of the project's check. The command and its output are in the `call` and `result` before it. */
 export interface CheckEvent {
@@ -383,8 +394,7 @@ export interface CompactionEvent {
 export type Status = "done" | "cancelled" | "max_turns" | "stalled" | "over_budget" | "error";
 
 /** What the user can do about an ending, in one click. */
-export type Remedy =
-  "retry" | "continue" | "setApiKey" | "setUp" | "openFolder" | "useCodeActions" | "useTextActions" | "openSettings";
+export type Remedy = "retry" | "continue" | "setApiKey" | "setUp" | "openFolder" | "useTextActions" | "openSettings";
 
 /** Why a task has its verdict. */
 export type Grounds =
@@ -410,8 +420,8 @@ export interface Report extends TaskVerdict, Pick<Survey, "sideEffects" | "leftA
   editedTests: string[];
   /** Commands and MCP calls that ran with the user's full rights. */
   unconfined: number;
-  /** Commands that ran in the sandbox. Absent in older chats. */
-  confined?: number;
+  /** Commands that ran in the sandbox. */
+  confined: number;
 }
 
 export interface TaskResult {

@@ -44,7 +44,12 @@ function endOf(all: readonly ChatEvent[], { verdict, ...ending }: Ending, survey
       unconfined: results.filter(({ ran }) => ran && !ran.confined).length,
       confined: results.filter(({ ran }) => ran?.confined).length,
       leftAlone: survey?.leftAlone,
-      unchecked: survey?.unchecked ?? { ignored: [], tooLarge: [], incomplete: isUnsurveyed },
+      unchecked: survey?.unchecked ?? {
+        ignored: [],
+        tooLarge: [],
+        incomplete: isUnsurveyed,
+        ranPrograms: results.some(({ ran }) => ran),
+      },
     },
     files: survey?.files ?? [],
     changes: survey?.changes ?? results.flatMap(editsOf).flatMap(({ change }) => change ?? []),

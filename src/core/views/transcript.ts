@@ -46,14 +46,7 @@ export function slim(event: ChatEvent): ChatEvent {
     case "call":
       return { ...event, call: slimCall(event.call) };
     case "result":
-      return {
-        ...event,
-        text: "",
-        images: undefined,
-        ran: event.ran && { ...event.ran, tests: undefined },
-        edit: event.edit && { ...event.edit, diff: "" },
-        otherEdits: event.otherEdits?.map((edit) => ({ ...edit, diff: "" })),
-      };
+      return { ...slimProduct(event), text: "", images: undefined };
     case "note":
       return { ...event, text: "" };
     case "compaction":
@@ -172,4 +165,11 @@ export function pageStart(events: readonly ChatEvent[], end: number, size: numbe
 
 export function titleOf(events: readonly ChatEvent[]): string {
   return oneLine(events.find((event) => event.type === "task")?.text ?? "", 80);
+}
+
+function slimProduct(result: EventOf<"result">): EventOf<"result"> {
+  if (result.ran) return { ...result, ran: { ...result.ran, tests: undefined } };
+  if (!result.edit) return result;
+  const otherEdits = result.otherEdits?.map((edit) => ({ ...edit, diff: "" }));
+  return { ...result, edit: { ...result.edit, diff: "" }, otherEdits };
 }

@@ -20,7 +20,7 @@ export interface Verdicts {
 
 /** A report's three verdicts, in the words that every host uses. */
 export function verdictsOf(report: Report, { turns, requests }: { turns: number; requests: number }): Verdicts {
-  const { blocked, edited, sideEffects, editedTests, unconfined, confined = 0, unchecked, leftAlone } = report;
+  const { blocked, edited, sideEffects, editedTests, unconfined, confined, unchecked, leftAlone } = report;
   const word = {
     verified: t("Verified"),
     passing: t("Tests pass"),
@@ -47,7 +47,6 @@ export function verdictsOf(report: Report, { turns, requests }: { turns: number;
   ];
   const { ignored, tooLarge, unlisted = [], unreadable = [], changedIgnored = [], incomplete } = unchecked;
   // Where nothing ran that could write, the edits are all there is, and each of those has its revert.
-  const mayHaveWritten = unchecked.ranPrograms ?? unconfined > 0;
   const gaps = [
     list(t("Changed, but ignored, so Revert cannot restore:"), changedIgnored, MOST_IN_A_WARNING),
     list(
@@ -61,10 +60,10 @@ export function verdictsOf(report: Report, { turns, requests }: { turns: number;
   ];
   const warnings = [
     list(t("Changed by another program meanwhile, and left alone:"), leftAlone?.others, MOST_IN_A_WARNING),
-    ...(mayHaveWritten ? gaps : []),
+    ...(unchecked.ranPrograms ? gaps : []),
     incomplete && !unlisted.length && !unreadable.length && t("The workspace could not be checked in full."),
   ];
-  const isKnown = !incomplete && !(mayHaveWritten && gaps.some(Boolean));
+  const isKnown = !incomplete && !(unchecked.ranPrograms && gaps.some(Boolean));
   const count = sideEffects.length;
   const words = isKnown
     ? t("Side effects: {0}", count)

@@ -124,6 +124,12 @@ export const TASK_WORDS = {
     "プロジェクト|ワークスペース|リポジトリ|全体",
     word("(?:проект|репозитори|рабоч)\\p{L}*"),
   ),
+  docs: anyOf(String.raw`\b(?:docs?|documentation|readme|guide|manual)\b`, "ドキュメント|文書", "документаци"),
+  changelog: anyOf(
+    String.raw`\b(?:change ?log|release notes)\b`,
+    "変更履歴|リリースノート",
+    String.raw`(?:журнал|список|истори)\S* изменений`,
+  ),
   /** "This function", "here": the file in the editor is meant. */
   activeFile: anyOf(
     String.raw`\b(?:this (?:file|function|class|method|code)|here)\b`,

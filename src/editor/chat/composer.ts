@@ -88,7 +88,6 @@ export class Composer {
     if (remedy === "setUp") return run("myagent.setUpModel");
     if (remedy === "openFolder") return run("vscode.openFolder");
     if (remedy === "openSettings") return run("workbench.action.openSettings", "@ext:myagent.myagent");
-    if (remedy === "useCodeActions") await writeModelSettings({ actions: "code" });
     if (remedy === "useTextActions") await writeModelSettings({ actions: "auto" });
     // A task that never reached the model is sent again, with all that it names.
     const agent = this.screen.agent();

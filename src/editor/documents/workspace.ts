@@ -1,10 +1,14 @@
 import * as vscode from "vscode";
 import { Folders } from "../../system/files/folders";
+import type { ListingMemory } from "../../system/files/listing-memory";
 import { DiskWorkspace } from "../../system/files/workspace";
 
-export function workspaceFolders(): Folders {
+export function workspaceFolders(memory?: ListingMemory): Folders {
   const folders = (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === "file");
-  return new Folders(folders.map(({ name, uri }) => ({ name, path: uri.fsPath })));
+  return new Folders(
+    folders.map(({ name, uri }) => ({ name, path: uri.fsPath })),
+    memory,
+  );
 }
 
 /** For looking at the saved files outside a task. It cannot search. */

@@ -94,15 +94,13 @@ function withDescendants(steps: Step[]): Step[] {
     : steps;
 }
 
-/**
- * For a task from before last copies were marked. A file that it seems to have made, and that is older than the task,
- * was moved there.
- */
-export function withOlderFilesKept(changes: Change[], startedAt: number, folders: Folders): Change[] {
+/** A file that a task seems to have made, and that is older than the task, was moved there. */
+export function withOlderFilesKept(changes: Change[], folders: Folders): Change[] {
   const restored = new Set(changes.map(({ before }) => before));
   return changes.map((change) => {
-    const born =
-      change.before === null && !restored.has(change.after) && lstat(folders.absolute(change.path))?.birthtimeMs;
-    return born && born < startedAt ? { ...change, mayBeLastCopy: true } : change;
+    const { path, after, newUnlessBefore } = change;
+    if (!newUnlessBefore || restored.has(after)) return change;
+    const born = lstat(folders.absolute(path))?.birthtimeMs;
+    return born && born < newUnlessBefore ? { ...change, mayBeLastCopy: true } : change;
   });
 }

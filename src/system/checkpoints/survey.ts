@@ -103,7 +103,7 @@ function creditMovesByOthers(steps: Step[]): void {
 const named = (paths: string[]): string[] => unique(paths).slice(0, NAMED_UNCHECKED);
 
 /** What is `covered` has its revert: it was stored, or was moved and is listed, if at all, under its new name. */
-function uncheckedIn(both: Snapshot[], covered: Set<string>): Report["unchecked"] {
+function uncheckedIn(both: Snapshot[], covered: Set<string>): Omit<Report["unchecked"], "ranPrograms"> {
   const unlisted = named(both.flatMap((each) => each.unlisted.map((path) => path.split("/", 1).join())));
   const unreadable = named(both.flatMap((each) => each.unreadable));
   return {

@@ -3,6 +3,7 @@ import path from "node:path";
 import { OutsideWorkspace } from "../../core/paths/outside";
 import type { Place } from "../../core/ports/workspace";
 import { ifPresent } from "./disk";
+import { ListingMemory } from "./listing-memory";
 
 export interface Root {
   name: string;
@@ -14,7 +15,10 @@ export interface Root {
 export class Folders {
   readonly roots: (Root & { real: string; prefix: string })[];
 
-  constructor(roots: readonly Root[]) {
+  constructor(
+    roots: readonly Root[],
+    readonly memory = new ListingMemory(),
+  ) {
     this.roots = roots.map((root, index) => {
       const plain = root.name.replaceAll("/", "-");
       const name = roots.slice(0, index).some((other) => other.name === root.name) ? `${plain}-${index + 1}` : plain;

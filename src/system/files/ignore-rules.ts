@@ -3,11 +3,13 @@
  * global file, start afresh in a nested repository, and never hide a tracked file. Outside a repository, the
  * workspace's own .gitignore files still count.
  */
+
 import fs from "node:fs";
 import path from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { repositoryAround } from "../git/run";
 import { quietly } from "./disk";
+import type { ListingMemory } from "./listing-memory";
 import { type RepositoryFacts, repositoryAt } from "./repositories";
 
 /** One ignore file. `way` leads from the folder that its patterns start at to the present one: empty, or ending in "/". */
@@ -26,10 +28,8 @@ interface State {
 
 /** Unlike git, ripgrep stops at a line that is not UTF-8, expands braces, and drops a tab at a line's end. */
 const MISREAD = /\ufffd|^[^#\n].*[{\t]/m;
-/** The folders in which a listing has met such a file. */
-const misread = new Set<string>();
 
-export function ripgrepMisreadsRulesOf(target: string): boolean {
+export function ripgrepMisreadsRulesOf(target: string, { misread }: ListingMemory): boolean {
   const holds = (outer: string, inner: string): boolean =>
     path.join(inner, path.sep).startsWith(path.join(outer, path.sep));
   return [...misread].some((folder) => holds(folder, target) || holds(target, folder));
@@ -43,16 +43,17 @@ export class IgnoreRules {
   private constructor(
     readonly folder: string,
     private readonly state: State,
+    private readonly memory: ListingMemory,
   ) {}
 
   /** For `inner` in the workspace folder `root`. Rules that hide either one are dropped: whoever names it wants to see inside. */
-  static async at(root: string, inner: string): Promise<IgnoreRules> {
+  static async at(root: string, inner: string, memory: ListingMemory): Promise<IgnoreRules> {
     const top = repositoryAround(root) ?? root;
-    let rules = await IgnoreRules.of(top, { layers: [] });
+    let rules = await IgnoreRules.of(top, { layers: [] }, memory);
     for (const target of [root, path.join(root, inner)]) {
       for (const name of path.relative(rules.folder, target).split(path.sep).filter(Boolean))
         rules = await rules.enter(name);
-      if (rules.state.isIgnored || rules.isShut) rules = await IgnoreRules.of(target, { layers: [] });
+      if (rules.state.isIgnored || rules.isShut) rules = await IgnoreRules.of(target, { layers: [] }, memory);
     }
     return rules;
   }
@@ -80,7 +81,7 @@ export class IgnoreRules {
       repository: repository && { ...repository, way: repository.way + step },
       isIgnored,
     };
-    const rules = await IgnoreRules.of(path.join(this.folder, name), state, names);
+    const rules = await IgnoreRules.of(path.join(this.folder, name), state, this.memory, names);
     rules.isShut = this.isShut || this.hides(name, true);
     return rules;
   }
@@ -111,14 +112,19 @@ export class IgnoreRules {
   }
 
   /** Adds what the folder itself brings to the rules from above. */
-  private static async of(folder: string, above: State, names?: { name: string }[]): Promise<IgnoreRules> {
+  private static async of(
+    folder: string,
+    above: State,
+    memory: ListingMemory,
+    names?: { name: string }[],
+  ): Promise<IgnoreRules> {
     const mayHave = (wanted: string): boolean => names?.some(({ name }) => name === wanted) ?? true;
-    const own = mayHave(".git") ? await repositoryAt(folder) : undefined;
+    const own = mayHave(".git") ? await repositoryAt(folder, memory) : undefined;
     const { ignoresCase = false } = own ?? above.repository ?? {};
     // Git follows no link to a .gitignore.
     const layerOf = (file: string, stat = fs.statSync): Layer[] => {
       const text = quietly(() => stat(file, { throwIfNoEntry: false })?.isFile() && fs.readFileSync(file, "utf8"));
-      if (text && MISREAD.test(text)) misread.add(folder);
+      if (text && MISREAD.test(text)) memory.misread.add(folder);
       return text
         ? [{ matcher: ignore({ ignoreCase: ignoresCase, allowRelativePaths: true }).add(text), way: "" }]
         : [];
@@ -130,7 +136,7 @@ export class IgnoreRules {
         }
       : above;
     const added = mayHave(".gitignore") ? layerOf(path.join(folder, ".gitignore"), fs.lstatSync) : [];
-    return new IgnoreRules(folder, { ...state, layers: [...state.layers, ...added] });
+    return new IgnoreRules(folder, { ...state, layers: [...state.layers, ...added] }, memory);
   }
 }
 

@@ -1,9 +1,11 @@
 /** What git knows about a repository and no ignore file tells. Without git, only those files count. */
+
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { askGit, gitFolderOf, repositoryAround, sharedFolderOf } from "../git/run";
 import { quietly } from "./disk";
+import type { ListingMemory } from "./listing-memory";
 
 export interface RepositoryFacts {
   root: string;
@@ -15,10 +17,11 @@ export interface RepositoryFacts {
   tracked: ReadonlySet<string>;
 }
 
-const known = new Map<string, { stamp: string; facts: Promise<RepositoryFacts> }>();
-
 /** Undefined unless `root` is the top of a repository. Git is asked again only when its index or settings have changed. */
-export async function repositoryAt(root: string): Promise<RepositoryFacts | undefined> {
+export async function repositoryAt(
+  root: string,
+  { repositories: known }: ListingMemory,
+): Promise<RepositoryFacts | undefined> {
   const own = gitFolderOf(root);
   if (!own) {
     known.delete(root);
@@ -34,19 +37,19 @@ export async function repositoryAt(root: string): Promise<RepositoryFacts | unde
 }
 
 /** What is only staged, as after a careless `git add -A`, does not count. */
-export async function isCommitted(file: string): Promise<boolean> {
+export async function isCommitted(file: string, memory: ListingMemory): Promise<boolean> {
   const real = quietly(() => fs.realpathSync.native(file));
   const root = real && repositoryAround(real);
   const name = root && path.relative(root, real).replaceAll(path.sep, "/");
-  if (!name || !(await repositoryAt(root))?.tracked.has(name)) return false;
+  if (!name || !(await repositoryAt(root, memory))?.tracked.has(name)) return false;
   const listed = await askGit(root, ["--literal-pathspecs", "ls-tree", "HEAD", "--", name]);
   // That fails before the first commit.
   return listed === undefined ? (await askGit(root, ["rev-list", "-n1", "--all"])) !== "" : listed !== "";
 }
 
 /** The repositories below `folder` that a listing has come across. Each task starts with one, for its snapshot. */
-export function repositoriesMetIn(folder: string): string[] {
-  return [...known.keys()].filter((root) => root.startsWith(path.join(folder, path.sep)));
+export function repositoriesMetIn(folder: string, { repositories }: ListingMemory): string[] {
+  return [...repositories.keys()].filter((root) => root.startsWith(path.join(folder, path.sep)));
 }
 
 async function readFacts(root: string, gitFolder: string): Promise<RepositoryFacts> {

@@ -6,6 +6,7 @@ import { askGit } from "../git/run";
 import { quietly } from "./disk";
 import type { Folders } from "./folders";
 import { IgnoreRules, ripgrepMisreadsRulesOf } from "./ignore-rules";
+import type { ListingMemory } from "./listing-memory";
 import { repositoriesMetIn } from "./repositories";
 
 export interface Scope {
@@ -22,17 +23,20 @@ const TREE_FLAGS = ["--hidden", "--no-ignore-dot", "--no-ignore-global", "--glob
 /** Windows allows a command line of 32,000 characters. */
 const BATCH = 100;
 
-export async function scopeOf({ real, prefix, inner }: ReturnType<Folders["expand"]>[number]): Promise<Scope> {
+export async function scopeOf(
+  { real, prefix, inner }: ReturnType<Folders["expand"]>[number],
+  memory: ListingMemory,
+): Promise<Scope> {
   // An absolute path, since older versions misread the rules of the folders above a relative one.
   const target = path.join(real, inner);
   const isFolder = quietly(() => fs.statSync(target).isDirectory());
-  const rules = isFolder ? await IgnoreRules.at(real, inner) : undefined;
+  const rules = isFolder ? await IgnoreRules.at(real, inner, memory) : undefined;
   const repository = rules?.repository;
   const shows = rules?.filter();
   const start = [prefix, inner].filter(Boolean).join("/");
   const cwd = repository?.root ?? real;
   const flags =
-    rules && ripgrepMisreadsRulesOf(target)
+    rules && ripgrepMisreadsRulesOf(target, memory)
       ? withoutRules(rules, cwd)
       : repository
         ? [
@@ -40,7 +44,7 @@ export async function scopeOf({ real, prefix, inner }: ReturnType<Folders["expan
             ...(repository.ignoresCase ? ["--ignore-file-case-insensitive"] : []),
           ]
         : ["--no-require-git", "--no-ignore-parent"];
-  const tracked = trackedYetIgnored([...(repository ? [target] : []), ...repositoriesMetIn(target)]);
+  const tracked = trackedYetIgnored([...(repository ? [target] : []), ...repositoriesMetIn(target, memory)]);
   return {
     cwd,
     runs: {

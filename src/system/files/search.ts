@@ -40,7 +40,7 @@ export async function search(query: SearchQuery, sources: SearchSources, signal:
   if (!program) throw new Error("Search needs ripgrep, and none was found. The user must install rg on PATH.");
   const found: Found[] = [];
   for (const part of sources.folders.expand(place)) {
-    const scope = await scopeOf(part);
+    const scope = await scopeOf(part, sources.folders.memory);
     const all = await searchDisk(program, query, scope, [], signal);
     const installed = all.hits.filter(({ path }) => dependencyFolderOf(path, place.path));
     if (all.complete || !installed.length) found.push(all);

@@ -45,7 +45,7 @@ export async function walk(folders: Folders, place: Place, depth: number, option
   const turns = Array.from({ length: LAST_TURN + 1 }, (): Folder[] => []);
   for (const { root, real, prefix, inner } of folders.expand(place)) {
     if (prefix && place.path === ".") tree.items.push({ path: prefix, kind: "folder" });
-    const rules: Folder["rules"] = () => (withIgnored ? undefined : IgnoreRules.at(real, inner));
+    const rules: Folder["rules"] = () => (withIgnored ? undefined : IgnoreRules.at(real, inner, folders.memory));
     turns[0]?.push({ root, prefix: prefix && `${prefix}/`, inner: inner && `${inner}/`, depth, rules });
   }
   const pace = new Pace(signal);

@@ -40,7 +40,7 @@ export class Virtualenvs {
       .filter((folder) => isVirtualenv(folder) || isConda(folder));
     const nearest = above.flatMap((folder) => VIRTUALENV_NAMES.map((name) => path.join(folder, name)));
     for (const folder of [...chosen, ...nearest.filter(isVirtualenv)])
-      if (!(await isCommitted(path.join(folder, PROGRAMS)))) return folder;
+      if (!(await isCommitted(path.join(folder, PROGRAMS), this.folders.memory))) return folder;
     return undefined;
   }
 

@@ -78,7 +78,7 @@ export class ChatFile implements Log {
         throw new Error(t("Line {0} of {1} is damaged.", line, chat.file));
       if (line === 1 && !READABLE_VERSIONS.includes(record.version))
         throw new Error(t("{0} was saved by a later version of MyAgent.", chat.file));
-      if (line > 1) chat.events.push(migrated(record as unknown as ChatEvent));
+      if (line > 1) chat.events.push(migrated(record as unknown as ChatEvent, chat.events));
       // A whole event that lacks only its newline is kept, and written again.
       if (bytes[end - 1] === 10) chat.saved = { events: chat.events.length, bytes: end };
       start = end;

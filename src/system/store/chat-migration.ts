@@ -1,12 +1,36 @@
-/** Brings an event of format 1 up to date as it is read. Such a file may go on with newer events, so each is judged by its own fields. */
-import { type ChatEvent, REFUSED, type Report } from "../../core/log/events";
+/**
+ * Brings an event of format 1 up to date as it is read, so that no other code need know what it lacked. Such a file may
+ * go on with newer events, so each is judged by its own fields.
+ */
+import { type ChatEvent, type EventOf, lastOfType, REFUSED, type Report } from "../../core/log/events";
 
-export function migrated(event: ChatEvent): ChatEvent {
-  // A request without `wire` names refused images by their field in chat completions.
-  if (event.type === "request" && !event.wire && event.omit?.includes("image_url"))
-    return { ...event, omit: [...event.omit, REFUSED.images] };
-  if (event.type === "end" && !event.report.grounds) return { ...event, report: withGrounds(event.report) };
+export function migrated(event: ChatEvent, earlier: readonly ChatEvent[]): ChatEvent {
+  if (event.type === "setup") return { ...event, actions: event.actions ?? "tools" };
+  if (event.type === "request" && !event.wire) return { ...event, omit: omittedBy(event) };
+  if (event.type === "end") return migratedEnd(event, earlier);
   return event;
+}
+
+/** Such a request named refused images by their field in chat completions, and had no marks for Claude's cache. */
+function omittedBy({ omit = [], model }: EventOf<"request">): string[] {
+  const images = omit.includes("image_url") ? [REFUSED.images] : [];
+  return [...new Set([...omit, ...images, ...(/claude/i.test(model) ? ["cache_control"] : [])])];
+}
+
+function migratedEnd(end: EventOf<"end">, earlier: readonly ChatEvent[]): EventOf<"end"> {
+  const { confined = 0, unconfined, unchecked, grounds } = end.report;
+  const report = {
+    ...(grounds ? end.report : withGrounds(end.report)),
+    confined,
+    unchecked: { ...unchecked, ranPrograms: unchecked.ranPrograms ?? unconfined > 0 },
+  };
+  // A file that was moved out of an ignored folder was then recorded as one that the task made.
+  const startedAt = unchecked.ranPrograms === undefined ? lastOfType(earlier, "task")?.at : undefined;
+  const changes = end.changes.map((change) =>
+    startedAt && change.before === null ? { ...change, newUnlessBefore: startedAt } : change,
+  );
+  const remedy = (end.remedy as string) === "useCodeActions" ? "useTextActions" : end.remedy;
+  return { ...end, report, changes, remedy };
 }
 
 /** `verified` then meant only that the check had passed. */
