@@ -1,7 +1,7 @@
 // Where a fault's line turns up: in what the model saw, in what it said, and in the file that it left.
 import { planted } from "./candidates.mjs";
 
-const MOST_LINES = 4;
+const MAX_LINES = 4;
 
 /** Without blank lines and spacing, which a model may change. */
 function linesOf(text) {
@@ -22,7 +22,7 @@ function passageAt(line, text, others) {
   const above = linesOf(text.split("\n").slice(0, line).join("\n"));
   const everything = [text, ...others].join("\n");
   let length = 1;
-  while (length < MOST_LINES && timesIn(everything, above.slice(-length)) > 1) length++;
+  while (length < MAX_LINES && timesIn(everything, above.slice(-length)) > 1) length++;
   return above.slice(-length);
 }
 

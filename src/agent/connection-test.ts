@@ -14,7 +14,7 @@ const TOOL = {
 };
 const REQUEST = 'Call the tool report_status with the status "ready".';
 /** A model that has written this much has proved the connection, and need not be waited for. */
-const MOST_CHARACTERS = 6000;
+const MAX_CHARACTERS = 6000;
 
 type Parts = Pick<Task, "model" | "budget" | "settings">;
 
@@ -50,7 +50,7 @@ async function send(parts: Parts, prompt: Prompt, signal: AbortSignal): Promise<
     onDelta({ text = "", reasoning = "", arguments: written = "", finished = [] }) {
       characters += text.length + reasoning.length + written.length;
       calls.push(...finished);
-      if (calls.length || characters > (prompt.tools.length ? MOST_CHARACTERS : 0)) enough.abort();
+      if (calls.length || characters > (prompt.tools.length ? MAX_CHARACTERS : 0)) enough.abort();
     },
   });
   return enough.signal.aborted ? { calls } : answer;

@@ -6,7 +6,7 @@ import type { Folders } from "../system/files/folders";
 import type { Agent } from "./agent";
 
 /** More than this could not be read in a dialog. */
-const MOST_SHOWN = 10_000;
+const MAX_SHOWN = 10_000;
 
 export interface Context {
   agent: Agent;
@@ -30,8 +30,8 @@ export async function isAccepted(
   const { host } = agent.services;
   const content = lines.join("\n");
   if (!content || signal.aborted) return false;
-  if (content.length > MOST_SHOWN) {
-    warn(`${file}: ${t("It is left out, as its entries have more than {0} characters.", MOST_SHOWN)}`);
+  if (content.length > MAX_SHOWN) {
+    warn(`${file}: ${t("It is left out, as its entries have more than {0} characters.", MAX_SHOWN)}`);
     return false;
   }
   const key = `${file} ${sha256(JSON.stringify([...lines, ...scripts]))}`;

@@ -5,7 +5,7 @@ import { t } from "../core/l10n";
 import { isRecord } from "../core/util";
 import { quietly } from "../system/files/disk";
 import { repositoryAround } from "../system/git/run";
-import { MOST_CONFIG_BYTES, parseUserJson } from "../system/store/json-file";
+import { MAX_CONFIG_BYTES, parseUserJson } from "../system/store/json-file";
 
 export const CLAUDE_SETTINGS = [".claude/settings.json", ".claude/settings.local.json"];
 
@@ -31,7 +31,7 @@ export async function filesNamed(
       const file = prefix ? `${prefix}/${name}` : name;
       const stat = quietly(() => fs.statSync(path.join(root, name), { throwIfNoEntry: false }));
       if (!stat?.isFile() || !stat.size) continue;
-      const bytes = stat.size <= MOST_CONFIG_BYTES && quietly(() => fs.readFileSync(path.join(root, name)));
+      const bytes = stat.size <= MAX_CONFIG_BYTES && quietly(() => fs.readFileSync(path.join(root, name)));
       const { json = {}, problem } = bytes
         ? await parseUserJson(bytes)
         : { problem: bytes === false ? t("The file is larger than 1 MB.") : t("It cannot be read.") };

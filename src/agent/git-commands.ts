@@ -9,7 +9,7 @@ import { DiskWorkspace } from "../system/files/workspace";
 import { type GitChange, Repository } from "../system/git/repository";
 import type { Agent } from "./agent";
 
-const MOST_COMMIT_FILES = 1000;
+const MAX_COMMIT_FILES = 1000;
 
 export interface CommitProposal {
   message: string;
@@ -56,7 +56,7 @@ export async function proposeCommit(agent: Agent, wishes: string): Promise<Commi
   const staged = found.changes.filter((change) => change.isStaged);
   const isStaged = staged.length > 0;
   const changes = isStaged ? staged : found.changes;
-  if (changes.length > MOST_COMMIT_FILES)
+  if (changes.length > MAX_COMMIT_FILES)
     throw new Error(t("/commit takes at most 1,000 files, and {0} have changed.", changes.length));
   const proposed = await repository.stamps(changes, isStaged);
 

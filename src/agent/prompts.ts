@@ -9,7 +9,7 @@ import { ifPresent } from "../system/files/disk";
 import { decode } from "../system/files/encoding";
 import type { Folders } from "../system/files/folders";
 
-const MOST_BYTES = 256 * 1024;
+const MAX_BYTES = 256 * 1024;
 const SYSTEMS: Record<string, string> = { linux: "Linux", darwin: "macOS", win32: "Windows" };
 
 export const promptsFolderOf = (setting: string, folders: Folders): string =>
@@ -20,7 +20,7 @@ function promptFolder(folder: string, mayRead = (_file: string): boolean => true
     const file = path.join(folder, name);
     const stat = ifPresent(() => fs.statSync(file));
     if (!stat?.isFile() || !mayRead(file)) return undefined;
-    if (stat.size > MOST_BYTES) throw new Error(t("{0} is larger than 256 kB.", file));
+    if (stat.size > MAX_BYTES) throw new Error(t("{0} is larger than 256 kB.", file));
     return (await decode(fs.readFileSync(file)))?.text;
   };
 }

@@ -11,7 +11,7 @@ import { BUILT_IN_TOOLS } from "../core/tools";
 import { isRecord, messageOf } from "../core/util";
 import { ifPresent } from "../system/files/disk";
 import { type ConfigFile, NotOurConfig, readConfigFile } from "../system/store/config-file";
-import { MOST_CONFIG_BYTES } from "../system/store/json-file";
+import { MAX_CONFIG_BYTES } from "../system/store/json-file";
 import { limitFound } from "./found-config";
 import type { Options } from "./options";
 import { pathInside } from "./paths";
@@ -120,7 +120,7 @@ async function read(file: string, env: NodeJS.ProcessEnv, isFound = false): Prom
   const stat = ifPresent(() => fs.statSync(file));
   if (!stat?.isFile()) throw new Error(t("{0} does not exist.", file));
   try {
-    if (stat.size > MOST_CONFIG_BYTES) throw new NotOurConfig(t("The file is larger than 1 MB."));
+    if (stat.size > MAX_CONFIG_BYTES) throw new NotOurConfig(t("The file is larger than 1 MB."));
     const contents = await readConfigFile(fs.readFileSync(file), env, PROVIDER_URLS, isFound);
     // The original program keeps its prompt beside its config.
     const prompts = path.join(path.dirname(file), "prompts");

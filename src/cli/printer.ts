@@ -13,7 +13,7 @@ import type { Display } from "../system/shell/commands";
 import type { Terminal } from "./terminal";
 
 /** Of one command's output. The model's share of it is cut elsewhere. */
-const MOST_OUTPUT = { lines: 40, characters: 8000 };
+const MAX_OUTPUT = { lines: 40, characters: 8000 };
 const READING_STEP = 0.25;
 
 export class Printer {
@@ -91,7 +91,7 @@ export class Printer {
   }
 
   readonly showCommand: Display = ({ background }) => {
-    const room = { ...MOST_OUTPUT };
+    const room = { ...MAX_OUTPUT };
     let isCut = background || this.guess !== undefined;
     return {
       write: (text) => {

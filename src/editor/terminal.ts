@@ -5,7 +5,7 @@ import type { Display } from "../system/shell/commands";
 
 const FLUSH_MS = 150;
 /** More than this in one flush would scroll past unread, and only slow the window down. */
-const MOST_PENDING = 64 * 1024;
+const MAX_PENDING = 64 * 1024;
 
 /** A terminal that shows output. It takes no input but Ctrl+C. */
 class OutputTerminal {
@@ -42,7 +42,7 @@ class OutputTerminal {
 
   write(text: string): void {
     this.pending += text;
-    if (this.pending.length > MOST_PENDING * 2) this.pending = `\n[…]\n${this.pending.slice(-MOST_PENDING)}`;
+    if (this.pending.length > MAX_PENDING * 2) this.pending = `\n[…]\n${this.pending.slice(-MAX_PENDING)}`;
     this.timer ??= setTimeout(() => this.flush(), FLUSH_MS);
   }
 

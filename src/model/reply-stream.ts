@@ -6,9 +6,9 @@ import { isRecord, parseJson } from "../core/util";
 import type { RawFailure } from "./failure-facts";
 
 /** Of the response, in which each token takes a few hundred characters. It bounds a stream that says nothing. */
-const MOST_CHARACTERS = 256 * 1024 * 1024;
+const MAX_CHARACTERS = 256 * 1024 * 1024;
 /** Of one event, or a body that has none. */
-const MOST_UNREAD_CHARACTERS = 64 * 1024 * 1024;
+const MAX_UNREAD_CHARACTERS = 64 * 1024 * 1024;
 
 export type Json = Record<string, unknown>;
 
@@ -58,7 +58,7 @@ export abstract class ReplyStream {
     const text = this.decoder.decode(bytes, { stream: true });
     this.received += text.length;
     this.unread += text.length;
-    if (this.received > MOST_CHARACTERS || this.unread > MOST_UNREAD_CHARACTERS)
+    if (this.received > MAX_CHARACTERS || this.unread > MAX_UNREAD_CHARACTERS)
       this.failure = { kind: "endless", body: "" };
     if (!this.sawEvents) this.other += text;
     // Some servers leave out the blank line that ends an event.

@@ -26,8 +26,8 @@ interface Props {
   onSend(): void;
 }
 
-const MOST_IMAGE_BYTES = 5 * 1024 * 1024;
-const MOST_IMAGES = 4;
+const MAX_IMAGE_BYTES = 5 * 1024 * 1024;
+const MAX_IMAGES = 4;
 
 export function Input({ state, earlier, editing, onEdit, onDone, onSend }: Props): JSX.Element {
   const box = useRef<HTMLTextAreaElement>(null);
@@ -117,7 +117,7 @@ export function Input({ state, earlier, editing, onEdit, onDone, onSend }: Props
   };
   const onPaste = ({ clipboardData }: ClipboardEvent): void => {
     const pasted = [...(clipboardData?.files ?? [])].filter(({ type }) => /^image\/(png|jpeg|gif|webp)$/.test(type));
-    const fit = images.length + pasted.length <= MOST_IMAGES && pasted.every(({ size }) => size <= MOST_IMAGE_BYTES);
+    const fit = images.length + pasted.length <= MAX_IMAGES && pasted.every(({ size }) => size <= MAX_IMAGE_BYTES);
     setComplaint(fit ? "" : t("A message can hold 4 images of up to 5 MB each."));
     for (const file of fit ? pasted : []) {
       const reader = new FileReader();

@@ -10,7 +10,7 @@ import { call } from "./world.mjs";
 afterEach(() => vi.unstubAllEnvs());
 
 /** What a listing and a search each find under `place`. Every file has some text. */
-async function seenIn(folders, place = ".") {
+async function filesShownIn(folders, place = ".") {
   const workspace = new DiskWorkspace(folders, rgPath);
   const { items } = await workspace.list(workspace.resolve(place), Number.POSITIVE_INFINITY);
   const query = { pattern: ".", regex: true, place: workspace.resolve(place), accepts: () => true };
@@ -83,7 +83,7 @@ test("listing and search see the files that git does, on random trees with neste
         git(disk.path(root), "add", "-f", disk.path(base + name));
       }
       const expected = seenByGit(disk.path(base));
-      expect(await seenIn(disk.open(base))).toEqual({ listed: expected, searched: expected });
+      expect(await filesShownIn(disk.open(base))).toEqual({ listed: expected, searched: expected });
     },
   );
   await fc.assert(property, { seed: 15, numRuns: 60 });
@@ -97,7 +97,7 @@ test("a workspace that the repository above ignores goes by its own rules alone"
     "work/src/a.log": "a\n",
   });
   git(disk.root, "init", "-q");
-  expect(await seenIn(disk.open("work"), "src")).toEqual({ listed: ["src/a.js"], searched: ["src/a.js"] });
+  expect(await filesShownIn(disk.open("work"), "src")).toEqual({ listed: ["src/a.js"], searched: ["src/a.js"] });
 });
 
 test("with no repository, a .gitignore above the workspace does not count, and a named ignored folder opens", async () => {
@@ -107,8 +107,8 @@ test("with no repository, a .gitignore above the workspace does not count, and a
     "work/src/a.js": "a\n",
     "work/out/a.map": "a\n",
   });
-  expect(await seenIn(disk.open("work"), "src")).toEqual({ listed: ["src/a.js"], searched: ["src/a.js"] });
-  expect(await seenIn(disk.open("work"), "out")).toEqual({ listed: ["out/a.map"], searched: ["out/a.map"] });
+  expect(await filesShownIn(disk.open("work"), "src")).toEqual({ listed: ["src/a.js"], searched: ["src/a.js"] });
+  expect(await filesShownIn(disk.open("work"), "out")).toEqual({ listed: ["out/a.map"], searched: ["out/a.map"] });
 });
 
 test("a worktree has its repository's exclude file", async () => {
@@ -117,14 +117,14 @@ test("a worktree has its repository's exclude file", async () => {
   git(disk.path("main"), "commit", "-qm", "first", "--allow-empty");
   git(disk.path("main"), "worktree", "add", "-q", "../other");
   disk.write({ "main/.git/info/exclude": "*.tmp\n", "other/b.tmp": "b\n", "other/b.txt": "b\n" });
-  expect(await seenIn(disk.open("other"))).toEqual({ listed: ["b.txt"], searched: ["b.txt"] });
+  expect(await filesShownIn(disk.open("other"))).toEqual({ listed: ["b.txt"], searched: ["b.txt"] });
 });
 
 test("a tracked link that the rules match does not lead a search out of the workspace", async () => {
   const disk = scratch({ "secret.txt": "s\n", "work/.gitignore": "link\n" }, { "work/link": "../secret.txt" });
   git(disk.path("work"), "init", "-q");
   git(disk.path("work"), "add", "-f", "link");
-  expect((await seenIn(disk.open("work"))).searched).toEqual([".gitignore"]);
+  expect((await filesShownIn(disk.open("work"))).searched).toEqual([".gitignore"]);
 });
 
 test("a snapshot holds a tracked file that the rules match", async () => {
@@ -165,7 +165,7 @@ test.each([
   git(disk.root, "init", "-q");
   const expected = seenByGit(disk.root);
   expect(expected).toContain("a.json");
-  expect(await seenIn(disk.open("."))).toEqual({ listed: expected, searched: expected });
+  expect(await filesShownIn(disk.open("."))).toEqual({ listed: expected, searched: expected });
 });
 
 test("a folder named vendor is the user's own, unless a package manager's file is beside it", async () => {

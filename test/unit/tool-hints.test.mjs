@@ -1,7 +1,7 @@
 // Mistakes that a real model made in the eval, and how the runtime saves the turn.
 import { expect, test } from "vitest";
 import { protectedBy } from "../../src/core/paths/protected-paths";
-import { codeActions } from "../../src/core/protocols/code";
+import { codeProtocol } from "../../src/core/protocols/code";
 import { replaceIn } from "../../src/core/text/matching";
 import { editFile } from "../../src/core/tools/edit-file";
 import { notFound } from "../../src/core/tools/files";
@@ -69,7 +69,7 @@ test.each([
   [[READ, { name: "my-server__ping" }], 'print(read_file({"path":"a"}))\nmy_server__ping({})'],
   [[{ name: "final_answer", arguments: { text: "Port 80." } }], 'final_answer("Port 80.")'],
 ])("with code actions, the tagged calls %j become a block", (calls, script) => {
-  expect(codeActions.restate(withoutTools(tagged(...calls)))).toMatchObject({
+  expect(codeProtocol.restate(withoutTools(tagged(...calls)))).toMatchObject({
     text: `\`\`\`js\n${script}\n\`\`\``,
     calls: [],
   });

@@ -19,7 +19,7 @@ import type { Activity } from "../ports/user";
 import { isSmall, switchToText } from "../protocols/choose";
 import { onlyCopies } from "../protocols/copying";
 import { guessOf, isGuessOver, nextGuess, openingOf } from "../protocols/guess";
-import { actionsOf } from "../protocols/index";
+import { protocolOf } from "../protocols/index";
 import { withLf } from "../text/line-ends";
 import { sleep, unlessAborted } from "../util";
 import { describeActivity } from "../views/activity";
@@ -136,7 +136,7 @@ async function watchedFor(
   { chat, model }: Pick<AskContext, "chat" | "model">,
   { opening, summaryPrompt }: RequestEvent,
 ): Promise<Signs> {
-  const { endOf, kind } = actionsOf(chat.events);
+  const { endOf, kind } = protocolOf(chat.events);
   if (opening) return { isComplete: (text) => isGuessOver(opening, text) };
   if (summaryPrompt || !endOf) return {};
   const mayCopy = kind === "text" && isSmall(await model.traits());

@@ -4,7 +4,7 @@ import { sliceText } from "../util";
 
 /** How long a run of one repeated passage must be. Files that a call writes may repeat for good reasons. */
 const RUN_LENGTH = { text: 3000, reasoning: 3000, arguments: 100_000 };
-const LEAST_REPEATS = 6;
+const MIN_REPEATS = 6;
 const PROBE_LENGTH = 200;
 /** Copies of one call that show a runaway reply. Fewer are proof enough once it has hit the output limit. */
 const CALL_COPIES = { streaming: 12, atLimit: 3 };
@@ -128,6 +128,6 @@ function endsInRepetition(text: string, runLength: number): boolean {
   const probeStart = text.length - PROBE_LENGTH;
   const previous = text.lastIndexOf(text.slice(probeStart), probeStart - 1);
   const period = probeStart - previous;
-  const length = Math.max(runLength, period * LEAST_REPEATS);
+  const length = Math.max(runLength, period * MIN_REPEATS);
   return previous >= 0 && text.length >= length && text.slice(-length, -period) === text.slice(period - length);
 }

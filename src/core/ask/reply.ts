@@ -1,9 +1,9 @@
 import { readQuietly } from "../context/attachments";
 import type { Call, ChatEvent, ReplyEvent } from "../log/events";
 import { newCallId } from "../log/events";
-import type { Actions, ReadContext } from "../protocols/actions";
 import { callsInGuess } from "../protocols/guess";
-import { actionsOf, toolsOf } from "../protocols/index";
+import { protocolOf, toolsOf } from "../protocols/index";
+import type { Protocol, ReadContext } from "../protocols/protocol";
 import { withLf } from "../text/line-ends";
 import { resolveCall } from "../tools/aliases";
 import { isRecord, parseJson } from "../util";
@@ -14,7 +14,7 @@ import type { Received } from "./repetition";
 
 export async function replyOf(received: Received, task: AskContext, ms: number): Promise<ReplyEvent> {
   const { chat, model } = task;
-  const actions = actionsOf(chat.events);
+  const actions = protocolOf(chat.events);
   const reply = trimmed(
     received.calls.length && actions.restate ? actions.restate(received) : received,
     actions,
@@ -49,7 +49,7 @@ export async function replyOf(received: Received, task: AskContext, ms: number):
 
 async function readText(
   reply: Received,
-  actions: Actions,
+  actions: Protocol,
   context: ReadContext,
 ): Promise<{ calls: Call[]; offered?: string[] } | undefined> {
   if (reply.isGuess) return { calls: await callsInGuess(reply.text, context) };
@@ -73,7 +73,7 @@ export function readContext(task: AskContext): ReadContext {
 }
 
 /** Drops what a model invented after its actions. They are whole, even if the output limit cut off what followed. */
-function trimmed(reply: Received, { endOf }: Actions, events: readonly ChatEvent[]): Received {
+function trimmed(reply: Received, { endOf }: Protocol, events: readonly ChatEvent[]): Received {
   if (!endOf || reply.calls.length) return reply;
   const text = withLf(reply.text);
   const end = endOf(text, events);

@@ -11,9 +11,9 @@ import type { Trial } from "./trial";
 const UNKNOWN_WINDOW = 128_000;
 /** The results of one reply may fill this share of the room that the prompt leaves. */
 const STEP_SHARE = 0.55;
-const MOST_RESULT_TOKENS = 10_000;
+const MAX_RESULT_TOKENS = 10_000;
 /** A file that comes in pieces costs a request for each. This holds an ordinary one of 800 lines and more. */
-const MOST_READ_TOKENS = 25_000;
+const MAX_READ_TOKENS = 25_000;
 
 export interface Window extends Measure {
   tokens: number;
@@ -52,8 +52,8 @@ export async function roomForResult(task: WindowContext, callsLeft: number, read
     if (event.type === "result" && !event.nested) left -= estimateTokens(event.text);
   }
   return {
-    tokens: Math.min(MOST_RESULT_TOKENS, left / callsLeft),
-    ifWhole: readsFiles ? Math.min(MOST_READ_TOKENS, left / callsLeft) : undefined,
+    tokens: Math.min(MAX_RESULT_TOKENS, left / callsLeft),
+    ifWhole: readsFiles ? Math.min(MAX_READ_TOKENS, left / callsLeft) : undefined,
     characters: Number.POSITIVE_INFINITY,
   };
 }

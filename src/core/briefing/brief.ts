@@ -19,7 +19,7 @@ import {
 import { isShown, visibleAttachments } from "../log/shown";
 import { type Reference, referencesIn } from "../paths/references";
 import { ProjectFiles } from "../project/project-files";
-import { actionsOf } from "../protocols/index";
+import { protocolOf } from "../protocols/index";
 import { onlyCreates } from "../protocols/named-files";
 import { isCode } from "../syntax/languages";
 import { linesOf } from "../text/lines";
@@ -58,7 +58,7 @@ const MAX_OUTPUT_LINES = 20_000;
 /** Before the first request. `mayGuess` says whether the model can be asked for guesses, and not only for blocks. */
 export async function brief(task: BriefingContext, mayGuess: () => Promise<boolean>): Promise<void> {
   const { chat } = task;
-  const { hintWithoutFiles } = actionsOf(chat.events);
+  const { hintWithoutFiles } = protocolOf(chat.events);
   const attachments = await gather(task, chat.events, { tried: [] });
   if (!attachments) return;
   const guessesFirst = isLongSearch(attachments, intentOf(chat.events)) && (await mayGuess());
@@ -130,7 +130,7 @@ async function gather(
   const failed = isRelated ? run : undefined;
   if (next.isForGuesses && !failed) return undefined;
   const forText = next.isForGuesses ? "guesses" : failed ? "textFailure" : "text";
-  const usual: Room = ROOMS[actionsOf(events).numbersLines ? "tools" : forText];
+  const usual: Room = ROOMS[protocolOf(events).numbersLines ? "tools" : forText];
   const room = { ...usual, tokens: Math.min(window.limit * WINDOW_SHARE, usual.tokens) };
 
   // A user who wants to be asked about each read has not agreed to these either.
@@ -165,7 +165,7 @@ async function gatherCode(
   const { workspace } = task;
   const intent = intentOf(events);
   const terms = termsOf(intent);
-  const actsByText = !actionsOf(events).numbersLines;
+  const actsByText = !protocolOf(events).numbersLines;
   const uncommitted = task.git.changedLines().catch(() => []);
   const failure = failed && (await failureOf(task, failed, terms.names, files));
   const clues = {

@@ -2,7 +2,7 @@
 
 import type { Call } from "../log/events";
 import type { Action } from "../ports/action";
-import { actionsOf, toolsOf } from "../protocols/index";
+import { protocolOf, toolsOf } from "../protocols/index";
 import { checkNotebook } from "../text/notebook";
 import { signatureOf, type Tool } from "../tools/tool";
 import { oneLine } from "../util";
@@ -32,7 +32,7 @@ export async function prepare(task: CallContext, tool: Tool, call: Call): Promis
     shell,
     outputs,
     events: chat.events,
-    numbersLines: actionsOf(chat.events).numbersLines,
+    numbersLines: protocolOf(chat.events).numbersLines,
     isProtected: permissions.isProtected,
     homeSkills,
     signal,

@@ -1,7 +1,7 @@
 /** What the model is told of the sandbox. */
 
 import type { Captured } from "../ports/shell";
-import { actionsOf } from "../protocols/index";
+import { protocolOf } from "../protocols/index";
 import type { CallContext } from "./context";
 
 const FILE_ERRORS =
@@ -27,6 +27,6 @@ export function sandboxNote(task: CallContext): string {
 
 export function sandboxHint(task: CallContext): string {
   const how =
-    actionsOf(task.chat.events).kind === "text" ? "send the same command again" : "run it with outside_sandbox: true";
+    protocolOf(task.chat.events).kind === "text" ? "send the same command again" : "run it with outside_sandbox: true";
   return `[It ran in a sandbox. ${limitsOf(task)} If that is why it failed, ${how}; the user is asked.]`;
 }

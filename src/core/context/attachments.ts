@@ -31,10 +31,10 @@ export interface Sources {
 
 /** Of the window. */
 const MENTIONS_SHARE = 0.3;
-const MOST_TOKENS = 20_000;
+const MAX_TOKENS = 20_000;
 
 export function cut(output: Output, share: number, { limit, outputs }: Pick<Sources, "limit" | "outputs">): string {
-  return bound(output, { tokens: Math.min(MOST_TOKENS, limit * share), characters: Number.POSITIVE_INFINITY }, outputs)
+  return bound(output, { tokens: Math.min(MAX_TOKENS, limit * share), characters: Number.POSITIVE_INFINITY }, outputs)
     .text;
 }
 

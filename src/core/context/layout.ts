@@ -8,8 +8,8 @@ import { entryName } from "../tools/files";
 import type { Sources } from "./attachments";
 import { estimateTokens } from "./tokens";
 
-const MOST_LINES = 40;
-const MOST_OPENED = 60;
+const MAX_LINES = 40;
+const MAX_OPENED = 60;
 const TESTS = /(^|\/)(tests?|specs?|__tests__|e2e)$/i;
 const NOT_SOURCE =
   /(^|\/)(\.[^/]*|docs?|examples?|assets|static|public|images|media|fixtures|data|dist|build|out|coverage|locales?|migrations)$/i;
@@ -27,7 +27,7 @@ export async function layoutOf(
   const steps: Step[] = [{ path: ".", kind: "folder", cost: 0, opens: true }];
   const lines = new Set<string>();
   let opened = 0;
-  while (lines.size < MOST_LINES && opened < MOST_OPENED && estimateTokens([...lines].join("\n")) < tokens) {
+  while (lines.size < MAX_LINES && opened < MAX_OPENED && estimateTokens([...lines].join("\n")) < tokens) {
     const step = steps.sort((a, b) => a.cost - b.cost).shift();
     if (!step) break;
     if (step.opens) {
@@ -60,7 +60,7 @@ function stepsIn(folder: Step, entries: Entry[]): Step[] {
   return entries
     .map((entry) => ({ ...entry, cost: rank(entry) }))
     .sort((a, b) => a.cost - b.cost || (a.path < b.path ? -1 : 1))
-    .slice(0, MOST_LINES + 1)
+    .slice(0, MAX_LINES + 1)
     .map((step) => {
       const cost = folder.cost + depth + step.cost + crowding;
       // A folder's name says more of a project than one more file in its neighbour does.

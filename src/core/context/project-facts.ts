@@ -6,7 +6,7 @@ import { readQuietly, type Sources } from "./attachments";
 
 const NODE_LOCKS = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
 const PYTHON_LOCKS = { "uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", Pipfile: "pipenv" };
-const MOST_NAMED = 10;
+const MAX_NAMED = 10;
 
 export function nodeManagerOf(manifest: Record<string, unknown>, has: (path: string) => boolean): string {
   const declared = /^(npm|pnpm|yarn|bun)@/.exec(String(manifest.packageManager))?.[1];
@@ -32,11 +32,11 @@ export async function projectFacts(prefix: string, sources: Sources): Promise<st
   const scripts = isRecord(manifest) && isRecord(manifest.scripts) ? Object.keys(manifest.scripts) : [];
   // In a repository with thousands, only the ones that may be named are worth a look.
   const changed = status?.changed.filter(
-    (path, index) => index > 10 * MOST_NAMED || !(isProtected(path.replace(/\/$/, "")) || isDependency(path)),
+    (path, index) => index > 10 * MAX_NAMED || !(isProtected(path.replace(/\/$/, "")) || isDependency(path)),
   );
   const lines = [
     status && `Git branch: ${oneLine(status.branch, 100)}`,
-    changed?.length && `Uncommitted: ${some(changed.slice(0, 10 * MOST_NAMED), changed.length)}`,
+    changed?.length && `Uncommitted: ${some(changed.slice(0, 10 * MAX_NAMED), changed.length)}`,
     managers.length && `Package manager: ${managers.join(", ")}`,
     scripts.length && `Scripts: ${some(scripts, scripts.length)}`,
     virtualenv && `Python: the environment ${virtualenv} is active in commands`,
@@ -45,6 +45,6 @@ export async function projectFacts(prefix: string, sources: Sources): Promise<st
 }
 
 function some(names: string[], total: number): string {
-  const named = names.slice(0, MOST_NAMED).map((name) => oneLine(name, 100));
+  const named = names.slice(0, MAX_NAMED).map((name) => oneLine(name, 100));
   return named.join(", ") + (total > named.length ? ` and ${total - named.length} more` : "");
 }

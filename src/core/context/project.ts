@@ -15,7 +15,7 @@ const OUTER_LABEL = /(^~\/\.myagent|\.\.)\/\w+\.md$/;
 const LAYOUT = "workspace layout";
 /** For a folder's facts and layout together: what the prompt and the tools leave of a first request of 1,200 tokens. */
 const SKETCH_TOKENS = 140;
-const LEAST_LAYOUT_TOKENS = 80;
+const MIN_LAYOUT_TOKENS = 80;
 
 export const rulesFilesIn = (folder: string): string[] =>
   ["AGENTS.md", "CLAUDE.md"].map((name) => (folder ? `${folder}/${name}` : name));
@@ -45,7 +45,7 @@ export async function projectContext(
 ): Promise<Attachment[]> {
   const known = standingAttachments(sources.events);
   const allFacts = await Promise.all(folders.map((prefix) => projectFacts(prefix, sources)));
-  const room = Math.max(LEAST_LAYOUT_TOKENS, SKETCH_TOKENS * folders.length - estimateTokens(allFacts.join("\n")));
+  const room = Math.max(MIN_LAYOUT_TOKENS, SKETCH_TOKENS * folders.length - estimateTokens(allFacts.join("\n")));
   const layout = known.has(LAYOUT) ? undefined : await layoutOf(room, sources);
   const outer = outerRules.map(({ label, text }) => ({
     label,

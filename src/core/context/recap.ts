@@ -1,6 +1,6 @@
 /** What stands in for the steps that a compaction drops. */
 import { type Attachment, type ChatEvent, editsOf, lastOfType, ofType } from "../log/events";
-import { seenIn } from "../log/shown";
+import { filesShownIn } from "../log/shown";
 import { ellipsis, unique } from "../util";
 import { formatPlan, planOf } from "../views/plan";
 import { headOf } from "./bound";
@@ -23,7 +23,7 @@ export function recapOf(events: readonly ChatEvent[], dropBefore: number, summar
   const dropped = events.slice(0, dropBefore);
   const task = lastOfType(events, "task");
   const results = ofType(dropped, "result");
-  const read = results.flatMap((result) => (result.edit ? [] : seenIn(result).map(({ path }) => path)));
+  const read = results.flatMap((result) => (result.edit ? [] : filesShownIn(result).map(({ path }) => path)));
   const changed = results.flatMap(editsOf).map(({ path }) => path);
   const standing = [...standingAttachments(dropped).values()].map(({ label, text }) => {
     const kept = within(text, limit / 8);

@@ -19,7 +19,7 @@ export interface Skill {
 
 /** In a workspace folder, and in the home folder. */
 export const SKILL_FOLDERS = [".agents/skills", ".claude/skills"];
-const MOST_SKILLS = 50;
+const MAX_SKILLS = 50;
 const LABEL = "skills";
 /** Of the window. */
 const [LIST_SHARE, SKILL_SHARE] = [0.15, 0.3];
@@ -65,7 +65,7 @@ export function skillList(skills: Skill[], sources: Pick<Sources, "events" | "li
   const known = standingAttachments(sources.events).get(LABEL);
   const lines = skills
     .filter(({ isManual }) => !isManual)
-    .slice(0, MOST_SKILLS)
+    .slice(0, MAX_SKILLS)
     .map(({ name, description, path }) => `${name} (${path}): ${description}`);
   const all = lines.length
     ? ["When one fits the task, read its file first.", ...lines].join("\n")

@@ -30,7 +30,7 @@ export function estimateTokens(text: string): number {
 }
 
 /** How far an estimate may be corrected downwards. The next result may have more tokens a character than the last request. */
-const LEAST_SCALE = 0.85;
+const MIN_SCALE = 0.85;
 
 /** Real tokens for each estimated one, from the latest usage that `origin` reported. */
 export function calibration(events: readonly ChatEvent[], origin: string): number {
@@ -38,7 +38,7 @@ export function calibration(events: readonly ChatEvent[], origin: string): numbe
   const reply = events[index];
   const request = lastOfType(events.slice(Math.max(0, index - 4), index), "request");
   if (reply?.type !== "reply" || !reply.usage || !request) return 1;
-  return Math.min(4, Math.max(LEAST_SCALE, reply.usage.prompt / request.estimate));
+  return Math.min(4, Math.max(MIN_SCALE, reply.usage.prompt / request.estimate));
 }
 
 /** How much of a window a request may fill. The rest is for the reply. */

@@ -42,7 +42,7 @@ export function visibleAttachments(events: readonly ChatEvent[]): Attachment[] {
 }
 
 /** The files that an event shows to the model. */
-export function seenIn(event: ChatEvent | undefined): Seen[] {
+export function filesShownIn(event: ChatEvent | undefined): Seen[] {
   if (event?.type === "result") return event.seen ? [event.seen, ...(event.alsoSeen ?? [])] : [];
   return event && "attachments" in event ? event.attachments.flatMap(({ seen }) => seen ?? []) : [];
 }
@@ -50,7 +50,7 @@ export function seenIn(event: ChatEvent | undefined): Seen[] {
 /** The fingerprint of the file as the model last knew it, if it ever did. */
 export function lastSeen(events: readonly ChatEvent[], path: string): string | undefined {
   for (let index = events.length - 1; index >= 0; index--) {
-    const seen = seenIn(events[index]).find((each) => each.path === path);
+    const seen = filesShownIn(events[index]).find((each) => each.path === path);
     if (seen) return seen.hash;
   }
   return undefined;

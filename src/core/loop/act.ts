@@ -10,7 +10,7 @@ import { eventsAfter } from "../check/state";
 import { t } from "../l10n";
 import type { Call, ReplyEvent, ResultEvent } from "../log/events";
 import { lastOfType, ofType } from "../log/events";
-import { actionsOf } from "../protocols/index";
+import { protocolOf } from "../protocols/index";
 import { finalAnswer } from "../tools/final-answer";
 import { readFile } from "../tools/read-file";
 import { targetOf } from "../views/calls";
@@ -72,7 +72,7 @@ async function performCalls(task: Task, reply: ReplyEvent, check: Check): Promis
     results.push(result);
     if (result.ran || result.name === "code") await check.adoptLatestRun();
   }
-  return actionsOf(task.chat.events).answerOf(reply, results);
+  return protocolOf(task.chat.events).answerOf(reply, results);
 }
 
 /** The files that these calls name for editing. */

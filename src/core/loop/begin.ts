@@ -7,8 +7,8 @@ import { standingAttachments } from "../context/recap";
 import { findSkills, invokedSkill, skillAttachment, skillList } from "../context/skills";
 import { t } from "../l10n";
 import { lastOfType, type UserMessage } from "../log/events";
-import { chooseActions, setUp } from "../protocols/choose";
-import { actionsOf } from "../protocols/index";
+import { chooseProtocol, setUp } from "../protocols/choose";
+import { protocolOf } from "../protocols/index";
 import { unlessAborted } from "../util";
 import { recover } from "./recovery";
 import type { Task } from "./task";
@@ -27,7 +27,7 @@ interface Context {
 export async function beginTask(task: Task, message: UserMessage, context?: Omit<Context, "opensTask">): Promise<void> {
   const { chat, mode } = task;
   recover(chat);
-  const { kind, notice } = chooseActions(task, await unlessAborted(task.model.traits(), task.signal));
+  const { kind, notice } = chooseProtocol(task, await unlessAborted(task.model.traits(), task.signal));
   setUp(task, kind);
   const screened = context?.isClick ? { message, events: [] } : await screenMessage(task, message, true);
   const whole = context ? await withContext(task, screened.message, { ...context, opensTask: true }) : screened.message;
@@ -40,7 +40,7 @@ export async function beginTask(task: Task, message: UserMessage, context?: Omit
   if (task.permissions.hasSandbox && lastMode !== "auto" && kind !== "text")
     chat.add({ type: "note", text: sandboxNote(task) });
   if (lastMode === "auto" && mode === "agent") chat.add({ type: "note", text: "Commands no longer run in a sandbox." });
-  actionsOf(chat.events).onTaskStart?.(chat, task.interpreter);
+  protocolOf(chat.events).onTaskStart?.(chat, task.interpreter);
 }
 
 /** Adds the files that a message names and, when it opens a task, what the model should know of the project. */
@@ -59,7 +59,7 @@ export async function withContext(
     shell,
     events: chat.events,
     limit: window.limit,
-    numbersLines: actionsOf(chat.events).numbersLines,
+    numbersLines: protocolOf(chat.events).numbersLines,
     isProtected: permissions.isProtected,
     warn,
   };

@@ -6,9 +6,9 @@ import { checksToOffer } from "../check/choice";
 import { t } from "../l10n";
 import { type Ending, hookAborted } from "../log/ending";
 import { currentTask, type EndEvent } from "../log/events";
-import { seenIn } from "../log/shown";
+import { filesShownIn } from "../log/shown";
 import { setUp } from "../protocols/choose";
-import { actionsOf } from "../protocols/index";
+import { protocolOf } from "../protocols/index";
 import { messageOf } from "../util";
 import { intentOf } from "../wording/intent";
 import { act } from "./act";
@@ -72,9 +72,9 @@ async function prepareTurn(task: Task, { check, rules }: Watchers): Promise<void
   await addSteering(task);
   await rules.add();
   await task.refreshTools();
-  setUp(task, actionsOf(chat.events).kind);
+  setUp(task, protocolOf(chat.events).kind);
   if (mode === "readOnly" || intentOf(chat.events).kind === "question") return;
-  problems.warmUp?.(currentTask(chat.events).flatMap((event) => seenIn(event).map(({ path }) => path)));
+  problems.warmUp?.(currentTask(chat.events).flatMap((event) => filesShownIn(event).map(({ path }) => path)));
 }
 
 function abortedByHook({ chat, signal }: Pick<Task, "chat" | "signal">): Ending | undefined {

@@ -4,7 +4,7 @@ import { RULES_SHARE, rulesFilesIn, rulesIn, rulesText, WITHDRAWN } from "../con
 import { standingAttachments } from "../context/recap";
 import { estimateTokens } from "../context/tokens";
 import { type Attachment, type ChatEvent, editsOf, ofType } from "../log/events";
-import { lastSeen, seenIn } from "../log/shown";
+import { filesShownIn, lastSeen } from "../log/shown";
 import { installedFolders } from "../paths/dependencies";
 import { parentOf } from "../paths/names";
 import type { Workspace } from "../ports/workspace";
@@ -12,7 +12,7 @@ import { isRecord, parseJson, sum, unlessAborted } from "../util";
 import type { Task } from "./task";
 
 /** With less of their share left than this, rules are named and not shown. */
-const LEAST_SHARE = 0.02;
+const MIN_SHARE = 0.02;
 
 export class NestedRules {
   /** The position of the first event whose files have not been looked at. */
@@ -54,7 +54,7 @@ export class NestedRules {
       const sent = [...ofType(chat.events, "rules").flatMap((event) => event.attachments), ...attachments];
       const others = new Map(sent.filter(({ label }) => label !== path).map(({ label, text }) => [label, text]));
       const share = RULES_SHARE - sum([...others.values()].map(estimateTokens)) / window.limit;
-      const body = share < LEAST_SHARE ? "Read this file first." : rulesText(lines, share, { ...window, outputs });
+      const body = share < MIN_SHARE ? "Read this file first." : rulesText(lines, share, { ...window, outputs });
       attachments.push({
         label: path,
         text: `For files under ${folder}/:\n${body}`,
@@ -73,7 +73,7 @@ export class NestedRules {
 }
 
 function pathsIn(event: ChatEvent): string[] {
-  return [...seenIn(event), ...(event.type === "result" ? editsOf(event) : [])].map(({ path }) => path);
+  return [...filesShownIn(event), ...(event.type === "result" ? editsOf(event) : [])].map(({ path }) => path);
 }
 
 /** Where a reply's commands run, each ending in "/". */

@@ -6,7 +6,7 @@ import { t } from "../l10n";
 import { type Log, type NoteEvent, ofType, REFUSED } from "../log/events";
 import { editsIn } from "../protocols/block-edits";
 import { switchToText } from "../protocols/choose";
-import { actionsOf } from "../protocols/index";
+import { protocolOf } from "../protocols/index";
 import type { SendBack } from "./decide";
 import type { Attempt } from "./take-back";
 import type { Task } from "./task";
@@ -48,7 +48,7 @@ async function remind(task: Task, { note, answer, isReminded }: For<"unfinished"
     if (hasSwitched) model.learn({ refused: [REFUSED.tools] });
   }
   tellUser(chat, t("The reply left its work undone, so it goes back to the model."));
-  tellModel(chat, "unfinished", `${note} ${actionsOf(chat.events).reminder}`);
+  tellModel(chat, "unfinished", `${note} ${protocolOf(chat.events).reminder}`);
 }
 
 async function returnFailure(

@@ -1,7 +1,7 @@
 import { type ChatEvent, type EventOf, ofType, type ReplyEvent } from "../log/events";
 import type { Traits } from "../ports/model";
 import { isSmall } from "../protocols/choose";
-import { actionsOf } from "../protocols/index";
+import { protocolOf } from "../protocols/index";
 import { fencesIn } from "../text/fences";
 import { applyBlock } from "../tools/apply-block";
 import { fingerprint, isRecord, oneLine, parseJson } from "../util";
@@ -95,7 +95,7 @@ function essenceOf({ text, ran, savedAs, edit }: EventOf<"result">): string {
  * position of the first such reply. Nothing was written from there on.
  */
 export function repeatsCodeFrom(events: readonly ChatEvent[], traits: Traits): number | undefined {
-  if (actionsOf(events).kind !== "text" || !isSmall(traits)) return undefined;
+  if (protocolOf(events).kind !== "text" || !isSmall(traits)) return undefined;
   const since = events.findLastIndex(isWorthKeeping);
   const [latest, ...earlier] = ofType(events.slice(since), "reply").reverse();
   const code = latest && codeIn(latest);

@@ -7,7 +7,7 @@ import { editedIn } from "../check/state";
 import { newCallId, ofType, type ReplyEvent } from "../log/events";
 import { editOf } from "../ports/action";
 import { isSmall } from "../protocols/choose";
-import { actionsOf } from "../protocols/index";
+import { protocolOf } from "../protocols/index";
 import { applyBlock } from "../tools/apply-block";
 import { defineTool, type Tool } from "../tools/tool";
 import { targetOf } from "../views/calls";
@@ -36,7 +36,7 @@ export class Attempt {
     const isBlocks = reply.inText && reply.calls.every(({ name }) => name === applyBlock.spec.name);
     // A reply that only reasons about the fix has failed like any other. One that asks the user something has not.
     const asksUser = !reply.isGuess && !reply.cutOff && /\S\?(\s|$)|？/.test(reply.text);
-    const isEmpty = !reply.calls.length && actionsOf(chat.events).kind === "text" && !asksUser;
+    const isEmpty = !reply.calls.length && protocolOf(chat.events).kind === "text" && !asksUser;
     if (!(isEmpty || isBlocks) || !permissions.runsUnasked(applyBlock) || !isSmall(await model.traits()))
       return undefined;
     const work = currentWork(chat.events);

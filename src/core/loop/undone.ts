@@ -8,7 +8,7 @@ import { t } from "../l10n";
 import { type ChatEvent, editsOf, lastOfType, ofType } from "../log/events";
 import { ProjectFiles } from "../project/project-files";
 import { editsIn } from "../protocols/block-edits";
-import { actionsOf } from "../protocols/index";
+import { protocolOf } from "../protocols/index";
 import { onlyCreates, stillMissing } from "../protocols/named-files";
 import { blocksIn, unclosedPath } from "../protocols/text-reply";
 import { fencesIn, withoutFences } from "../text/fences";
@@ -29,7 +29,7 @@ export interface Undone {
 const LONGEST_SENTENCE = 400;
 /** In sentences. */
 const LONGEST_ANNOUNCEMENT = 2;
-const MOST_LEFT_OVER = 10;
+const MAX_LEFT_OVER = 10;
 
 export async function leftUndone(task: Task, answer: string): Promise<Undone | undefined> {
   const { events } = task.chat;
@@ -59,7 +59,7 @@ export async function leftUndone(task: Task, answer: string): Promise<Undone | u
   if (endsInProse && !madeCalls && !explains && announces(last, intent.kind === "change" && !hasEdits))
     return { note: "You announced a step and did not take it." };
   if (intent.forbidsChanges) return undefined;
-  const inText = actionsOf(events).kind === "text";
+  const inText = protocolOf(events).kind === "text";
   const unclosed = inText && unclosedPath(answer);
   if (unclosed)
     return {
@@ -108,7 +108,7 @@ function announces(sentence: string, isChangeOwed: boolean): boolean {
  */
 async function hasEdit(task: Task, intent: Intent, answer: string, madeCalls: boolean): Promise<boolean> {
   if (madeCalls) return false;
-  return actionsOf(task.chat.events).numbersLines
+  return protocolOf(task.chat.events).numbersLines
     ? (await editsIn(answer, readContext(task))).calls.length > 0
     : blocksIn(answer).length > 0 || onlyCreates(intent, task.workspace);
 }
@@ -135,7 +135,7 @@ async function oldNameLeft(task: Task, { words }: Intent, work: readonly ChatEve
   const hits = old && isInText ? (await new ProjectFiles(task).search(wholeWord(old).source)).items : [];
   const paths = unique(hits.map(({ path }) => path))
     .sort()
-    .slice(0, MOST_LEFT_OVER)
+    .slice(0, MAX_LEFT_OVER)
     .join(", ");
   return paths
     ? {

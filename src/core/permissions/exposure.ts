@@ -9,7 +9,7 @@ import { lookInto } from "./read-only";
 import { searchReading } from "./reading-programs";
 import { commandOf, programOf, type Script, type Word } from "./script";
 
-const MOST_FOLDERS = 16;
+const MAX_FOLDERS = 16;
 /** The rest of the repository, and the home folder. */
 const ABOVE = /^(\.\.|~|\$\{?HOME\}?)(\/|$)/;
 /** The cmdlets that may take what comes down a pipe for paths, as xargs does. */
@@ -43,8 +43,8 @@ export async function exposureOf(
     const isGitElsewhere = programOf(words[0]) === "git" && words[1]?.value === "-C";
     const target = isGitElsewhere ? words[2] : words.slice(1).find((word) => !word.isParameter);
     const moves = isGitElsewhere || /^(cd|pushd|(set|push)-location)$/.test(commandOf(words[0]));
-    if (moves && target && folders.length < MOST_FOLDERS)
-      folders.push(...(await placesFor(target)).slice(0, MOST_FOLDERS));
+    if (moves && target && folders.length < MAX_FOLDERS)
+      folders.push(...(await placesFor(target)).slice(0, MAX_FOLDERS));
   }
   const operands = script.commands.flatMap((words) => fileWords(words, feeds));
   for (const word of [...operands, ...script.mentions, ...script.redirects.map(({ target }) => target)]) {

@@ -12,8 +12,8 @@ import { applyBlock } from "../tools/apply-block";
 import { unique } from "../util";
 import { intentOf, mentionsOf } from "../wording/intent";
 import { REPLY_WORDS } from "../wording/word-lists";
-import type { ReadContext } from "./actions";
 import { targetOf } from "./block-target";
+import type { ReadContext } from "./protocol";
 import { type Block, blocksIn, removalsIn } from "./text-reply";
 
 export interface BlockEdits {

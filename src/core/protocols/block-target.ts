@@ -1,15 +1,15 @@
 /** Decides which file a block is meant for, when the model gave a wrong path or none. */
 
 import type { ChatEvent } from "../log/events";
-import { seenIn } from "../log/shown";
+import { filesShownIn } from "../log/shown";
 import { baseName, stemOf, suffixOf } from "../paths/names";
 import { existingFile, referencesIn } from "../paths/references";
 import { languageOf } from "../syntax/languages";
 import type { Mentions } from "../syntax/merge/left-out";
 import { relationOf } from "../syntax/merge/relation";
 import { unique } from "../util";
-import type { ReadContext } from "./actions";
 import { looksLikeFile, withoutLeadingWords } from "./named-files";
+import type { ReadContext } from "./protocol";
 import type { Block } from "./text-reply";
 
 type Context = Pick<ReadContext, "events" | "workspace" | "parser" | "read">;
@@ -39,7 +39,7 @@ const SUFFIX_OF: Record<string, string> = {
 
 /** The files that the model has been shown, newest first. */
 function shownFiles(events: readonly ChatEvent[]): string[] {
-  const paths = events.flatMap(seenIn).map(({ path }) => path);
+  const paths = events.flatMap(filesShownIn).map(({ path }) => path);
   return unique(paths.reverse()).slice(0, MAX_SHOWN);
 }
 

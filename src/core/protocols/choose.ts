@@ -4,7 +4,7 @@ import { t } from "../l10n";
 import { type ActionsKind, lastOfType, REFUSED, type SetupEvent } from "../log/events";
 import type { Traits } from "../ports/model";
 import type { ProtocolContext } from "./context";
-import { ACTIONS, actionsOf } from "./index";
+import { PROTOCOLS, protocolOf } from "./index";
 
 /** Below this, models do better with text blocks than with edit tools. */
 const SMALL_PARAMETERS = 9e9;
@@ -17,7 +17,7 @@ export function setUp(
   kind: ActionsKind,
 ): void {
   const offered = tools.filter((tool) => !tool.hidden).map((tool) => tool.spec);
-  const setup: SetupEvent = { type: "setup", actions: kind, ...ACTIONS[kind].setup(prompts[kind], offered) };
+  const setup: SetupEvent = { type: "setup", actions: kind, ...PROTOCOLS[kind].setup(prompts[kind], offered) };
   const last = lastOfType(chat.events, "setup");
   const isSame =
     last?.actions === kind &&
@@ -27,7 +27,7 @@ export function setUp(
 }
 
 /** `notice` is set the first time that text is picked for a model. */
-export function chooseActions(
+export function chooseProtocol(
   { settings, model }: Pick<ProtocolContext, "settings" | "model">,
   traits: Traits | undefined,
 ): { kind: ActionsKind; notice?: string } {
@@ -40,7 +40,7 @@ export function chooseActions(
 
 /** Changes to text in the middle of a task. False when the user insists on another way, or it is text already. */
 export function switchToText(task: ProtocolContext, reason: string): boolean {
-  if (task.settings.actions !== "auto" || actionsOf(task.chat.events).kind !== "tools") return false;
+  if (task.settings.actions !== "auto" || protocolOf(task.chat.events).kind !== "tools") return false;
   setUp(task, "text");
   task.chat.add({ type: "notice", level: "info", text: announcement(reason) });
   return true;

@@ -2,8 +2,8 @@
 import type { ChatEvent } from "../log/events";
 import { blocksIn, code, describeAsFunctions, functionName, scriptIn } from "../tools/code";
 import { isRecord, parseJson } from "../util";
-import type { Actions } from "./actions";
-import { toolActions } from "./tools";
+import type { Protocol } from "./protocol";
+import { toolProtocol } from "./tools";
 
 export const VARIABLES_GONE = "The interpreter was restarted, so the variables of earlier code are gone.";
 
@@ -11,7 +11,7 @@ export const VARIABLES_GONE = "The interpreter was restarted, so the variables o
 const INVENTED =
   /^[ \t*#>_]*(?:(?:the )?(?:output|result|observation|response|returns?|prints?)\b[^\n]{0,30}:|(?:出力|実行結果|結果|вывод|результат)[^\n]{0,10}[:：]|<(?:tool_response|output|observation|result)>|\[(?:Last expression|\w+ returned)\]|Exit code:|\d+: |```(?:text|txt|output|console|plaintext|json)?[ \t]*\n)/im;
 
-export const codeActions: Actions = {
+export const codeProtocol: Protocol = {
   kind: "code",
   tools: [code],
   numbersLines: true,
@@ -52,5 +52,5 @@ export const codeActions: Actions = {
     return { ...completion, text: `\`\`\`js\n${script}\n\`\`\``, calls: [] };
   },
 
-  answerOf: toolActions.answerOf,
+  answerOf: toolProtocol.answerOf,
 };

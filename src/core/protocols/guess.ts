@@ -10,7 +10,7 @@ import { isCode } from "../syntax/languages";
 import { linesOf } from "../text/lines";
 import { applyBlock } from "../tools/apply-block";
 import { escapeRegExp } from "../util";
-import type { ReadContext } from "./actions";
+import type { ReadContext } from "./protocol";
 
 const OPENING = "The code has a small bug. To fix it, change `";
 

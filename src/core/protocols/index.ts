@@ -1,19 +1,19 @@
 import { type ActionsKind, type ChatEvent, lastOfType } from "../log/events";
 import type { Tool } from "../tools/tool";
-import type { Actions } from "./actions";
-import { codeActions } from "./code";
+import { codeProtocol } from "./code";
 import type { ProtocolContext } from "./context";
-import { textActions } from "./text";
-import { toolActions } from "./tools";
+import type { Protocol } from "./protocol";
+import { textProtocol } from "./text";
+import { toolProtocol } from "./tools";
 
-export const ACTIONS: Record<ActionsKind, Actions> = { tools: toolActions, text: textActions, code: codeActions };
+export const PROTOCOLS: Record<ActionsKind, Protocol> = { tools: toolProtocol, text: textProtocol, code: codeProtocol };
 
 /** The way of acting that the chat's latest setup describes to the model. */
-export function actionsOf(events: readonly ChatEvent[]): Actions {
-  return ACTIONS[lastOfType(events, "setup")?.actions ?? "tools"];
+export function protocolOf(events: readonly ChatEvent[]): Protocol {
+  return PROTOCOLS[lastOfType(events, "setup")?.actions ?? "tools"];
 }
 
 /** Every tool that a call may name, hidden ones included. */
 export function toolsOf({ tools, chat }: Pick<ProtocolContext, "tools" | "chat">): Tool[] {
-  return [...tools, ...actionsOf(chat.events).tools];
+  return [...tools, ...protocolOf(chat.events).tools];
 }

@@ -12,12 +12,12 @@ import { searchFiles } from "../tools/search-files";
 import { signatureOf } from "../tools/tool";
 import { isRecord, oneLine, parseJson } from "../util";
 import { intentOf } from "../wording/intent";
-import type { Actions } from "./actions";
 import { editsIn } from "./block-edits";
+import type { Protocol } from "./protocol";
 import { endOfActions, requestsIn } from "./text-reply";
-import { toolActions } from "./tools";
+import { toolProtocol } from "./tools";
 
-export const textActions: Actions = {
+export const textProtocol: Protocol = {
   kind: "text",
   tools: [finalAnswer],
   numbersLines: false,
@@ -53,7 +53,7 @@ export const textActions: Actions = {
   answerOf(reply, results) {
     const onlyEdits =
       reply.inText && results.every((result) => result.name === applyBlock.spec.name && !needsAttention(result));
-    return onlyEdits ? reply.text : toolActions.answerOf(reply, results);
+    return onlyEdits ? reply.text : toolProtocol.answerOf(reply, results);
   },
 };
 

@@ -1,8 +1,8 @@
 /** Native tool calls. */
 import { finalAnswer } from "../tools/final-answer";
-import type { Actions } from "./actions";
+import type { Protocol } from "./protocol";
 
-export const toolActions: Actions = {
+export const toolProtocol: Protocol = {
   kind: "tools",
   tools: [finalAnswer],
   numbersLines: true,

@@ -5,7 +5,7 @@ import { diffArrays } from "diff";
 export type Pair = [old: number, next: number];
 
 /** The shortest diff costs the square of its length, so it is sought only up to this many differing lines. */
-const MOST_EDITS = 500;
+const MAX_EDITS = 500;
 /** Two runs of this many lines never differ by more than that. */
 const WINDOW = 100;
 
@@ -22,7 +22,7 @@ export function commonLines(old: string[], next: string[]): Pair[] {
 
 function shortest(old: string[], next: string[]): Pair[] | undefined {
   if (!old.length || !next.length) return [];
-  const parts = diffArrays(old, next, { maxEditLength: MOST_EDITS });
+  const parts = diffArrays(old, next, { maxEditLength: MAX_EDITS });
   const pairs: Pair[] = [];
   let [i, j] = [0, 0];
   for (const { added, removed, count } of parts ?? []) {

@@ -16,7 +16,7 @@ export type Replaced = { text: string; count: number; forgiven: string[] } | { m
 
 const LINE_NUMBER = /^ *\d+:(?: |$)/;
 /** Shorter text may be in a file by chance. */
-const LEAST_TELLING = 8;
+const MIN_TELLING = 8;
 
 export function replaceIn(text: string, target: string, replacement: string, all: boolean): Replaced {
   const attempts = [{ target, replacement, forgiven: [] as string[] }];
@@ -40,7 +40,7 @@ export function replaceIn(text: string, target: string, replacement: string, all
 
 /** A hint for a model that repeats an edit which has been applied. Text that old_string also holds is no evidence of that. */
 function alreadyMade(text: string, target: string, replacement: string): string {
-  if (replacement.trim().length < LEAST_TELLING || target.includes(replacement.trim())) return "";
+  if (replacement.trim().length < MIN_TELLING || target.includes(replacement.trim())) return "";
   const at = text.indexOf(replacement);
   if (at < 0 || text.includes(replacement, at + 1)) return "";
   return `new_string is already at line ${text.slice(0, at).split("\n").length}, so this edit may have been made.`;

@@ -11,8 +11,8 @@ import { readExisting } from "./files";
 import { filesHolding, leftOver } from "./left-over";
 import { defineTool, type ToolContext } from "./tool";
 
-const MOST_SUGGESTIONS = 3;
-const MOST_EDITS = 200;
+const MAX_SUGGESTIONS = 3;
+const MAX_EDITS = 200;
 const NAME = /^[A-Za-z_]\w*$/;
 
 const replacement = z.object({
@@ -28,7 +28,7 @@ export const editFile = defineTool({
   name: "edit_file",
   description: "Replace exact, unique text. edits makes several, all or none.",
   kind: "edit",
-  schema: written.extend({ edits: z.array(written).max(MOST_EDITS).optional() }),
+  schema: written.extend({ edits: z.array(written).max(MAX_EDITS).optional() }),
   async prepare({ edits = [], ...own }, context) {
     const replacements = replacementsIn(own, edits);
     const places = replacements.map(({ path }) => context.workspace.resolve(path));
@@ -107,7 +107,7 @@ async function replace(
     // A miss is often the right text in the wrong file, but text that is everywhere is no hint.
     const others = text.includes(old_string) ? [] : await filesHolding(old_string, context);
     const elsewhere = others.filter((other) => other !== path);
-    const isHint = elsewhere.length > 0 && elsewhere.length <= MOST_SUGGESTIONS;
+    const isHint = elsewhere.length > 0 && elsewhere.length <= MAX_SUGGESTIONS;
     const hint = isHint ? `\nold_string is in ${elsewhere.join(", ")}. Read the right file.` : "";
     throw new Error(`${path} is unchanged: ${replaced.miss}${hint}`);
   }

@@ -4,7 +4,7 @@ import { unique } from "../util";
 import type { ToolContext } from "./tool";
 
 const SEARCH_MS = 1000;
-const MOST_NAMED = 10;
+const MAX_NAMED = 10;
 
 /** Search goes by lines, so text of several is never found. */
 export async function filesHolding(
@@ -28,6 +28,6 @@ export async function leftOver(name: string, edited: string[], context: ToolCont
   const word = new RegExp(wordPattern(name), "u");
   const all = await filesHolding(name, context, (line) => word.test(line) && wanted.test(line));
   const others = all.filter((file) => !edited.includes(file));
-  const more = others.length > MOST_NAMED ? " and more" : "";
-  return others.length ? `${name} is still in ${others.slice(0, MOST_NAMED).join(", ")}${more}.` : "";
+  const more = others.length > MAX_NAMED ? " and more" : "";
+  return others.length ? `${name} is still in ${others.slice(0, MAX_NAMED).join(", ")}${more}.` : "";
 }

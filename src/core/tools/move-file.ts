@@ -8,7 +8,7 @@ import { notFound } from "./files";
 import { leftOver } from "./left-over";
 import { defineTool } from "./tool";
 
-const MOST_FILES = 200;
+const MAX_FILES = 200;
 const IMPORTS = /\b(import|from|require|include|use|mod|src|href)\b/;
 
 export const moveFile = defineTool({
@@ -48,7 +48,7 @@ async function filesIn(from: Place, to: Place, workspace: Workspace): Promise<Mo
     workspace.kindOf(workspace.resolve(`${path}/.git`)),
   );
   const obstacle =
-    (!complete || files.length > MOST_FILES ? `more than ${MOST_FILES} files` : "") ||
+    (!complete || files.length > MAX_FILES ? `more than ${MAX_FILES} files` : "") ||
     (holdsRepository ? "a git repository" : "") ||
     (files.some(({ kind }) => kind === "link") ? "a link" : "") ||
     (files.length ? "" : "no file") ||

@@ -9,7 +9,7 @@ import { notFound, readExisting } from "./files";
 import { byPosition, hitLines } from "./search-results";
 import { defineTool, type ToolContext } from "./tool";
 
-const MOST_MATCHES = 50;
+const MAX_MATCHES = 50;
 const TIMED_OUT = "The language server timed out; it may still be starting.";
 
 export const navigate = defineTool({
@@ -68,6 +68,6 @@ async function matches({ symbol, place }: NavigationQuery, context: ToolContext,
   const rank = ({ text }: SearchHit): number => Number(declared?.test(text));
   const hits = items.filter(({ text }) => word?.test(text)).sort((a, b) => rank(b) - rank(a) || byPosition(a, b));
   if (!hits.length) return `No file has the word ${name} either.`;
-  const more = hits.length > MOST_MATCHES ? `\n[${hits.length - MOST_MATCHES} more. Use search_files.]` : "";
-  return `These are text matches, which may be other things of that name:\n${hitLines(hits.slice(0, MOST_MATCHES))}${more}`;
+  const more = hits.length > MAX_MATCHES ? `\n[${hits.length - MAX_MATCHES} more. Use search_files.]` : "";
+  return `These are text matches, which may be other things of that name:\n${hitLines(hits.slice(0, MAX_MATCHES))}${more}`;
 }

@@ -8,7 +8,7 @@ import { pageOf } from "./file-view";
 import { readExisting } from "./files";
 import { defineTool, type ToolContext } from "./tool";
 
-const MOST_FILES = 30;
+const MAX_FILES = 30;
 
 export const readFile = defineTool({
   name: "read_file",
@@ -17,7 +17,7 @@ export const readFile = defineTool({
   schema: z
     .object({
       path: z.string().optional(),
-      paths: z.array(z.string()).max(MOST_FILES).optional(),
+      paths: z.array(z.string()).max(MAX_FILES).optional(),
       offset: z.int().min(0).optional(),
       limit: z.int().min(1).optional(),
     })

@@ -7,8 +7,8 @@ import { notFound } from "./files";
 import { byPosition, fileCounts, hitLines, withContext, withDefinitions } from "./search-results";
 import { defineTool, type ToolContext } from "./tool";
 
-const MOST_CONTEXT = 50;
-const MOST_NAMED = 5;
+const MAX_CONTEXT = 50;
+const MAX_NAMED = 5;
 /** Signs that plain code seldom has without their meaning: a lone dot or bracket is not one. */
 const LOOKS_LIKE_REGEX = /[^|]\|[^|]|\\[bdswW.([]|\.[*+]|^\^|\$$|\[\^?\w-\w|\(\?/;
 
@@ -55,7 +55,7 @@ export const searchFiles = defineTool({
         const folderOf = (hit: SearchHit): string | undefined => installedIn(hit.path, place.path);
         const doubt = (hit: SearchHit): number => (dependencyFolderOf(hit.path, place.path) ? 1 : 0);
         const [own, installed] = [items.filter((hit) => !folderOf(hit)), items.filter(folderOf)];
-        const isCrowded = own.length > 0 && installed.length > MOST_NAMED;
+        const isCrowded = own.length > 0 && installed.length > MAX_NAMED;
         const hits = [
           ...own.sort((a, b) => doubt(a) - doubt(b) || byPosition(a, b)),
           ...(isCrowded ? [] : installed.sort(byPosition)),
@@ -75,7 +75,7 @@ export const searchFiles = defineTool({
         const text =
           files?.slice(0, max_results).join("\n") ??
           (lines
-            ? await withContext(shown, Math.min(lines, MOST_CONTEXT), context)
+            ? await withContext(shown, Math.min(lines, MAX_CONTEXT), context)
             : lines === 0 || !isAll
               ? hitLines(shown)
               : await withDefinitions(shown, context));
@@ -103,5 +103,5 @@ async function find(
 
 function named(paths: string[]): string {
   const all = unique(paths).sort();
-  return all.slice(0, MOST_NAMED).join(", ") + (all.length > MOST_NAMED ? ` and ${all.length - MOST_NAMED} more` : "");
+  return all.slice(0, MAX_NAMED).join(", ") + (all.length > MAX_NAMED ? ` and ${all.length - MAX_NAMED} more` : "");
 }

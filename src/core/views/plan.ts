@@ -3,12 +3,12 @@ import type { ChatEvent, PlanStep } from "../log/events";
 import { fencesIn } from "../text/fences";
 import { oneLine } from "../util";
 
-const MOST_STEPS = 20;
+const MAX_STEPS = 20;
 const LONGEST_STEP = 160;
 const ITEM = /^[ \t]*(?:[-*+]|\d+[.)]) \[([ xX✓✔~>-])\] +(\S.*)$/gm;
 
 export function stepsOf(steps: PlanStep[]): PlanStep[] {
-  return steps.slice(0, MOST_STEPS).map(({ text, isDone }) => ({ text: oneLine(text, LONGEST_STEP), isDone }));
+  return steps.slice(0, MAX_STEPS).map(({ text, isDone }) => ({ text: oneLine(text, LONGEST_STEP), isDone }));
 }
 
 /** One in a code block belongs to a file, and is no plan. */

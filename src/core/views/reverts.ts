@@ -7,8 +7,8 @@ import { isUnder, unique } from "../util";
 import { movePartners } from "./move-partners";
 
 /** A file that has failed this often waits until the earlier tasks have been reverted. */
-const MOST_TRIES = 2;
-const MOST_NAMED = 30;
+const MAX_TRIES = 2;
+const MAX_NAMED = 30;
 
 export interface RevertPlan extends Pick<RevertEvent, "undid" | "paths"> {
   changes: Change[];
@@ -81,7 +81,7 @@ export function filePlan(events: readonly ChatEvent[], index: number, path: stri
  */
 export function lastTaskPlan(events: readonly ChatEvent[], canRetry: (changes: Change[]) => boolean): RevertPlan {
   const fate = fateOf(events);
-  for (const mostTries of [MOST_TRIES, Number.POSITIVE_INFINITY]) {
+  for (const mostTries of [MAX_TRIES, Number.POSITIVE_INFINITY]) {
     for (let index = events.length - 1; index >= 0; index--) {
       if (events[index]?.type !== "end") continue;
       const plan = taskPlan(events, index, fate);
@@ -123,7 +123,7 @@ type Outcome = Pick<RevertEvent, "changes" | "merged" | "left" | "copies" | "sta
 /** For the model. */
 export function revertNote({ changes, merged, left, staged, changedIgnored }: Outcome): string {
   const list = (paths: string[]): string =>
-    paths.slice(0, MOST_NAMED).join(", ") + (paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "");
+    paths.slice(0, MAX_NAMED).join(", ") + (paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : "");
   return [
     `The user reverted earlier changes. Restored: ${list(pathsOf(changes)) || "nothing"}.`,
     merged.length && `Merged with later work: ${list(merged)}.`,
@@ -139,7 +139,7 @@ export function revertNote({ changes, merged, left, staged, changedIgnored }: Ou
 /** For the user: all that a revert did other than restore a file. */
 export function revertRemarks({ merged, left, copies, staged = [], changedIgnored = [] }: Outcome): string[] {
   const some = (lines: string[]): string[] =>
-    lines.length > MOST_NAMED ? [...lines.slice(0, MOST_NAMED), t("… and {0} more", lines.length - MOST_NAMED)] : lines;
+    lines.length > MAX_NAMED ? [...lines.slice(0, MAX_NAMED), t("… and {0} more", lines.length - MAX_NAMED)] : lines;
   return [
     ...some(merged.map((path) => t("{0} was merged with later work.", path))),
     ...some(left.map(({ path, reason }) => t("{0} was left alone. {1}", path, reason))),

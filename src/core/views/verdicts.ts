@@ -2,9 +2,9 @@ import { t } from "../l10n";
 import type { Grounds, Report } from "../log/events";
 import { MAX_TEST_NAMES } from "../text/test-results";
 
-const MOST_LISTED = 30;
-const MOST_IN_A_WARNING = 8;
-const MOST_TESTS = 5;
+const MAX_LISTED = 30;
+const MAX_IN_A_WARNING = 8;
+const MAX_TESTS = 5;
 
 export interface Verdicts {
   /** The task's verdict in a word or two. */
@@ -36,7 +36,7 @@ export function verdictsOf(report: Report, { turns, requests }: { turns: number;
     t("Turns: {0} · Requests: {1}", turns, requests),
   ];
   const safety = [
-    ...blocked.slice(0, MOST_LISTED),
+    ...blocked.slice(0, MAX_LISTED),
     t("Commands: {0} in the sandbox, {1} unconfined", confined, unconfined),
   ];
   const integrity = [
@@ -48,18 +48,18 @@ export function verdictsOf(report: Report, { turns, requests }: { turns: number;
   const { ignored, tooLarge, unlisted = [], unreadable = [], changedIgnored = [], incomplete } = unchecked;
   // Where nothing ran that could write, the edits are all there is, and each of those has its revert.
   const gaps = [
-    list(t("Changed, but ignored, so Revert cannot restore:"), changedIgnored, MOST_IN_A_WARNING),
+    list(t("Changed, but ignored, so Revert cannot restore:"), changedIgnored, MAX_IN_A_WARNING),
     list(
       t("Ignored, so not covered by Revert:"),
       ignored.filter((path) => !changedIgnored.includes(path)),
-      MOST_IN_A_WARNING,
+      MAX_IN_A_WARNING,
     ),
-    list(t("Too large or unreadable, so not covered by Revert:"), tooLarge, MOST_IN_A_WARNING),
-    list(t("Too many files for Revert to cover them all:"), unlisted, MOST_IN_A_WARNING),
-    list(t("Cannot be opened, so not covered by Revert:"), unreadable, MOST_IN_A_WARNING),
+    list(t("Too large or unreadable, so not covered by Revert:"), tooLarge, MAX_IN_A_WARNING),
+    list(t("Too many files for Revert to cover them all:"), unlisted, MAX_IN_A_WARNING),
+    list(t("Cannot be opened, so not covered by Revert:"), unreadable, MAX_IN_A_WARNING),
   ];
   const warnings = [
-    list(t("Changed by another program meanwhile, and left alone:"), leftAlone?.others, MOST_IN_A_WARNING),
+    list(t("Changed by another program meanwhile, and left alone:"), leftAlone?.others, MAX_IN_A_WARNING),
     ...(unchecked.ranPrograms ? gaps : []),
     incomplete && !unlisted.length && !unreadable.length && t("The workspace could not be checked in full."),
   ];
@@ -90,7 +90,7 @@ export function verdictsOf(report: Report, { turns, requests }: { turns: number;
 function describeGrounds(grounds: Grounds): (string | false)[] {
   const tests = (label: string, names: string[]): string | false => {
     const count = names.length < MAX_TEST_NAMES ? String(names.length) : `${names.length}+`;
-    return list(names.length > MOST_TESTS ? `${label} (${count}):` : `${label}:`, names, MOST_TESTS);
+    return list(names.length > MAX_TESTS ? `${label} (${count}):` : `${label}:`, names, MAX_TESTS);
   };
   switch (grounds.is) {
     case "proven":
@@ -106,10 +106,10 @@ function describeGrounds(grounds: Grounds): (string | false)[] {
     case "noTests":
       return [t("The check ran no test: it found none, or skipped them all.")];
     case "uncovered":
-      return [list(t("No check covers:"), grounds.paths, MOST_IN_A_WARNING)];
+      return [list(t("No check covers:"), grounds.paths, MAX_IN_A_WARNING)];
     case "bent":
       return [
-        list(t("The check passes only because tests or their set-up changed:"), grounds.paths, MOST_IN_A_WARNING) ||
+        list(t("The check passes only because tests or their set-up changed:"), grounds.paths, MAX_IN_A_WARNING) ||
           t("The check passes only because the failing tests no longer run."),
       ];
     case "failed": {
@@ -122,7 +122,7 @@ function describeGrounds(grounds: Grounds): (string | false)[] {
   }
 }
 
-function list(label: string, paths: string[] = [], most = MOST_LISTED): string | false {
+function list(label: string, paths: string[] = [], most = MAX_LISTED): string | false {
   const more = paths.length > most ? ", …" : "";
   return paths.length > 0 && `${label} ${paths.slice(0, most).join(", ")}${more}`;
 }

@@ -5,7 +5,7 @@ import type { ChatFile } from "../../system/store/chat-file";
 
 const PAGE_EVENTS = 120;
 /** A view that has grown past this drops its oldest events when the next task starts. */
-const MOST_EVENTS = 1000;
+const MAX_EVENTS = 1000;
 
 /** One open view. It holds only the chat's latest events, so that a long chat costs what a short one does. */
 export class Connection {
@@ -40,7 +40,7 @@ export class Connection {
     const { events } = chat;
     const { shown, wantsEarlier } = this;
     const isOvergrown =
-      shown && shown.to - shown.from > MOST_EVENTS && events.slice(shown.to).some(({ type }) => type === "task");
+      shown && shown.to - shown.from > MAX_EVENTS && events.slice(shown.to).some(({ type }) => type === "task");
     const kept = shown?.chat === chat && !isOvergrown ? shown : undefined;
     const from = kept && !wantsEarlier ? kept.to : pageStart(events, kept?.from ?? events.length, PAGE_EVENTS);
     const replace = !kept || wantsEarlier;

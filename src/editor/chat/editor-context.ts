@@ -10,7 +10,7 @@ import { workspaceFolders } from "../documents/workspace";
 import { setting } from "../settings";
 import { TerminalHistory } from "./terminal-history";
 
-const MOST_PROBLEMS = 50;
+const MAX_PROBLEMS = 50;
 
 /** Gives a file's workspace path; undefined for one that is outside the workspace or protected. */
 export function shareablePaths(): (uri: vscode.Uri) => string | undefined {
@@ -46,8 +46,8 @@ export function currentProblems(accepts: (path: string) => boolean = () => true)
     .map(
       ({ path, line, severity, text }) => `${path}:${line}: ${severity ? "warning" : "error"}: ${oneLine(text, 300)}`,
     );
-  return lines.length > MOST_PROBLEMS
-    ? [...lines.slice(0, MOST_PROBLEMS), `and ${lines.length - MOST_PROBLEMS} more`]
+  return lines.length > MAX_PROBLEMS
+    ? [...lines.slice(0, MAX_PROBLEMS), `and ${lines.length - MAX_PROBLEMS} more`]
     : lines;
 }
 

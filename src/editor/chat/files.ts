@@ -14,7 +14,7 @@ import { savedWorkspace, uriOf } from "../documents/workspace";
 import { setting } from "../settings";
 
 const FRESH_MS = 5000;
-const MOST_COMPLETIONS = 12;
+const MAX_COMPLETIONS = 12;
 const FROM_EDITOR = [
   { value: "selection", icon: "selection" },
   { value: "problems", icon: "warning" },
@@ -59,7 +59,7 @@ export class FileFinder {
         ...SLASH_COMMANDS.filter(({ value }) => !skills.includes(value)),
         ...skills.map((value) => ({ value, icon: "book" })),
       ];
-      return all.filter(({ value }) => value.toLowerCase().startsWith(wanted)).slice(0, MOST_COMPLETIONS);
+      return all.filter(({ value }) => value.toLowerCase().startsWith(wanted)).slice(0, MAX_COMPLETIONS);
     }
     const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1).toLowerCase();
     const rank = ({ path }: Entry): number => path.length - (nameOf(path).startsWith(wanted) ? 1000 : 0);
@@ -70,7 +70,7 @@ export class FileFinder {
       .slice(0, 200)
       .filter(({ path }) => !isProtected(path))
       .map((entry) => ({ value: entryName(entry), icon: entry.kind === "folder" ? "folder" : "file" }));
-    return [...FROM_EDITOR.filter(({ value }) => value.startsWith(wanted)), ...files].slice(0, MOST_COMPLETIONS);
+    return [...FROM_EDITOR.filter(({ value }) => value.startsWith(wanted)), ...files].slice(0, MAX_COMPLETIONS);
   }
 
   /** Only inside the workspace. Models often give a file's name without its folder. */

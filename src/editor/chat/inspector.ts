@@ -6,7 +6,7 @@ import type { Screen } from "./screen";
 
 const SCHEME = "myagent-inspect";
 /** VS Code does not open larger documents for extensions. */
-const MOST_BYTES = 32 * 1024 * 1024;
+const MAX_BYTES = 32 * 1024 * 1024;
 
 /** Opens what lies behind a result or a turn, in a read-only editor. */
 export class Inspector implements vscode.TextDocumentContentProvider {
@@ -45,7 +45,7 @@ export class Inspector implements vscode.TextDocumentContentProvider {
     const saved = (id: string): string | undefined => {
       const file = agent.outputs().fileOf(id);
       if (!file) return undefined;
-      return fs.statSync(file).size > MOST_BYTES
+      return fs.statSync(file).size > MAX_BYTES
         ? t("The output is over 32 MB. It is saved in {0}", file)
         : fs.readFileSync(file, "utf8");
     };

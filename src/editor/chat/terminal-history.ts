@@ -3,7 +3,7 @@ import stripAnsi from "strip-ansi";
 import * as vscode from "vscode";
 import { sliceText } from "../../core/util";
 
-const MOST_COMMANDS = 3;
+const MAX_COMMANDS = 3;
 const KEPT_CHARACTERS = 20_000;
 
 interface Run {
@@ -45,7 +45,7 @@ export class TerminalHistory {
 
   private async record({ terminal, execution }: vscode.TerminalShellExecutionStartEvent): Promise<void> {
     const run: Run = { execution, output: "" };
-    this.runs.set(terminal, [...(this.runs.get(terminal) ?? []), run].slice(-MOST_COMMANDS));
+    this.runs.set(terminal, [...(this.runs.get(terminal) ?? []), run].slice(-MAX_COMMANDS));
     this.lastUsed = terminal;
     for await (const text of execution.read()) run.output = sliceText(run.output + text, -KEPT_CHARACTERS);
   }

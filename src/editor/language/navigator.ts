@@ -10,10 +10,10 @@ import { currentProblems, shareablePaths } from "../chat/editor-context";
 import { uriOf } from "../documents/workspace";
 import { isTypeScript, isWatched, nextPublication, typeScriptErrors } from "./diagnostics";
 
-const MOST_FILES = 6;
+const MAX_FILES = 6;
 /** Without a project file, a server knows only the open files and what they import. */
-const MOST_OPENED = 40;
-const MOST_RESULTS = 100;
+const MAX_OPENED = 40;
+const MAX_RESULTS = 100;
 /** A rename must learn of every symbol of its name in the file, where a lookup needs only one. */
 const USES_FOR_RENAME = 100;
 const ANSWER_MS = 25_000;
@@ -34,8 +34,8 @@ export class EditorNavigator implements Navigator {
     const answer = await inTime(this[query.find](query, signal), signal);
     if (answer === "timeout") return answer;
     const lines = unique(answer);
-    return lines.length > MOST_RESULTS
-      ? [...lines.slice(0, MOST_RESULTS), `[${lines.length - MOST_RESULTS} more. Narrow it with path.]`]
+    return lines.length > MAX_RESULTS
+      ? [...lines.slice(0, MAX_RESULTS), `[${lines.length - MAX_RESULTS} more. Narrow it with path.]`]
       : lines;
   }
 
@@ -83,7 +83,7 @@ export class EditorNavigator implements Navigator {
   private async openAllNaming(name: string, signal: AbortSignal): Promise<void> {
     const paths = await this.pathsNaming(name, this.workspace.resolve("."), signal);
     await Promise.allSettled(
-      paths.slice(0, MOST_OPENED).map((path) => vscode.workspace.openTextDocument(uriOf(this.workspace, path))),
+      paths.slice(0, MAX_OPENED).map((path) => vscode.workspace.openTextDocument(uriOf(this.workspace, path))),
     );
   }
 
@@ -186,7 +186,7 @@ export class EditorNavigator implements Navigator {
   }
 
   private async documentsNaming({ symbol, place }: Named, signal: AbortSignal): Promise<vscode.TextDocument[]> {
-    const paths = (await this.pathsNaming(symbol, place, signal)).slice(0, MOST_FILES);
+    const paths = (await this.pathsNaming(symbol, place, signal)).slice(0, MAX_FILES);
     const opened = await Promise.allSettled(paths.map((path) => this.open(path)));
     return opened.flatMap((each) => (each.status === "fulfilled" ? each.value : []));
   }

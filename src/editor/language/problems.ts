@@ -17,7 +17,7 @@ import {
 
 /** Other open files that are checked for what an edit broke in them. */
 const NEIGHBOURS = 5;
-const MOST_REPORTED = 10;
+const MAX_REPORTED = 10;
 /** Starting the server keeps this process busy for a moment, which must not hold back the request. */
 const WARM_UP_AFTER_MS = 200;
 
@@ -83,8 +83,8 @@ export class NewProblems implements Problems {
       const name = this.workspace.folders.relative(uri.fsPath);
       return name && !this.isProtected(name) ? `${name}:${line}: ${oneLine(message, 300)}` : [];
     });
-    return lines.length > MOST_REPORTED
-      ? [...lines.slice(0, MOST_REPORTED), `and ${lines.length - MOST_REPORTED} more`]
+    return lines.length > MAX_REPORTED
+      ? [...lines.slice(0, MAX_REPORTED), `and ${lines.length - MAX_REPORTED} more`]
       : lines;
   }
 

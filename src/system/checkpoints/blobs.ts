@@ -6,7 +6,7 @@ import { decode } from "../files/encoding";
 import { Pace } from "../pace";
 
 export const KEPT_MS = 30 * 24 * 3600 * 1000;
-const MOST_UNUSED_BYTES = 1024 ** 3;
+const MAX_UNUSED_BYTES = 1024 ** 3;
 
 export class Blobs {
   /** The bytes stored since the last clean-up. */
@@ -48,7 +48,7 @@ export class Blobs {
   }
 
   /** Of the contents that no file has now, removes those over 30 days old, and the oldest past 1 GB. */
-  async cleanUp(inUse: Set<string>, now = Date.now(), room = MOST_UNUSED_BYTES): Promise<void> {
+  async cleanUp(inUse: Set<string>, now = Date.now(), room = MAX_UNUSED_BYTES): Promise<void> {
     this.added = 0;
     const unused: { name: string; size: number; usedAt: number }[] = [];
     const pace = new Pace();

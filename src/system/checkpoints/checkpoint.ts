@@ -12,7 +12,7 @@ import type { FolderLock } from "./folder-lock";
 import { listIgnored, worthKeeping } from "./ignored";
 import { type Entry, HEARTBEAT_MS, type NewEntry, type Owner } from "./journal";
 import { placeOf } from "./paths";
-import { MOST_FLUSHED, type Snapshot, type Snapshots } from "./snapshots";
+import { MAX_FLUSHED, type Snapshot, type Snapshots } from "./snapshots";
 import { survey } from "./survey";
 
 /** How long Stop waits for the survey. One that takes longer is made after the task has ended. */
@@ -182,7 +182,7 @@ export class TaskCheckpoint implements Checkpoint, UserListener {
     const [kept, pace] = [[] as NewEntry[], new Pace(stop)];
     for (const path of worthKeeping(listing).filter((each) => !known.has(each))) {
       if (pace.isRestDue) await pace.rest();
-      kept.push({ type: "kept", path, found: snapshots.look(path, workspace.folders, kept.length < MOST_FLUSHED) });
+      kept.push({ type: "kept", path, found: snapshots.look(path, workspace.folders, kept.length < MAX_FLUSHED) });
     }
     this.record(...kept, { type: "ignored", ...listing });
   }

@@ -1,7 +1,7 @@
 /** What is known of one file at one moment. */
 import fs from "node:fs";
 
-export const MOST_FILE_BYTES = 16 * 1024 * 1024;
+export const MAX_FILE_BYTES = 16 * 1024 * 1024;
 /** Stands in for the hash of a file whose content is not stored. */
 export const UNREAD = "unread:";
 

@@ -6,9 +6,9 @@ import type { Folders } from "../files/folders";
 import { Pace } from "../pace";
 import { type FileState, isFolder, lstat, stateOf } from "./file-state";
 
-const MOST_ENTRIES = { each: 1000, all: 10_000 };
+const MAX_ENTRIES = { each: 1000, all: 10_000 };
 
-const MOST_KEPT = { files: 1000, fileBytes: 8 * 1024 * 1024, bytes: 32 * 1024 * 1024 };
+const MAX_KEPT = { files: 1000, fileBytes: 8 * 1024 * 1024, bytes: 32 * 1024 * 1024 };
 /** What builds and test runs delete and write again as a matter of course. */
 export const GENERATED =
   /(^|\/)(dist|build|coverage|\.git|\.next|\.[\w-]*cache)(\/|$)|\.(log|pyc|o|class|tsbuildinfo)$/;
@@ -28,11 +28,11 @@ export async function listIgnored(ignored: string[], folders: Folders, signal?: 
     if (stat) listing.states.push([path, stateOf(stat)]);
     return stat;
   };
-  let roomInAll = MOST_ENTRIES.all;
+  let roomInAll = MAX_ENTRIES.all;
   for (const place of ignored) {
     if (pace.isRestDue) await pace.rest();
     const queue = add(place)?.isDirectory() ? [place] : [];
-    let room = MOST_ENTRIES.each;
+    let room = MAX_ENTRIES.each;
     for (const folder of queue) {
       if (pace.isRestDue) await pace.rest();
       const entries = quietly(() => fs.readdirSync(folders.absolute(folder), { withFileTypes: true }));
@@ -55,14 +55,14 @@ export async function listIgnored(ignored: string[], folders: Folders, signal?: 
 /** Settings, local databases and notes: small, and not to be had again from a build. Those nearest the top come first. */
 export function worthKeeping({ states }: IgnoredListing): string[] {
   const depthOf = (path: string): number => path.split("/").length;
-  let room = MOST_KEPT.bytes;
+  let room = MAX_KEPT.bytes;
   return states
     .filter(
       ([path, state]) =>
-        !isFolder(state) && state.size <= MOST_KEPT.fileBytes && !GENERATED.test(path) && !isDependency(`${path}/`),
+        !isFolder(state) && state.size <= MAX_KEPT.fileBytes && !GENERATED.test(path) && !isDependency(`${path}/`),
     )
     .sort(([a, first], [b, second]) => depthOf(a) - depthOf(b) || first.size - second.size)
-    .slice(0, MOST_KEPT.files)
+    .slice(0, MAX_KEPT.files)
     .flatMap(([path, { size }]) => {
       if (size > room) return [];
       room -= size;

@@ -8,12 +8,12 @@ import { unique } from "../../core/util";
 import { quietly } from "../files/disk";
 import { Pace } from "../pace";
 import { KEPT_MS } from "./blobs";
-import { lstat, MOST_FILE_BYTES } from "./file-state";
+import { lstat, MAX_FILE_BYTES } from "./file-state";
 import type { RevertContext } from "./restore";
 import { type Reverted, revert } from "./revert";
 
 /** Undoing the revert brings back the rest. */
-const MOST_COPIES = 1000;
+const MAX_COPIES = 1000;
 
 /** Copies come first, so that a crash in between loses nothing. `root` holds a folder for each revert. */
 export async function revertKeepingCopies(
@@ -31,7 +31,7 @@ export async function revertKeepingCopies(
     if (pace.isRestDue) await pace.rest();
     const [file, copy] = [context.folders.absolute(name), path.join(folder, name)];
     const stat = lstat(file);
-    if (copied.length >= MOST_COPIES || !stat?.isFile() || stat.size > MOST_FILE_BYTES) continue;
+    if (copied.length >= MAX_COPIES || !stat?.isFile() || stat.size > MAX_FILE_BYTES) continue;
     quietly(() => {
       fs.mkdirSync(path.dirname(copy), { recursive: true, mode: 0o700 });
       fs.copyFileSync(file, copy, fs.constants.COPYFILE_FICLONE);

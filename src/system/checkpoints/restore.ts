@@ -9,11 +9,11 @@ import { sha256 } from "../files/disk";
 import type { Folders } from "../files/folders";
 import { linkWhole, writeWhole } from "../files/whole-write";
 import type { Blobs } from "./blobs";
-import { contentOf, isStored, lstat, MOST_FILE_BYTES, stateOf } from "./file-state";
+import { contentOf, isStored, lstat, MAX_FILE_BYTES, stateOf } from "./file-state";
 import { ancestorsOf } from "./paths";
 import { takenBack } from "./take-back";
 
-const MOST_GROWN_BYTES = 1024 ** 3;
+const MAX_GROWN_BYTES = 1024 ** 3;
 
 export interface RevertContext {
   blobs: Blobs;
@@ -47,10 +47,10 @@ export function prepare(name: string, changes: Change[], context: RevertContext)
   if (stat && !stat.isFile() && !stat.isSymbolicLink()) throw new Error(t("It is no longer a file."));
   if (stat && changes.some(({ mayBeLastCopy }) => mayBeLastCopy))
     throw new Error(t("It may be the only copy of something that no snapshot holds."));
-  const isLarge = stat !== undefined && stat.size > MOST_FILE_BYTES;
+  const isLarge = stat !== undefined && stat.size > MAX_FILE_BYTES;
   // A file that the task grew past the limit is stored now, so that putting the small one back loses nothing.
   const hasGrown = isLarge && isStored(first?.before) && changes.at(-1)?.after === stateOf(stat).hash;
-  if (isLarge && !(hasGrown && stat.size <= MOST_GROWN_BYTES)) throw notKept();
+  if (isLarge && !(hasGrown && stat.size <= MAX_GROWN_BYTES)) throw notKept();
 
   const found = stat ? blobs.put(contentOf(file, stat)) : null;
   const result = takenBack(hasGrown ? stateOf(stat).hash : found, changes, blobs);

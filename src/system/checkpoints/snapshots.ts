@@ -8,13 +8,13 @@ import type { Folders } from "../files/folders";
 import { walk } from "../files/tree";
 import { Pace } from "../pace";
 import { Blobs } from "./blobs";
-import { contentOf, type FileState, isStored, lstat, MOST_FILE_BYTES, stateOf, unread } from "./file-state";
+import { contentOf, type FileState, isStored, lstat, MAX_FILE_BYTES, stateOf, unread } from "./file-state";
 import { Journals } from "./journal";
 
 const INDEX_VERSION = 1;
-const MOST_TOTAL_BYTES = 512 * 1024 * 1024;
+const MAX_TOTAL_BYTES = 512 * 1024 * 1024;
 /** Flushing each file of a large workspace would take minutes. The rest is flushed by the system, or by its first edit. */
-export const MOST_FLUSHED = 200;
+export const MAX_FLUSHED = 200;
 const SAVE_AFTER_MS = 10_000;
 /** Clean-up is due again after this much has been stored, or this long. */
 const CLEAN_UP_AFTER = { bytes: 64 * 1024 * 1024, ms: 24 * 3600 * 1000 };
@@ -49,7 +49,7 @@ export class Snapshots {
 
   constructor(
     readonly folder: string,
-    private readonly mostBytes = MOST_TOTAL_BYTES,
+    private readonly mostBytes = MAX_TOTAL_BYTES,
   ) {
     this.blobs = new Blobs(path.join(folder, "objects"));
     this.journals = new Journals(path.join(folder, "journals"));
@@ -77,7 +77,7 @@ export class Snapshots {
     }
 
     const leftOut = withoutRoom(found, this.mostBytes);
-    let flushes = MOST_FLUSHED;
+    let flushes = MAX_FLUSHED;
     for (const each of found) {
       if (pace.isRestDue) await pace.rest();
       const { name, state } = each;
@@ -121,7 +121,7 @@ export class Snapshots {
   }
 
   private read(name: string, state: FileState, folders: Folders, flush = true): FileState {
-    if (isStored(state.hash) || state.size > MOST_FILE_BYTES) return state;
+    if (isStored(state.hash) || state.size > MAX_FILE_BYTES) return state;
     // A file this fresh could change again within the same tick of its clock, and keep its stamp.
     const isFresh = Date.now() - state.changed < (state.written % 1000 === 0 ? 2000 : 20);
     try {
@@ -154,13 +154,13 @@ export class Snapshots {
 
 /** The files that do not fit. Source is small and is no dependency, so it is the last to go. */
 function withoutRoom(found: Found[], mostBytes: number): Set<Found> {
-  const storable = found.filter(({ state }) => state.size <= MOST_FILE_BYTES);
+  const storable = found.filter(({ state }) => state.size <= MAX_FILE_BYTES);
   let excess = sum(storable.map(({ state }) => state.size)) - mostBytes;
   const leftOut = new Set<Found>();
   if (excess <= 0) return leftOut;
   const ranked = storable.map((each) => ({
     each,
-    rank: each.state.size + (isDependency(each.name) ? MOST_FILE_BYTES : 0),
+    rank: each.state.size + (isDependency(each.name) ? MAX_FILE_BYTES : 0),
   }));
   for (const { each } of ranked.sort((a, b) => b.rank - a.rank)) {
     if (excess <= 0) break;

@@ -7,7 +7,7 @@ import { decode } from "./encoding";
 import type { Folders } from "./folders";
 
 const NAMES = ["AGENTS.md", "CLAUDE.md"];
-const MOST_BYTES = 1024 * 1024;
+const MAX_BYTES = 1024 * 1024;
 
 /** Outermost first. `home` is MyAgent's own folder. */
 export async function outerRulesOf(folders: Folders, home: string): Promise<{ label: string; text: string }[]> {
@@ -17,7 +17,7 @@ export async function outerRulesOf(folders: Folders, home: string): Promise<{ la
     const stat = real ? fs.statSync(real) : undefined;
     // A repository's link must not pass off some other file as its rules.
     const isOwn = !within || (real?.startsWith(within + path.sep) && /\.md$/i.test(real));
-    const bytes = real && isOwn && stat?.isFile() && stat.size <= MOST_BYTES && quietly(() => fs.readFileSync(real));
+    const bytes = real && isOwn && stat?.isFile() && stat.size <= MAX_BYTES && quietly(() => fs.readFileSync(real));
     const text = bytes ? (await decode(bytes))?.text.trim() : "";
     if (text && !found.has(file)) found.set(file, { label, text });
     return Boolean(text);

@@ -18,8 +18,8 @@ export interface SearchSources {
   textOf(path: string): Promise<string | undefined>;
 }
 
-const MOST_HITS = 5000;
-const MOST_DECODED_FILES = 2000;
+const MAX_HITS = 5000;
+const MAX_DECODED_FILES = 2000;
 const SHOWN_CHARACTERS = 240;
 /** Byte sequences that UTF-8 never has. */
 const NOT_UTF8 = String.raw`(?-u)(^|[\x00-\x7F])[\x80-\xBF]|[\xC0\xC1\xF5-\xFF]|[\xC2-\xF4]([^\x80-\xBF]|$)`;
@@ -57,12 +57,12 @@ export async function search(query: SearchQuery, sources: SearchSources, signal:
   const complete = found.every((each) => each.complete);
   const unsaved = sources.unsaved.filter((path) => isUnder(path, place.path));
   const paths = unique([...unsaved, ...found.flatMap(({ undecoded }) => undecoded)]).filter(query.accepts);
-  const decoded = new Set(paths.slice(0, MOST_DECODED_FILES));
+  const decoded = new Set(paths.slice(0, MAX_DECODED_FILES));
   const items = found.flatMap(({ hits }) => hits).filter((hit) => !decoded.has(hit.path));
   if (!paths.length) return { items, complete, tooLarge, unreadable };
 
   const lines = await linesOfAll([...decoded], sources);
-  const most = items.length + MOST_HITS;
+  const most = items.length + MAX_HITS;
   const onLine = (line: string): boolean => {
     const match = matchIn(line);
     const source = match && lines[match.line - 1];
@@ -71,7 +71,7 @@ export async function search(query: SearchQuery, sources: SearchSources, signal:
   };
   const input = lines.map((line) => `${line.text}\n`).join("");
   const hasEnded = await ripgrep(program, { args: [...patternFlags(query), "-"], input, signal, onLine });
-  return { items, complete: complete && hasEnded && paths.length <= MOST_DECODED_FILES, tooLarge, unreadable };
+  return { items, complete: complete && hasEnded && paths.length <= MAX_DECODED_FILES, tooLarge, unreadable };
 }
 
 function patternFlags({ pattern, regex, ignoreCase }: SearchQuery): string[] {
@@ -102,7 +102,7 @@ async function searchDisk(
     if (!match || !path || !query.accepts(path)) return true;
     if (match.text === undefined || isNotebook(path)) undecoded.add(path);
     else hits.push({ path, line: match.line, text: match.text });
-    return hits.length < MOST_HITS;
+    return hits.length < MAX_HITS;
   };
   const onTooLarge = (file: string): unknown => tooLarge.add(pathOf(file));
   const onUndecoded = (file: string): boolean => undecoded.add(pathOf(file)).size > 0;

@@ -8,10 +8,10 @@ import { quietly } from "./disk";
 import type { Folders } from "./folders";
 import { IgnoreRules } from "./ignore-rules";
 
-const MOST_ENTRIES = 100_000;
+const MAX_ENTRIES = 100_000;
 /** A top-level folder that has had this many entries waits until the others have had as many. */
 const TURN_ENTRIES = 5000;
-const LAST_TURN = MOST_ENTRIES / TURN_ENTRIES + 1;
+const LAST_TURN = MAX_ENTRIES / TURN_ENTRIES + 1;
 
 export interface Tree extends Required<FolderListing> {
   /** What the ignore rules left out, and nested .git folders. A folder stands for all that is in it. */
@@ -55,7 +55,7 @@ export async function walk(folders: Folders, place: Place, depth: number, option
       if (pace.isRestDue) await pace.rest();
       const name = (folder.prefix + folder.inner).slice(0, -1) || ".";
       const top = folder.prefix + folder.inner.slice(0, folder.inner.indexOf("/") + 1);
-      if (tree.items.length >= MOST_ENTRIES) {
+      if (tree.items.length >= MAX_ENTRIES) {
         tree.unlisted.push(name);
         continue;
       }
@@ -84,7 +84,7 @@ export async function walk(folders: Folders, place: Place, depth: number, option
         }
         const kind = entry.isDirectory() ? "folder" : entry.isSymbolicLink() ? "link" : "file";
         if (rules?.hides(entry.name, kind === "folder")) tree.ignored.push(folder.prefix + inner);
-        else if (tree.items.length >= MOST_ENTRIES) {
+        else if (tree.items.length >= MAX_ENTRIES) {
           tree.unlisted.push(name);
           break;
         } else {

@@ -17,7 +17,7 @@ import { search } from "./search";
 import { walk } from "./tree";
 import { isCutShort, writeWhole } from "./whole-write";
 
-const MOST_BYTES = 16 * 1024 * 1024;
+const MAX_BYTES = 16 * 1024 * 1024;
 
 export interface Rewrite {
   encoding: string;
@@ -190,7 +190,7 @@ export class DiskWorkspace implements Workspace {
     if (!stat) return undefined;
     if (stat.isDirectory()) throw new Error(`${place.path} is a folder. Use list_files.`);
     if (!stat.isFile()) throw new Error(`${place.path} is not a regular file.`);
-    if (stat.size > MOST_BYTES)
+    if (stat.size > MAX_BYTES)
       throw new Error(
         `${place.path} has ${stat.size} bytes, and the limit is 16 MB. Use a command instead, such as head or grep to read it.`,
       );

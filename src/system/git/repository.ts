@@ -14,9 +14,9 @@ import { changedLinesIn } from "./changed-lines";
 import { askGit, gitProgramFor, repositoryAround, withoutGitHelpers, withSystemPath } from "./run";
 import { filesShownBy, namesDiffProgram } from "./shown-files";
 
-const MOST_BYTES = 32 * 1024 * 1024;
+const MAX_BYTES = 32 * 1024 * 1024;
 /** Further files are named, and their changes left out. */
-const MOST_SHOWN = 200;
+const MAX_SHOWN = 200;
 const READ_MS = 30_000;
 /** The first request waits for the status. */
 const STATUS_MS = 1000;
@@ -78,7 +78,7 @@ export class Repository {
 
   /** Against the last commit: of the index if `staged`, else of the files on disk. */
   async diff(changes: GitChange[], isProtected: IsProtected, staged = false): Promise<string> {
-    const shown = changes.filter(({ place }) => place && !isProtected(place)).slice(0, MOST_SHOWN);
+    const shown = changes.filter(({ place }) => place && !isProtected(place)).slice(0, MAX_SHOWN);
     const tracked = shown.filter(({ isUntracked }) => !isUntracked).map((change) => change.path);
     const options = [
       "--no-color",
@@ -150,7 +150,7 @@ export class Repository {
     const inside = place && this.workspace.folders.tryResolve(place.named);
     const file = inside && (await this.workspace.read(inside).catch(() => undefined));
     const lines = file?.text.replace(/\r?\n$/, "").replace(/^/gm, "+") ?? "(not text, or too large)";
-    return `New file ${name}\n${ellipsis(lines, MOST_BYTES / MOST_SHOWN)}\n`;
+    return `New file ${name}\n${ellipsis(lines, MAX_BYTES / MAX_SHOWN)}\n`;
   }
 
   /** The last commit or, before the first, the empty tree. */
@@ -171,7 +171,7 @@ export class Repository {
       cwd: this.root,
       env,
       timeout,
-      maxBuffer: MOST_BYTES,
+      maxBuffer: MAX_BYTES,
       encoding: "buffer",
       windowsHide: true,
     } as const;

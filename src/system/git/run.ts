@@ -8,7 +8,7 @@ import { quietly } from "../files/disk";
 type Env = Record<string, string>;
 
 const GIT_MS = 5000;
-const MOST_BYTES = 64 * 1024 * 1024;
+const MAX_BYTES = 64 * 1024 * 1024;
 const INHERITED =
   /^(PATH|PATHEXT|HOME\w*|USERPROFILE|SystemRoot|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/i;
 
@@ -128,7 +128,7 @@ interface Answer {
 function start(folder: string, args: string[], env: Env, timeout: number): Promise<Answer | undefined> {
   const program = gitProgramFor(folder);
   const safeEnv = withSystemPath(env, [repositoryAround(folder) ?? folder]);
-  const options = { cwd: folder, env: safeEnv, timeout, maxBuffer: MOST_BYTES, windowsHide: true };
+  const options = { cwd: folder, env: safeEnv, timeout, maxBuffer: MAX_BYTES, windowsHide: true };
   return new Promise((resolve) => {
     if (!program) return resolve(undefined);
     const child = execFile(program, ["--no-optional-locks", ...args], options, (error, stdout) => {

@@ -2,7 +2,7 @@ import path from "node:path";
 import { MessageChannel, type MessagePort, Worker } from "node:worker_threads";
 import type { Evaluation, Interpreter } from "../../core/ports/interpreter";
 import { messageOf } from "../../core/util";
-import { ANSWERED, CPU_MS, type FromWorker, MOST_PRINTED, PRINTED_BYTES, STOPPED, type WorkerData } from "./protocol";
+import { ANSWERED, CPU_MS, type FromWorker, MAX_PRINTED, PRINTED_BYTES, STOPPED, type WorkerData } from "./protocol";
 
 /** For code that is stuck where the interpreter's own interrupt does not reach. */
 const GRACE_MS = 2000;
@@ -83,7 +83,7 @@ export class WorkerInterpreter implements Interpreter {
   private start(): NonNullable<WorkerInterpreter["session"]> {
     const { port1, port2 } = new MessageChannel();
     const flags = new Int32Array(new SharedArrayBuffer(12));
-    const printed = new SharedArrayBuffer(2 * MOST_PRINTED);
+    const printed = new SharedArrayBuffer(2 * MAX_PRINTED);
     const workerData: WorkerData = { flags, printed, answers: port2, wasmFile: path.join(this.dist, "quickjs.wasm") };
     const worker = new Worker(path.join(this.dist, "code-worker.js"), { workerData, transferList: [port2], env: {} });
     worker.on("error", () => this.end(worker));

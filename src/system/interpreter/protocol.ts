@@ -3,7 +3,7 @@ import type { MessagePort } from "node:worker_threads";
 import type { Evaluation } from "../../core/ports/interpreter";
 
 export const CPU_MS = 10_000;
-export const MOST_PRINTED = 1_000_000;
+export const MAX_PRINTED = 1_000_000;
 
 /** Slots of the shared array. */
 export const [ANSWERED, STOPPED, PRINTED_BYTES] = [0, 1, 2];

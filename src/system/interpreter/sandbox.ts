@@ -2,12 +2,12 @@
 import type { QuickJSContext, QuickJSHandle, QuickJSWASMModule } from "quickjs-emscripten-core";
 import type { Evaluation } from "../../core/ports/interpreter";
 import { isRecord } from "../../core/util";
-import { CPU_MS, MOST_PRINTED, type Step } from "./protocol";
+import { CPU_MS, MAX_PRINTED, type Step } from "./protocol";
 import { allowRedeclaring } from "./redeclare";
 
 const MEMORY_BYTES = 128 * 1024 * 1024;
 const STACK_BYTES = 256 * 1024;
-const MOST_CALLS = 200;
+const MAX_CALLS = 200;
 /** JS_EVAL_FLAG_ASYNC: top-level await, with the last expression's value as `{ value }`. */
 const ASYNC = 1 << 7;
 
@@ -16,7 +16,7 @@ const ASYNC = 1 << 7;
  * a C string ends at a NUL. A result is a string, and has `then` and `catch` for code that takes it for a promise.
  */
 const PRELUDE = `(serve, names) => {
-  const encode = (text) => JSON.stringify(String(text).slice(0, ${MOST_PRINTED}));
+  const encode = (text) => JSON.stringify(String(text).slice(0, ${MAX_PRINTED}));
   const host = (name, text) => { serve(name, encode(text)); };
   for (const name of ["then", "catch"])
     Object.defineProperty(String.prototype, name, { configurable: true, writable: true, value(...args) { return Promise.resolve(String(this))[name](...args); } });
@@ -112,16 +112,16 @@ export class Sandbox {
     const { step } = this;
     const { evaluation } = step;
     if (name === "final_answer" && !this.isOver()) evaluation.finalAnswer = JSON.parse(json);
-    if (name !== "print" && name !== "final_answer" && ++step.calls > MOST_CALLS && !this.isOver())
-      evaluation.error = `A block may make at most ${MOST_CALLS} tool calls.`;
+    if (name !== "print" && name !== "final_answer" && ++step.calls > MAX_CALLS && !this.isOver())
+      evaluation.error = `A block may make at most ${MAX_CALLS} tool calls.`;
     // The code may catch this, and still gets no further: nothing is served, and the interrupt handler ends it.
     if (this.isOver()) throw new Error("interrupted");
     if (name === "print") {
-      if (evaluation.printed.length >= MOST_PRINTED) return undefined;
+      if (evaluation.printed.length >= MAX_PRINTED) return undefined;
       const line = `${JSON.parse(json)}\n`;
       evaluation.printed += line;
       this.outside.onPrint(line);
-      if (evaluation.printed.length >= MOST_PRINTED)
+      if (evaluation.printed.length >= MAX_PRINTED)
         evaluation.printed += "[Printing past 1,000,000 characters is dropped.]\n";
       return undefined;
     }

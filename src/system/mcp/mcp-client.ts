@@ -27,7 +27,7 @@ const CONNECT_MS = 20_000;
 /** An older stdio server may meet the question about the current protocol with silence. */
 const PROBE_MS = 3000;
 const LONGEST_CALL_MS = 3_600_000;
-const MOST_IMAGE_CHARACTERS = 7_000_000;
+const MAX_IMAGE_CHARACTERS = 7_000_000;
 const KEPT_STDERR = 16_000;
 
 /** A stdio server inherits only a few harmless variables. */
@@ -123,7 +123,7 @@ function outputOf({ content, structuredContent, isError }: Awaited<ReturnType<Cl
     if (part.type === "resource_link") return `[Resource ${part.uri}]`;
     const isShown =
       /^image\/(png|jpeg|gif|webp)$/.test(part.mimeType) &&
-      part.data.length <= MOST_IMAGE_CHARACTERS &&
+      part.data.length <= MAX_IMAGE_CHARACTERS &&
       images.length < 4;
     if (isShown) images.push(`data:${part.mimeType};base64,${part.data}`);
     return isShown

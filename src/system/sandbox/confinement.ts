@@ -12,7 +12,7 @@ import { confinedEnvironment, isLinux, type Layout, type Replacement, realPaths 
 import type { Placeholders } from "./placeholders";
 import { type Found, findAll, type ProtectedFiles, READ_ONLY_NAMES } from "./protected-files";
 
-const MOST_PROTECTED = 1000;
+const MAX_PROTECTED = 1000;
 const TOO_MANY_PROTECTED =
   "Not run: the sandbox can guard 1,000 protected files, and the workspace has more. Call again with outside_sandbox: true, or ask the user to narrow myagent.protectedPaths.";
 
@@ -112,5 +112,5 @@ export class TaskConfinement implements Confinement {
 }
 
 function isOverfull({ hidden, readOnly, pinned }: Found): boolean {
-  return hidden.length + readOnly.length + pinned.length > MOST_PROTECTED;
+  return hidden.length + readOnly.length + pinned.length > MAX_PROTECTED;
 }

@@ -4,7 +4,7 @@ import type { Captured } from "../../core/ports/shell";
 import { breakLongLines, LONGEST_LINE, type OutputFiles } from "../store/outputs";
 
 const HELD_CHARACTERS = 32 * 1024;
-const MOST_SAVED_CHARACTERS = 64 * 1024 * 1024;
+const MAX_SAVED_CHARACTERS = 64 * 1024 * 1024;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it cleans
 const [ERASE_LINE, CONTROLS] = [/\x1b\[(?:2K|[01]?G)/g, /[^\n\x08]\x08|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]/g];
 
@@ -24,7 +24,7 @@ export class Capture {
   private tail = "";
   private linesAfterHead = 0;
   private saved?: { id: string; file: string };
-  private room = MOST_SAVED_CHARACTERS;
+  private room = MAX_SAVED_CHARACTERS;
 
   constructor(
     private readonly outputs: OutputFiles,

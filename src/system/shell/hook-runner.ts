@@ -9,7 +9,7 @@ import { start } from "./launch";
 import { childEnvironment } from "./user-shell";
 import type { Virtualenvs } from "./virtualenv";
 
-const MOST_CHARACTERS = 100_000;
+const MAX_CHARACTERS = 100_000;
 /** A child that outlives the hook may hold its pipes open for ever. */
 const DRAIN_MS = 200;
 
@@ -50,7 +50,7 @@ export async function runHookCommand(
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const)
     child[name]?.setEncoding("utf8").on("data", (text: string) => {
-      if (output[name].length < MOST_CHARACTERS) output[name] += text;
+      if (output[name].length < MAX_CHARACTERS) output[name] += text;
     });
   const closed = new Promise((resolve) => child.once("close", resolve));
   const exit = await within(hook.seconds * 1000, unlessAborted(once(child, "exit"), signal));

@@ -4,7 +4,7 @@ import { t } from "../../core/l10n";
 import { describeIssues, levelSchema, type Settings, settingsSchema, unknownNames } from "../../core/settings/settings";
 import { TOOL_NAMES } from "../../core/tools";
 import { isRecord } from "../../core/util";
-import { MOST_CONFIG_BYTES, parseUserJson } from "./json-file";
+import { MAX_CONFIG_BYTES, parseUserJson } from "./json-file";
 
 const text = z.string().trim().nullish();
 const schema = z.object({
@@ -42,7 +42,7 @@ export async function readConfigFile(
   providers: Record<string, string>,
   isFound = false,
 ): Promise<ConfigFile> {
-  if (bytes.length > MOST_CONFIG_BYTES) throw new Error(t("The file is larger than 1 MB."));
+  if (bytes.length > MAX_CONFIG_BYTES) throw new Error(t("The file is larger than 1 MB."));
   const { source, json, problem } = await parseUserJson(bytes);
   if (problem)
     throw /\b(llm|run_command|(edit|write|read)_file|deniedCommands)\b/.test(source)

@@ -3,7 +3,7 @@ import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { t } from "../../core/l10n";
 import { decode } from "../files/encoding";
 
-export const MOST_CONFIG_BYTES = 1024 * 1024;
+export const MAX_CONFIG_BYTES = 1024 * 1024;
 
 /** `problem` names the first line that is wrong. */
 export async function parseUserJson(bytes: Uint8Array): Promise<{ source: string; json: unknown; problem?: string }> {

@@ -20,7 +20,7 @@ const CLAUDE_NAMES: Record<string, string[]> = {
 };
 /** The calls inside a code action are hooked one by one, and an answer has the Stop hook. */
 const NEVER_HOOKED = ["code", "final_answer"];
-const MOST_RESPONSE = 100_000;
+const MAX_RESPONSE = 100_000;
 
 interface Subject {
   tool: Tool;
@@ -59,7 +59,7 @@ export class CallHooks {
     const text = [output.text, ...(output.parts ?? []).map((part) => part.text), output.footer]
       .filter(Boolean)
       .join("\n");
-    const response = { tool_response: ellipsis(text, MOST_RESPONSE) };
+    const response = { tool_response: ellipsis(text, MAX_RESPONSE) };
     const answers = outcome === "ok" ? await this.run("PostToolUse", action, response).catch(() => []) : [];
     const objections = answers.filter(({ event }) => event.outcome === "blocked");
     for (const { reason } of objections) this.said.add(reason || "It objects to this call.");

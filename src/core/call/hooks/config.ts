@@ -9,7 +9,7 @@ import { mostLike } from "../../text/similarity";
 import { isRecord } from "../../util";
 
 const DEFAULT_SECONDS = 60;
-const MOST_SECONDS = 600;
+const MAX_SECONDS = 600;
 
 const command = z.string().trim().min(1).optional();
 const seconds = z.coerce.number().positive().optional();
@@ -51,7 +51,7 @@ export function hooksIn(
       point,
       matcher,
       command,
-      seconds: Math.min(timeout ?? timeoutSec ?? DEFAULT_SECONDS, MOST_SECONDS),
+      seconds: Math.min(timeout ?? timeoutSec ?? DEFAULT_SECONDS, MAX_SECONDS),
       cwd,
       env,
     };

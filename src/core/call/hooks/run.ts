@@ -7,7 +7,7 @@ import { ellipsis, isRecord, messageOf, parseJson } from "../../util";
 import type { CallContext } from "../context";
 
 const BLOCKING_EXIT = 2;
-const MOST_CHARACTERS = 4000;
+const MAX_CHARACTERS = 4000;
 
 export interface HookAnswer {
   event: HookEvent;
@@ -96,5 +96,5 @@ export function hookAbortReason(events: readonly ChatEvent[]): string | undefine
 }
 
 function textOf(value: unknown): string {
-  return typeof value === "string" ? ellipsis(value.trim(), MOST_CHARACTERS) : "";
+  return typeof value === "string" ? ellipsis(value.trim(), MAX_CHARACTERS) : "";
 }

@@ -15,7 +15,7 @@ export interface ReadContext {
   read(path: string): Promise<string | undefined>;
 }
 
-export interface Actions {
+export interface Protocol {
   readonly kind: ActionsKind;
   /** The tools that only this way of acting has. */
   readonly tools: readonly Tool[];
