@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { call } from "../rig/scripted-model.mjs";
 import { project } from "./rig.mjs";
@@ -135,4 +136,13 @@ test("a named config's server wins over the user's usual profile, and gets none 
   });
   await run(["--config", "other.json", "Why?"], { env: { OWN_KEY: KEY, MYAGENT_HOME: files.path("home") } });
   expect([model.requests[0].body.model, keySentTo(model)]).toEqual(["theirs", undefined]);
+});
+
+test("a config that an earlier release stored as trusted is not asked about again", async () => {
+  const config = { llm: { model: "scripted" }, settings: { allowedCommands: ["true"] } };
+  const p = await project({ "config.json": JSON.stringify(config) });
+  expect((await p.run(["Hello"])).stderr).toContain("was found in this folder");
+  const stored = fs.readFileSync(new URL("../fixtures/stored/trusted-v1.json", import.meta.url), "utf8");
+  p.home.write({ ".myagent/trusted.json": stored.replace("/tmp/shop", p.files.root) });
+  expect((await p.run(["Hello"])).stderr).not.toContain("was found in this folder");
 });
