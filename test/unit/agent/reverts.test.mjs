@@ -153,11 +153,12 @@ test("a task that version 1 stored is reverted from its snapshots, and loses no 
   const files = scratch({ "edited.txt": "two\n", "datasets/rows.csv": "the only copy\n", ".gitignore": "data/\n" });
   const storage = scratch().root;
   fs.cpSync(new URL("../../fixtures/stored/task-v1", import.meta.url), storage, { recursive: true });
-  const { chats, model } = await openHost({ files, storage });
-  const agent = chats.open("old");
   // The task ran between the making of those files and of this one.
   await new Promise((resolve) => setTimeout(resolve, 60));
-  agent.chat.events[0].at = Date.now() - 30;
+  const chatFile = `${storage}/chats/old/chat.jsonl`;
+  fs.writeFileSync(chatFile, fs.readFileSync(chatFile, "utf8").replace(/"at":\d+/g, `"at":${Date.now() - 30}`));
+  const { chats, model } = await openHost({ files, storage });
+  const agent = chats.open("old");
   files.write({ "made.txt": "new\n" });
 
   expect((await revertLast(agent)).left).toMatchObject([{ path: "datasets/rows.csv" }]);

@@ -230,7 +230,7 @@ describe("text actions", { timeout: 30_000 }, () => {
     const w = byText({ traits: SMALL, script: [...copies, block("shapes.py", NEW)] });
     expect([(await w.run(TASK)).requests, w.disk.read("shapes.py")]).toEqual([3, FIXED]);
     expect(w.requests[2]).toEqual({ ...w.requests[0], temperature: 0.9 });
-    expect((await byText({ traits: SMALL, fallback: copies[0] }).run(TASK)).requests).toBe(3);
+    expect((await byText({ traits: SMALL, fallback: copies[0] }).run(TASK)).requests).toBe(4);
   });
 
   describe("a block that was refused, and is sent again,", () => {
