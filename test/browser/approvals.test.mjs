@@ -124,7 +124,7 @@ for (const [name, most] of [
       console.log(`${name} mode: ${clicks} clicks`);
       expect(clicks).toBeLessThanOrEqual(most);
       expect([report.task, report.edited.length, report.blocked, files.exists("total.js")]).toEqual([
-        "verified",
+        "passing",
         6,
         [],
         false,

@@ -143,4 +143,7 @@ test("a reload keeps the mode, a pasted image, a waiting message and the task's 
   back = chatIn(await sidebar());
   await back.isIn("Read-only");
   expect(await back.button("Remove Image 1").count()).toBe(0);
+  // Read-only would hold for the tests after this one too.
+  await back.button("Agent").click();
+  await back.isIn("Agent");
 });
