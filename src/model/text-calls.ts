@@ -50,7 +50,7 @@ function splitReasoning(whole: string, offered: readonly string[]): { text: stri
   const end = text.search(/^<\/think>$/m);
   const isQuoted = (): boolean =>
     /<think>|```/.test(text.slice(0, end)) ||
-    blocksIn(text, offered).some((block) => block.start < end && end < block.end);
+    callBlocksIn(text, offered).some((block) => block.start < end && end < block.end);
   return end < 0 || isQuoted() ? { text, reasoning: "" } : at(0, end, "</think>");
 }
 
@@ -60,7 +60,7 @@ function callsInText(text: string, offered: readonly string[]): { text: string; 
     const calls = read(cursor, format, offered);
     if (calls && cursor.isAtEnd) return { text: "", calls };
   }
-  const blocks = blocksIn(text, offered);
+  const blocks = callBlocksIn(text, offered);
   const kept = blocks.map(({ start }, index) => text.slice(blocks[index - 1]?.end ?? 0, start));
   const rest = kept.join("") + text.slice(blocks.at(-1)?.end ?? 0);
   // With no tools sent there are no names to go by, so only a reply that is nothing else counts as calls.
@@ -70,7 +70,7 @@ function callsInText(text: string, offered: readonly string[]): { text: string; 
 
 /** A model may act without closing its reasoning. A call that it went on to think about was only considered. */
 function callsEnding(reasoning: string, offered: readonly string[]): { reasoning: string; calls: Call[] } {
-  const blocks = blocksIn(reasoning, offered);
+  const blocks = callBlocksIn(reasoning, offered);
   const first = 1 + blocks.findLastIndex(({ end }, index) => reasoning.slice(end, blocks[index + 1]?.start).trim());
   const last = blocks.slice(first);
   return {
@@ -83,7 +83,7 @@ function callsEnding(reasoning: string, offered: readonly string[]): { reasoning
  * The search goes on from the furthest point that any format reached. So no text is read over and over, and what
  * stands inside an argument, even of a call that is cut off or unknown, is never taken for a call.
  */
-function blocksIn(text: string, offered: readonly string[]): Block[] {
+function callBlocksIn(text: string, offered: readonly string[]): Block[] {
   const blocks: Block[] = [];
   const search = new Cursor(text);
   for (let match = search.find(CANDIDATE); match; match = search.find(CANDIDATE)) {

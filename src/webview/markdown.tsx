@@ -9,7 +9,7 @@ import { host } from "./host";
 import { type Part, partsOf } from "./markdown-parts";
 
 const SOURCE_SUFFIX =
-  "[cm]?[jt]sx?|py|rb|go|rs|java|kt|swift|php|cs|c|cc|cpp|h|hpp|sh|sql|html|s?css|vue|svelte|jsonc?|ya?ml|toml|ini|xml|md|txt|csv";
+  "[cm]?[jt]sx?|py|rb|go|rs|java|kt|swift|php|lua|cs|c|cc|cpp|h|hpp|sh|sql|html|s?css|vue|svelte|jsonc?|ya?ml|toml|ini|xml|md|txt|csv";
 const FILE = new RegExp(
   String.raw`^((?:[\p{L}\p{N}_.@-]*/)*[\p{L}\p{N}_.-]+\.(?:${SOURCE_SUFFIX}))(?:(?::|#L)(\d+)[-:L\d]*)?$`,
   "u",

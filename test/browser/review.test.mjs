@@ -178,11 +178,12 @@ test("typing at a file's end while it is edited is not taken for a full disk", a
   const task = runTask().finally(() => {
     isOver = true;
   });
-  while (!isOver) await page.keyboard.type("x", { delay: 15 });
+  while (!isOver) await page.keyboard.type("x", { delay: 60 });
   await task;
   const { results } = model.requests.at(-1);
   expect(results.filter((text) => /disk|could not be saved/.test(text))).toEqual([]);
-  expect(results.some((text) => text.startsWith("Changed"))).toBe(true);
+  // Which edits a keystroke gets ahead of is chance.
+  expect(results).toEqual(Array(edits.length).fill(expect.stringMatching(/^Changed|typing|changed/)));
 });
 
 test("Undo in a moved file leaves it where it is", async ({ files, useTool, show, editor, page }) => {

@@ -11,12 +11,14 @@ function grammarFiles() {
   const { devDependencies } = JSON.parse(fs.readFileSync(path.join(projectRoot, "package.json"), "utf8"));
   return Object.keys(devDependencies)
     .filter((name) => /(^|\/)tree-sitter-/.test(name))
-    .flatMap((name) =>
-      fs.readdirSync(path.join(projectRoot, "node_modules", name)).flatMap((file) => {
+    .flatMap((name) => {
+      const files = fs.readdirSync(path.join(projectRoot, "node_modules", name)).flatMap((file) => {
         const grammar = /^tree-sitter-(\w+)\.wasm$/.exec(file)?.[1];
         return grammar && !UNUSED.includes(grammar) ? [[grammar, `${name}/${file}`]] : [];
-      }),
-    );
+      });
+      if (!files.length) throw new Error(`${name} has no tree-sitter-NAME.wasm in its top folder.`);
+      return files;
+    });
 }
 
 /** Copies them into `folder`, and returns the files that they came from. */

@@ -1,5 +1,5 @@
 /** Finds, in the workspace, the tests and the stack frames that a failure speaks of. */
-import { type FailedTest, failedTestsIn } from "../check/test-report";
+import { type FailedTest, failedTestsIn } from "../check/failure-sections";
 import { isTestFile } from "../paths/file-kinds";
 import { referencesIn } from "../paths/references";
 import { lengthOf, type Piece, pieceAt, plainPiece, type Source } from "../project/pieces";

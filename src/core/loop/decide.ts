@@ -8,7 +8,7 @@ import type { Relevance } from "../check/relevance";
 import { t } from "../l10n";
 import { type Ending, hookAborted, stopped } from "../log/ending";
 import type { CheckEvent, ReplyEvent, TaskVerdict } from "../log/events";
-import type { Undone } from "./undone";
+import type { WorkLeft } from "./work-left";
 
 /** How often a task may go back to the model, for all of the runtime's reasons together. A Stop hook gets as many. */
 export const MAX_RETURNS = 3;
@@ -30,17 +30,18 @@ export interface FailedCheck {
 export interface Findings {
   /** What has come up since the model wrote its answer: a message from the user, or a folder's AGENTS.md. */
   news: "message" | "rules" | null;
-  /** `isLost`: a fresh start would serve better than a reminder. */
-  undone: (Undone & { isLost: boolean }) | null;
+  /** `prefersRestart`: a fresh start would serve better than a reminder. */
+  workLeft: (WorkLeft & { prefersRestart: boolean }) | null;
   /** Without those that are themselves the answer, as when the user only asked to run the tests. */
   failures: FailedCheck[];
   proof: { verdict: TaskVerdict; mayChangeTests: boolean };
-  /** `verdict` is there if the hooks changed files. */
-  stopHooks: { objections: string[]; verdict?: TaskVerdict };
+  /** A hook may change files, such as by formatting them. */
+  stopHooks: { objections: string[]; changedFiles?: boolean };
+  verdictAfterHooks: TaskVerdict;
   /** The calls that the model goes on repeating after a warning. */
-  circle: string | null;
+  repeatedCalls: string | null;
   /** The position from which a small model has only repeated code that changes nothing. */
-  stuckFrom: number | null;
+  repeatsCodeAt: number | null;
 }
 
 export interface Facts extends Partial<Findings> {
@@ -73,7 +74,7 @@ const end = (ending: Ending, warnings: string[] = []): Step => ({ kind: "end", e
 const stalled = (answer: string): Step => end({ status: "stalled", answer, remedy: "continue" });
 
 export function decide(facts: Facts): Step | Find {
-  const { cutOff, answer, circle, stuckFrom } = facts;
+  const { cutOff, answer, repeatedCalls, repeatsCodeAt } = facts;
   if (facts.isStopped) return end(stopped());
   if (cutOff === "repetition") return stalled(t("The model kept repeating its own text, so its reply was stopped."));
   if (cutOff === "endless") {
@@ -82,38 +83,41 @@ export function decide(facts: Facts): Step | Find {
       t("The reply went past the limit of {0} characters or {1} calls, so it was stopped.", characters, calls),
     );
   }
-  if (facts.hookAbortReason) return end(hookAborted(facts.hookAbortReason));
+  // A Stop hook that ends the task only agrees with the answer.
+  if (facts.hookAbortReason && !facts.stopHooks) return end(hookAborted(facts.hookAbortReason));
   if (facts.isDiscardedGuess) return GO_ON;
 
   const step = answer === undefined ? GO_ON : judgeAnswer(answer, facts);
   if (step.kind === "end" || step.kind === "find") return step;
+  // Answers to a hook may rightly be alike, and have their own limit.
+  if (step.kind === "sendBack" && step.reason === "hook") return step;
 
-  if (circle === undefined) return find("circle");
-  if (circle) return stalled(t("The model is going round in circles, even after a warning: {0}", circle));
+  if (repeatedCalls === undefined) return find("repeatedCalls");
+  if (repeatedCalls) return stalled(t("The model is going round in circles, even after a warning: {0}", repeatedCalls));
   const bringsNothingNew = step.kind === "goOn" || step.reason === "unfinished";
   if (!bringsNothingNew || spent(facts) >= MAX_RETURNS) return step;
-  if (stuckFrom === undefined) return find("stuckFrom");
-  return stuckFrom === null ? step : { kind: "sendBack", reason: "restart", from: stuckFrom };
+  if (repeatsCodeAt === undefined) return find("repeatsCodeAt");
+  return repeatsCodeAt === null ? step : { kind: "sendBack", reason: "restart", from: repeatsCodeAt };
 }
 
 function judgeAnswer(answer: string, facts: Facts): Step | Find {
-  const { news, undone, failures, proof, stopHooks } = facts;
+  const { news, workLeft, failures, proof, stopHooks } = facts;
   const mayReturn = spent(facts) < MAX_RETURNS;
   if (news === undefined) return find("news");
   if (news === "message") return GO_ON;
   if (news === "rules") return { kind: "sendBack", reason: "rules" };
 
-  if (undone === undefined) return find("undone");
+  if (workLeft === undefined) return find("workLeft");
   const reminders = count(facts, "unfinished");
   const reminder: SendBack | undefined =
-    undone && mayReturn && reminders < MAX_REMINDERS
-      ? { kind: "sendBack", reason: "unfinished", note: undone.note, answer, isReminded: reminders > 0 }
+    workLeft && mayReturn && reminders < MAX_REMINDERS
+      ? { kind: "sendBack", reason: "unfinished", note: workLeft.note, answer, isReminded: reminders > 0 }
       : undefined;
-  if (reminder && !undone?.isLost) return reminder;
+  if (reminder && !workLeft?.prefersRestart) return reminder;
 
   if (!failures) return find("failures");
   // A model that has only talked, despite reminders, will not act on the check's failure either.
-  const wouldAct = undone ? undone.isLost : !facts.disputesTest;
+  const wouldAct = workLeft ? workLeft.prefersRestart : !facts.disputesTest;
   const failure = failures.find((each) => isWorthAnotherTry(each, facts));
   if (failure && wouldAct && mayReturn) {
     const round = spent(facts) + 1;
@@ -128,9 +132,11 @@ function judgeAnswer(answer: string, facts: Facts): Step | Find {
     return { kind: "sendBack", reason: "bent", paths: grounds.paths };
 
   if (!stopHooks) return find("stopHooks");
-  const { objections, verdict = proof.verdict } = stopHooks;
+  const { objections, changedFiles } = stopHooks;
   if (objections.length && count(facts, "hook") < MAX_RETURNS) return { kind: "sendBack", reason: "hook", objections };
 
+  const verdict = changedFiles ? facts.verdictAfterHooks : proof.verdict;
+  if (!verdict) return find("verdictAfterHooks");
   return end({ status: "done", answer, verdict }, warningsAtEnd(facts));
 }
 
@@ -140,8 +146,8 @@ function isWorthAnotherTry({ relevance, hasChanges, isRepeat }: FailedCheck, fac
   return relevance === "related" || (hasChanges && !count(facts, "check") && !count(facts, "restart"));
 }
 
-function warningsAtEnd({ undone, failures = [], disputesTest, proof, stopHooks }: Facts): string[] {
-  const warnings = undone?.warning ? [undone.warning] : [];
+function warningsAtEnd({ workLeft, failures = [], disputesTest, proof, stopHooks }: Facts): string[] {
+  const warnings = workLeft?.warning ? [workLeft.warning] : [];
   for (const { run, relevance } of failures)
     if (relevance !== "related") warnings.push(t("{0} fails in the same way as before this task.", run.command));
   if (disputesTest && (proof?.verdict.grounds.is === "bent" || proof?.verdict.grounds.is === "failed"))

@@ -18,7 +18,7 @@ import { repeatsCodeFrom, type StallWatch } from "./stall";
 import { addSteering } from "./steering";
 import type { Attempt } from "./take-back";
 import type { Task } from "./task";
-import { leftUndone } from "./undone";
+import { findWorkLeft } from "./work-left";
 
 /** What follows a task from turn to turn. */
 export interface Watchers {
@@ -38,14 +38,14 @@ export interface Turn {
 type Finders = { [Fact in keyof Findings]: () => Promise<Findings[Fact]> };
 
 export async function nextStep(task: Task, turn: Turn, watchers: Watchers): Promise<Step> {
-  const { events } = task.chat;
+  const { chat } = task;
+  const { events } = chat;
   const { reply, answer, attempt, isDiscardedGuess } = turn;
   const returns = returnsIn(currentTask(events));
   const wasShownFailure = ofType(currentTask(events), "note").some(
     ({ sendsBack }) => sendsBack === "check" || sendsBack === "bent",
   );
   const facts: Omit<Facts, "isStopped"> = {
-    hookAbortReason: hookAbortReason(events),
     cutOff: reply.cutOff,
     isDiscardedGuess,
     answer,
@@ -54,7 +54,7 @@ export async function nextStep(task: Task, turn: Turn, watchers: Watchers): Prom
   };
   const finders = findersFor(task, turn, watchers);
   for (;;) {
-    const step = decide({ ...facts, isStopped: task.signal.aborted });
+    const step = decide({ ...facts, isStopped: task.signal.aborted, hookAbortReason: hookAbortReason(chat.events) });
     if (step.kind !== "find") return step;
     Object.assign(facts, { [step.fact]: await finders[step.fact]() });
   }
@@ -68,12 +68,12 @@ function findersFor(task: Task, { answer = "", attempt }: Turn, { check, rules, 
       if (await addSteering(task)) return "message";
       return (await rules.add()) ? "rules" : null;
     },
-    async undone() {
-      const undone = await leftUndone(task, answer);
-      if (!undone) return null;
+    async workLeft() {
+      const workLeft = await findWorkLeft(task, answer);
+      if (!workLeft) return null;
       // A small model's reply that breaks off has mostly lost its way, and a reminder would have it build on that.
       // Guesses, where they can be had, also cost less than a reminder.
-      return { ...undone, isLost: Boolean(attempt && (undone.breaksOff || (await mayGuess(task, check)))) };
+      return { ...workLeft, prefersRestart: Boolean(attempt && (workLeft.breaksOff || (await mayGuess(task, check)))) };
     },
     async failures() {
       standing = await check.settle();
@@ -98,12 +98,11 @@ function findersFor(task: Task, { answer = "", attempt }: Turn, { check, rules, 
       if (!hooks.all.some(({ point }) => point === "Stop")) return { objections: [] };
       const before = await checkpoint.fingerprint();
       const objections = await stopHookObjections(task, answer);
-      // A hook may have changed files, such as by formatting them.
-      if (before === (await checkpoint.fingerprint())) return { objections };
-      return { objections, verdict: await check.verdict(await check.settle()) };
+      return { objections, changedFiles: before !== (await checkpoint.fingerprint()) };
     },
-    circle: async () => (await stall.check()) || null,
-    stuckFrom: async () => repeatsCodeFrom(chat.events, await task.model.traits()) ?? null,
+    verdictAfterHooks: async () => check.verdict(await check.settle()),
+    repeatedCalls: async () => (await stall.check()) || null,
+    repeatsCodeAt: async () => repeatsCodeFrom(chat.events, await task.model.traits()) ?? null,
   };
 }
 

@@ -34,7 +34,15 @@ export class StallWatch {
     const turn = chat.events.slice(this.position);
     this.position = chat.events.length;
     if (ofType(turn, "steer").length) this.steps = [];
-    const step = stepOf(turn);
+    // What came before the reply, such as the take-back of the last one, is not the model's doing.
+    const step = stepOf(
+      turn.slice(
+        Math.max(
+          0,
+          turn.findIndex(({ type }) => type === "reply"),
+        ),
+      ),
+    );
     const repeats = this.steps.slice(-LONGEST_CYCLE).some(({ signature }) => signature === step.signature);
     if (repeats && ofType(turn, "result").some((result) => result.ran))
       step.workspace = await this.task.checkpoint.fingerprint();

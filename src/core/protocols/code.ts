@@ -1,6 +1,6 @@
 /** Code actions: the model answers with a js block, whose only powers are the tools. */
 import type { ChatEvent } from "../log/events";
-import { blocksIn, code, describeAsFunctions, functionName, scriptIn } from "../tools/code";
+import { code, describeAsFunctions, functionName, scriptBlocksIn, scriptIn } from "../tools/code";
 import { isRecord, parseJson } from "../util";
 import type { Protocol } from "./protocol";
 import { toolProtocol } from "./tools";
@@ -28,7 +28,7 @@ export const codeProtocol: Protocol = {
   },
 
   endOf(text) {
-    const blocks = blocksIn(text);
+    const blocks = scriptBlocksIn(text);
     return blocks.find(({ end }, index) => INVENTED.test(text.slice(end, blocks[index + 1]?.start)))?.end;
   },
 

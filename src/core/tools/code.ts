@@ -14,7 +14,7 @@ export const code = defineTool({
 });
 
 /** A reply's js blocks, each with the offsets of its start and end. The last may lack its closing fence. */
-export function blocksIn(text: string): { source: string; start: number; end: number }[] {
+export function scriptBlocksIn(text: string): { source: string; start: number; end: number }[] {
   return fencesIn(text)
     .filter(({ info }) => /^(js|javascript)(?![\w-])/i.test(info))
     .map(({ body, start, end }) => ({ source: body.trimEnd(), start, end }));
@@ -22,7 +22,7 @@ export function blocksIn(text: string): { source: string; start: number; end: nu
 
 /** The reply's js blocks, as one script. Undefined when it has none. */
 export function scriptIn(text: string): string | undefined {
-  const blocks = blocksIn(text);
+  const blocks = scriptBlocksIn(text);
   return blocks.length ? blocks.map(({ source }) => source).join("\n;") : undefined;
 }
 

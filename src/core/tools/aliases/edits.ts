@@ -5,7 +5,7 @@ import { writePatch } from "../../text/patch";
 import { type Args, type Step, within } from "./arguments";
 
 /** Cline's and Roo's SEARCH/REPLACE blocks. None unless each is whole. */
-export function blocksIn(diff: unknown): Args[] | undefined {
+export function replacementsIn(diff: unknown): Args[] | undefined {
   if (typeof diff !== "string") return undefined;
   const block = /^(?::\w+_line:.*\n)*(?:-{7}\n)?([\s\S]*?\n)={7}\n((?:[\s\S]*?\n)??)[>+]{7} REPLACE\s*$/;
   const [, ...parts] = diff.split(/^[<-]{7} SEARCH>?\n/m).map((part) => block.exec(part));

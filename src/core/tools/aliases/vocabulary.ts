@@ -2,7 +2,7 @@
 import { isRecord } from "../../util";
 import { type Args, each, flagOf, has, isOn, keyOf, listOf, lookUp, type Step, within, wordsOf } from "./arguments";
 import { argvOf, commandOf } from "./commands";
-import { blocksIn, heredocIn, insertion, patchCall, patchIn } from "./edits";
+import { heredocIn, insertion, patchCall, patchIn, replacementsIn } from "./edits";
 
 /** Lists are words with spaces between them, and are compared without case, `_` and `-`. */
 interface Vocabulary {
@@ -103,7 +103,7 @@ export const TOOLS: Record<string, Vocabulary> = {
     },
     unsupported: "dry_run use_regex is_regex regex ignore_case",
     convert(args, given) {
-      const edits = listOf(given("edits edit replacements")) ?? blocksIn(given("diff"));
+      const edits = listOf(given("edits edit replacements")) ?? replacementsIn(given("diff"));
       if (edits && (edits.length || args.old_string === undefined)) {
         const withPath = (edit: Args): Args => ({
           ...edit,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { failedTestsIn } from "../../../../src/core/check/test-report";
+import { failedTestsIn } from "../../../../src/core/check/failure-sections";
 import { suspectsShown } from "../../../../src/core/log/shown";
 import { block, diskWorld } from "../../disk-world.mjs";
 

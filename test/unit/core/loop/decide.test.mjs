@@ -11,12 +11,13 @@ const SPENT = ["unfinished", "check", "restart"];
 const KNOWN = { isStopped: false, isDiscardedGuess: false, disputesTest: false, returns: [], answer: "Done." };
 const ALL_WELL = {
   news: null,
-  undone: null,
+  workLeft: null,
   failures: [],
   proof: { verdict: verdictOn("proven") },
   stopHooks: { objections: [] },
-  circle: null,
-  stuckFrom: null,
+  verdictAfterHooks: undefined,
+  repeatedCalls: null,
+  repeatsCodeAt: null,
 };
 
 /** Gives each finding only when it is asked for, as the loop does. */
@@ -42,14 +43,18 @@ test.each([
   ["a wrong guess, which the budget does not count", { isDiscardedGuess: true, returns: SPENT }, "goOn"],
   ["a message from the user", { news: "message", failures: failing("related") }, "goOn"],
   ["a folder's rules that are new", { news: "rules", returns: SPENT }, "rules"],
-  ["talk", { undone: TALKS, failures: failing("related") }, "unfinished"],
+  ["talk", { workLeft: TALKS, failures: failing("related") }, "unfinished"],
   [
     "talk after two reminders",
-    { undone: TALKS, failures: failing("related"), returns: ["unfinished", "unfinished"] },
+    { workLeft: TALKS, failures: failing("related"), returns: ["unfinished", "unfinished"] },
     "done",
   ],
-  ["a lost reply over a failing check", { undone: { ...TALKS, isLost: true }, failures: failing("related") }, "check"],
-  ["a lost reply with no check", { undone: { ...TALKS, isLost: true } }, "unfinished"],
+  [
+    "a lost reply over a failing check",
+    { workLeft: { ...TALKS, prefersRestart: true }, failures: failing("related") },
+    "check",
+  ],
+  ["a lost reply with no check", { workLeft: { ...TALKS, prefersRestart: true } }, "unfinished"],
   ["a failure of the task's own", { failures: failing("related"), returns: ["check", "check"] }, "check"],
   ["a failure that the model has been shown", { failures: failing("related", { isRepeat: true }) }, "done"],
   ["a failure that the model disputes", { failures: failing("related"), disputesTest: true }, "done"],
@@ -61,35 +66,38 @@ test.each([
   ["a bent check a second time", { proof: bent(false), returns: ["bent"] }, "done"],
   ["a change to tests that was asked for", { proof: bent(true) }, "done"],
   ["a Stop hook's objection, which has its own count", { stopHooks: OBJECTS, returns: SPENT }, "hook"],
+  ["its objection to answers that are alike", { stopHooks: OBJECTS, repeatedCalls: "a reply" }, "hook"],
   ["its fourth objection", { stopHooks: OBJECTS, returns: ["hook", "hook", "hook"] }, "done"],
-  ["a circle", { answer: undefined, circle: "read_file" }, "stalled"],
-  ["code that changes nothing, again", { undone: TALKS, stuckFrom: 4 }, "restart"],
-  ["the same with a failure to show", { failures: failing("related"), stuckFrom: 4 }, "check"],
+  ["a circle", { answer: undefined, repeatedCalls: "read_file" }, "stalled"],
+  ["code that changes nothing, again", { workLeft: TALKS, repeatsCodeAt: 4 }, "restart"],
+  ["the same with a failure to show", { failures: failing("related"), repeatsCodeAt: 4 }, "check"],
 ])("%s", (_, differences, result) => {
   expect(play(differences).result).toBe(result);
 });
 
 test.each([
-  [{ undone: TALKS }, "done"],
+  [{ workLeft: TALKS }, "done"],
   [{ failures: failing("related") }, "done"],
   [{ proof: bent(false) }, "done"],
-  [{ answer: undefined, stuckFrom: 4 }, "goOn"],
+  [{ answer: undefined, repeatsCodeAt: 4 }, "goOn"],
 ])("one budget holds for every reason: %j", (differences, result) => {
   expect(play({ ...differences, returns: SPENT }).result).toBe(result);
 });
 
 test("nothing is run whose result could not change the step", () => {
-  expect(play({ undone: TALKS }).asked).not.toContain("failures");
+  expect(play({ workLeft: TALKS }).asked).not.toContain("failures");
   expect(play({ failures: failing("related") }).asked).not.toContain("proof");
   expect(play({ proof: bent(false) }).asked).not.toContain("stopHooks");
+  expect(play({ stopHooks: { ...OBJECTS, changedFiles: true } }).asked).not.toContain("verdictAfterHooks");
 });
 
 test("the end names what is left, and takes the verdict from after a hook's change", () => {
   const verdict = verdictOn("failed");
   const { step } = play({
-    undone: TALKS,
+    workLeft: TALKS,
     failures: failing("unrelated"),
-    stopHooks: { objections: [], verdict },
+    stopHooks: { objections: [], changedFiles: true },
+    verdictAfterHooks: verdict,
     returns: SPENT,
   });
   expect(step).toMatchObject({

@@ -17,7 +17,7 @@ import { currentWork, type Intent, intentOf } from "../wording/intent";
 import { REPLY_WORDS, sentencesOf } from "../wording/word-lists";
 import type { Task } from "./task";
 
-export interface Undone {
+export interface WorkLeft {
   /** For the model. */
   note: string;
   /** Shown to the user if the work is still undone after the reminders. */
@@ -31,7 +31,7 @@ const LONGEST_SENTENCE = 400;
 const LONGEST_ANNOUNCEMENT = 2;
 const MAX_LEFT_OVER = 10;
 
-export async function leftUndone(task: Task, answer: string): Promise<Undone | undefined> {
+export async function findWorkLeft(task: Task, answer: string): Promise<WorkLeft | undefined> {
   const { events } = task.chat;
   const intent = intentOf(events);
   const work = currentWork(events);
@@ -114,7 +114,7 @@ async function hasEdit(task: Task, intent: Intent, answer: string, madeCalls: bo
 }
 
 /** A rename is unfinished while a name that the edits replaced is still in use. A check rarely covers every use. */
-async function oldNameLeft(task: Task, { words }: Intent, work: readonly ChatEvent[]): Promise<Undone | undefined> {
+async function oldNameLeft(task: Task, { words }: Intent, work: readonly ChatEvent[]): Promise<WorkLeft | undefined> {
   if (ofType(work, "note").some(({ sendsBack }) => sendsBack) && !lastOfType(work, "reply")?.calls.length)
     return undefined;
   const lines = ofType(work, "result")
