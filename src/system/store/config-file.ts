@@ -100,7 +100,7 @@ function isOurs(json: Record<string, unknown>): boolean {
   const { llm, permissions, settings } = json;
   const isLevel = (value: unknown): boolean => /^\s*(auto|ask|deny)\s*$/i.test(String(value));
   const hasLevels = (section: unknown): boolean =>
-    isRecord(section) && ("run_command" in section || Object.values(section).some(isLevel));
+    isRecord(section) && (TOOL_NAMES.some((name) => name in section) || Object.values(section).some(isLevel));
   const names = Object.keys(isRecord(settings) ? settings : {});
   // Any program may have a `timeout` or a `model`, so such a name counts only in a file that holds nothing foreign.
   const isAllOurs =

@@ -65,3 +65,8 @@ test("a misspelt key or tool name gets a warning, and a note or an MCP tool does
     ["permissions.Bash"],
   ]);
 });
+
+test("a found file that gives one of our tools a bad level is ours, and is refused by name", async () => {
+  const bytes = Buffer.from('{"settings":{"permissions":{"read_file":"deny."}}}');
+  await expect(readConfigFile(bytes, {}, {}, true)).rejects.toThrow(/permissions\.read_file/);
+});
