@@ -23,12 +23,12 @@ import { protocolOf } from "../protocols/index";
 import { onlyCreates } from "../protocols/named-files";
 import { isCode } from "../syntax/languages";
 import { linesOf } from "../text/lines";
+import { TASK_WORDS } from "../text/word-lists";
 import { readFile } from "../tools/read-file";
 import { sum, unlessAborted } from "../util";
 import { ACTIVE_FILE } from "../views/transcript";
 import { currentWork, type Intent, intentOf } from "../wording/intent";
 import { termsOf } from "../wording/terms";
-import { TASK_WORDS } from "../wording/word-lists";
 import { CallGraph } from "./call-graph";
 import type { BriefingContext } from "./context";
 import { SHORT_FILE_LINES } from "./excerpt";
@@ -62,7 +62,10 @@ export async function brief(task: BriefingContext, mayGuess: () => Promise<boole
   const attachments = await gather(task, chat.events, { tried: [] });
   if (!attachments) return;
   const guessesFirst = isLongSearch(attachments, intentOf(chat.events)) && (await mayGuess());
-  if (guessesFirst && (await briefForGuesses(task))) return;
+  if (guessesFirst) {
+    const isBriefed = await briefForGuesses(task);
+    if (isBriefed) return;
+  }
   if (attachments.length > 0) chat.add({ type: "briefing", attachments });
   if (hintWithoutFiles && !chat.events.some(showsFile) && !onlyCreates(intentOf(chat.events), task.workspace))
     chat.add({ type: "note", text: hintWithoutFiles });

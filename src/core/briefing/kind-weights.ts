@@ -1,8 +1,8 @@
 /** Which kinds of file a task may mean. */
 
 import type { FileKind } from "../paths/file-kinds";
+import { TASK_WORDS } from "../text/word-lists";
 import type { Intent } from "../wording/intent";
-import { TASK_WORDS } from "../wording/word-lists";
 
 /** How much a match counts in each kind of file. A kind that is left out gets no room. */
 export type KindWeights = Partial<Record<FileKind, number>>;

@@ -42,7 +42,7 @@ export async function mayGuess(task: Task, check: Check): Promise<boolean> {
 export async function briefAfterRestart(task: Task, check: Check): Promise<void> {
   const { chat } = task;
   if (chat.events.findLast(({ type }) => type === "restart" || type === "reply")?.type !== "restart") return;
-  const isGuessing = (await mayGuess(task, check)) && (await prepareGuess(task));
+  const isGuessing = (await mayGuess(task, check)) ? await prepareGuess(task) : false;
   if (!isGuessing) await briefAgain(task);
 }
 
@@ -56,10 +56,13 @@ async function prepareGuess(task: Task): Promise<boolean> {
     if (nextGuess(events)) return true;
     // Some chat templates close the opening and start a new turn, and then no reply has the form.
     const changes = replies.flatMap(({ text, isGuess }) => (isGuess && changeIn(text)) || []);
-    return changes.some(({ old, next }) => likeness(old, next) >= MIN_LIKENESS) && briefForGuesses(task);
+    if (!changes.some(({ old, next }) => likeness(old, next) >= MIN_LIKENESS)) return false;
+    return briefForGuesses(task);
   }
   const standing = standingEvents(chat.events);
-  if (editedIn(standing).length || !(await briefForGuesses(task))) return false;
+  if (editedIn(standing).length) return false;
+  const isBriefed = await briefForGuesses(task);
+  if (!isBriefed) return false;
   // What the model has read and said so far would only be more to read.
   const firstReply = standing.find(({ type }) => type === "reply");
   if (firstReply) chat.add({ type: "restart", from: chat.events.indexOf(firstReply), isGuess: true });
@@ -77,5 +80,6 @@ export function announceGuesses({ chat }: Task): void {
 /** Runs the check on a guess, and takes the guess back unless it passes. False if the guess stays. */
 export async function discardGuess(check: Check, attempt: Attempt): Promise<boolean> {
   const run = attempt.hasEdits ? await check.runOnGuess() : undefined;
-  return run?.outcome !== "passed" && attempt.takeBack();
+  if (run?.outcome === "passed") return false;
+  return attempt.takeBack();
 }

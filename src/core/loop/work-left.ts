@@ -12,9 +12,9 @@ import { protocolOf } from "../protocols/index";
 import { onlyCreates, stillMissing } from "../protocols/named-files";
 import { blocksIn, unclosedPath } from "../protocols/text-reply";
 import { fencesIn, withoutFences } from "../text/fences";
+import { REPLY_WORDS, sentencesOf } from "../text/word-lists";
 import { escapeRegExp, unique } from "../util";
 import { currentWork, type Intent, intentOf } from "../wording/intent";
-import { REPLY_WORDS, sentencesOf } from "../wording/word-lists";
 import type { Task } from "./task";
 
 export interface WorkLeft {

@@ -1,15 +1,13 @@
 /** Code actions: the model answers with a js block, whose only powers are the tools. */
+
 import type { ChatEvent } from "../log/events";
+import { INVENTED_OUTPUT } from "../text/word-lists";
 import { code, describeAsFunctions, functionName, scriptBlocksIn, scriptIn } from "../tools/code";
 import { isRecord, parseJson } from "../util";
 import type { Protocol } from "./protocol";
 import { toolProtocol } from "./tools";
 
 export const VARIABLES_GONE = "The interpreter was restarted, so the variables of earlier code are gone.";
-
-/** How a model opens output that it has made up: a label, a block that is not js, or our own markers. */
-const INVENTED =
-  /^[ \t*#>_]*(?:(?:the )?(?:output|result|observation|response|returns?|prints?)\b[^\n]{0,30}:|(?:出力|実行結果|結果|вывод|результат)[^\n]{0,10}[:：]|<(?:tool_response|output|observation|result)>|\[(?:Last expression|\w+ returned)\]|Exit code:|\d+: |```(?:text|txt|output|console|plaintext|json)?[ \t]*\n)/im;
 
 export const codeProtocol: Protocol = {
   kind: "code",
@@ -29,7 +27,7 @@ export const codeProtocol: Protocol = {
 
   endOf(text) {
     const blocks = scriptBlocksIn(text);
-    return blocks.find(({ end }, index) => INVENTED.test(text.slice(end, blocks[index + 1]?.start)))?.end;
+    return blocks.find(({ end }, index) => INVENTED_OUTPUT.test(text.slice(end, blocks[index + 1]?.start)))?.end;
   },
 
   async callsIn(text) {

@@ -4,9 +4,9 @@ import { baseName } from "../paths/names";
 import { existingFile, referencesIn } from "../paths/references";
 import type { Workspace } from "../ports/workspace";
 import { languageOf } from "../syntax/languages";
+import { type Pattern, TASK_WORDS } from "../text/word-lists";
 import { escapeRegExp, unique } from "../util";
 import type { Intent } from "../wording/intent";
-import { type Pattern, TASK_WORDS } from "../wording/word-lists";
 
 const LIBRARY = /^(?:node|vue|next|nuxt|react|express|chart|d3|three)\.js$/i;
 const NOT_CODE =

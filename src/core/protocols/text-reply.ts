@@ -3,8 +3,8 @@
 import type { Call, ToolSpec } from "../log/events";
 import { isTestCommand } from "../permissions/test-commands";
 import { type Fence, fencesIn, withoutFences } from "../text/fences";
+import { INVENTED_RUN, PATH_LABEL, REPLY_WORDS } from "../text/word-lists";
 import { isRecord, parseJson } from "../util";
-import { REPLY_WORDS } from "../wording/word-lists";
 
 export interface Block {
   code: string;
@@ -22,8 +22,6 @@ export interface Block {
 
 const PATH =
   /^(?:[\p{L}\p{N}_@~./\\:[\]-]*\.[A-Za-z][\w-]*|(?:[\w.-]+\/)*(?:Makefile|Dockerfile|LICEN[CS]E|README|Gemfile|Procfile)|[\w.-]+\/[\w./-]*\w)$/u;
-const LABEL =
-  /^(?:(?:new|updated|modified|corrected|fixed|the)\s+)*(?:file ?name|file ?path|file|path|ファイル名?|файл)?\s*[:：]?\s+/i;
 const LONGEST_PATH_LINE = 300;
 const SHELL = /^(sh|bash|zsh|shell|console|terminal|powershell|cmd)$/i;
 const OUTPUT = /^(output|console|terminal|log)$/i;
@@ -35,7 +33,7 @@ export function pathOnLine(line: string): string | undefined {
     .replace(/^\s*<file (?:name|path)=(.*)>\s*$/, "$1")
     .replace(/[*`"']|^\s*(#+|[-+>]|\d+[.)]|\/\/|\/\*|<!--)|(\*\/|-->)\s*$/g, "")
     .trim()
-    .replace(LABEL, "")
+    .replace(PATH_LABEL, "")
     .replace(/\s*(\([^()]*\))?\s*[:：]?$/, "");
   // Only Markdown's dressing tells a name with spaces from a sentence that ends in a file's name.
   const isSetOff = [`\`${bare}\``, `**${bare}**`, `"${bare}"`].some((form) => line.includes(form));
@@ -188,9 +186,6 @@ function namedArguments(rest: string): Record<string, unknown> | undefined {
     : Object.fromEntries([...rest.matchAll(pair)].map(([, name, quoted, bare]) => [name, quoted ?? bare]));
 }
 
-/** How a model opens a test run that never happened. */
-const INVENTED_RUN =
-  /^[ \t*#>_]*(?:\$ \S|(?:test |expected )?(?:output|results?)\W*:|running (?:the )?tests?\b|exit code\b|[✔✓✖] |(?:PASS|FAIL|OK)(?:ED)?(?:[ \t]*$|:| +\S+[./]\w)|ok \d|Ran \d+ tests?|\d+ (?:tests? )?pass(?:ed|ing)\b|(?:実行結果|出力|вывод|результат)[:：])/im;
 /** Explaining for longer than this after the last block, a model will not come back to the code. */
 const LONGEST_EPILOGUE = 1500;
 

@@ -1,37 +1,12 @@
 import { escapeRegExp, HIDDEN_KEY, HIDDEN_LINE } from "../util";
 import { linesOf } from "./lines";
+import { ELISION, SURE_ELISION } from "./word-lists";
 
 const COMMENT = /^\s*(?:\/\/|#|\/\*|\{\/\*|<!--|--|;|\(|\[|\.\.\.|…)/;
-const WORDS = String.raw`(?:[\w$'().-]+,? ){0,5}?`;
-const KEPT = "(?:existing|previous|original|remaining|other|rest|remainder)";
-const CODE =
-  "(?:code|file|class(?:es)?|functions?|methods?|module|implementation|contents?|imports|exports|logic|tests|cases|routes|handlers|styles|config|lines|body|component|definitions?|properties|fields)";
-const UNCHANGED = "(?:unchanged|the same|as before|as is|omitted)";
-/** A sentence counts only if it is the whole comment: "the rest of the file is parsed below" describes real code. */
-const wholeComment = (sentence: string): string =>
-  String.raw`^\W*(?:(?:keep|leave|the|all|your|any) )*${sentence}(?: (?:here|below|above|as before|for brevity))?\W*$`;
-const ELISION = new RegExp(
-  [
-    wholeComment(`(?:rest|remainder) of ${WORDS}${CODE}(?: follows| continues)?`),
-    wholeComment(`(?:existing|previous|original|remaining) ${CODE}`),
-    wholeComment(`${KEPT} ${WORDS}${CODE} (?:(?:go|goes|continues?|remains?|stays?) )?here`),
-    wholeComment(`${KEPT} ${WORDS}(?:(?:${CODE}|remains?|stays?) ${WORDS}${UNCHANGED}|\\(?(?:unchanged|omitted))`),
-    wholeComment(`(?:code|everything else|rest) (?:is |remains |stays )?${UNCHANGED}`),
-    String.raw`(?:\.\.\.|…).{0,20}\b(?:existing|unchanged|omitted|remaining|rest|same as|other)\b`,
-    String.raw`\b(?:existing|unchanged|omitted|remaining|rest of)\b.{0,30}(?:\.\.\.|…)`,
-    "characters removed to save room",
-    String.raw`(?:以下|残り|既存|その他|他の).{0,20}(?:省略|同じ|そのまま|変更なし|変更無し)(?:です|します)?[^\p{L}]*$|中略|以下略`,
-    String.raw`(?:остальн|существующ|прежн).{0,40}(?:без изменений|не измен\p{L}*|тот же|как было|код|кода)[^\p{L}]*$`,
-  ].join("|"),
-  "iu",
-);
-
 /** `...rest,` and `[...existing]` are code. */
 const SPREAD = /^\s*[([]?[\w\s,]*\.\.\.[\w$]+\s*(?:[,.()[\]};:]|$)/;
 const ONLY_DOTS = /^\s*(?:\/\/|#|\{?\/\*|<!--|--)\s*(?:\.\.\.|…)\s*(?:\*\/\}?|-->)?\s*$/;
 const LONGEST = 200;
-const UNMISTAKABLE = /\.\.\.|…|unchanged|省略|без изменений/i;
-
 /** Whether a line is a comment that stands for omitted code. */
 export function isPlaceholder(line: string): boolean {
   return (
@@ -58,7 +33,7 @@ export function refusePlaceholder(before: string, after: string): void {
     if (ONLY_DOTS.test(line)) return old.length - next.length > 2;
     if (!COMMENT.test(line) || !ELISION.test(line) || SPREAD.test(line)) return false;
     // New code can outweigh what was dropped, so a file that grew is not proof that nothing was.
-    return next.length <= old.length || (lost > 2 && UNMISTAKABLE.test(line));
+    return next.length <= old.length || (lost > 2 && SURE_ELISION.test(line));
   };
   const placeholder = lost && next.find((line) => !had.has(line) && line.length < LONGEST && standsForCode(line));
   if (!placeholder) return;

@@ -5,8 +5,8 @@
 import { type ChatEvent, currentTask, lastOfType, ofType } from "../log/events";
 import { withoutFences } from "../text/fences";
 import { withLf } from "../text/line-ends";
+import { type Pattern, sentencesOf, TASK_WORDS } from "../text/word-lists";
 import { escapeRegExp, unique } from "../util";
-import { type Pattern, sentencesOf, TASK_WORDS } from "./word-lists";
 
 export interface Intent {
   text: string;

@@ -2,10 +2,10 @@
 
 import { referencesIn } from "../paths/references";
 import { languageOf } from "../syntax/languages";
+import { sentencesOf } from "../text/word-lists";
 import { escapeRegExp } from "../util";
 import type { Intent } from "./intent";
 import { termsIn } from "./stems";
-import { sentencesOf } from "./word-lists";
 
 export interface Terms {
   /** Written as code: `total()`, `member_discount`, `sendMail`, or any Latin word in a Japanese or Russian task. */

@@ -1,4 +1,5 @@
 /** Merges a block into a file item by item: each replaces its namesake or joins its scope, and all else stays. */
+import { USAGE_EXAMPLE } from "../../text/word-lists";
 import { oneLine } from "../../util";
 import { type Item, isCallable, shortName, textOf } from "../item";
 import { JSON_ROOT } from "../read-json";
@@ -13,9 +14,6 @@ import { type Scope, Scopes } from "./scopes";
 import { groupBy, marginOf, type Sides } from "./sides";
 import { removal, type Splice, spliced } from "./splices";
 import { GIVE_WHOLE_OR_DIFF, LooseLines, Unmergeable } from "./unmergeable";
-
-/** How a model itself labels code that only shows its change in use. */
-const EXAMPLE = /example|usage|\btest|使用例|テスト|пример|провер/i;
 
 export class DefinitionMerge {
   readonly remarks: string[] = [];
@@ -61,7 +59,7 @@ export class DefinitionMerge {
     const { file, block } = this.sides;
     const start = items.findIndex((item, index) => {
       const comments = block.text.slice(items[index - 1]?.end ?? item.start, item.start).trim();
-      return !isCallable(item) && EXAMPLE.test(comments) && !file.text.includes(comments);
+      return !isCallable(item) && USAGE_EXAMPLE.test(comments) && !file.text.includes(comments);
     });
     if (start < 0 || this.sides.language.isData) return items;
     const defined = items.slice(0, start).filter(isCallable).map(shortName);

@@ -1,8 +1,3 @@
-/**
- * The English, Japanese and Russian words by which a task or a reply shows what it means.
- * `\b` knows only ASCII letters, so Russian words are bounded by `word`.
- */
-
 const word = (alternatives: string): string => String.raw`(?<!\p{L})(?:${alternatives})(?!\p{L})`;
 
 export type Pattern = Pick<RegExp, "test" | "exec">;
@@ -208,3 +203,50 @@ export function sentencesOf(text: string): string[] {
     .map((sentence) => sentence.replace(/^[\s*\-#>]+|^\d+[.)]\s*/, "").trim())
     .filter(Boolean);
 }
+
+const WORDS = String.raw`(?:[\w$'().-]+,? ){0,5}?`;
+
+const KEPT = "(?:existing|previous|original|remaining|other|rest|remainder)";
+
+const CODE =
+  "(?:code|file|class(?:es)?|functions?|methods?|module|implementation|contents?|imports|exports|logic|tests|cases|routes|handlers|styles|config|lines|body|component|definitions?|properties|fields)";
+
+const UNCHANGED = "(?:unchanged|the same|as before|as is|omitted)";
+
+/** A sentence counts only if it is the whole comment: "the rest of the file is parsed below" describes real code. */
+const wholeComment = (sentence: string): string =>
+  String.raw`^\W*(?:(?:keep|leave|the|all|your|any) )*${sentence}(?: (?:here|below|above|as before|for brevity))?\W*$`;
+
+/** A comment that stands for code which was left out. */
+export const ELISION = new RegExp(
+  [
+    wholeComment(`(?:rest|remainder) of ${WORDS}${CODE}(?: follows| continues)?`),
+    wholeComment(`(?:existing|previous|original|remaining) ${CODE}`),
+    wholeComment(`${KEPT} ${WORDS}${CODE} (?:(?:go|goes|continues?|remains?|stays?) )?here`),
+    wholeComment(`${KEPT} ${WORDS}(?:(?:${CODE}|remains?|stays?) ${WORDS}${UNCHANGED}|\\(?(?:unchanged|omitted))`),
+    wholeComment(`(?:code|everything else|rest) (?:is |remains |stays )?${UNCHANGED}`),
+    String.raw`(?:\.\.\.|…).{0,20}\b(?:existing|unchanged|omitted|remaining|rest|same as|other)\b`,
+    String.raw`\b(?:existing|unchanged|omitted|remaining|rest of)\b.{0,30}(?:\.\.\.|…)`,
+    "characters removed to save room",
+    String.raw`(?:以下|残り|既存|その他|他の).{0,20}(?:省略|同じ|そのまま|変更なし|変更無し)(?:です|します)?[^\p{L}]*$|中略|以下略`,
+    String.raw`(?:остальн|существующ|прежн).{0,40}(?:без изменений|не измен\p{L}*|тот же|как было|код|кода)[^\p{L}]*$`,
+  ].join("|"),
+  "iu",
+);
+
+export const SURE_ELISION = /\.\.\.|…|unchanged|省略|без изменений/i;
+
+/** How a model itself labels code that only shows its change in use. */
+export const USAGE_EXAMPLE = /example|usage|\btest|使用例|テスト|пример|провер/i;
+
+/** How a model opens output that it has made up: a label, a block that is not js, or our own markers. */
+export const INVENTED_OUTPUT =
+  /^[ \t*#>_]*(?:(?:the )?(?:output|result|observation|response|returns?|prints?)\b[^\n]{0,30}:|(?:出力|実行結果|結果|вывод|результат)[^\n]{0,10}[:：]|<(?:tool_response|output|observation|result)>|\[(?:Last expression|\w+ returned)\]|Exit code:|\d+: |```(?:text|txt|output|console|plaintext|json)?[ \t]*\n)/im;
+
+/** What a model puts before the path above a block. */
+export const PATH_LABEL =
+  /^(?:(?:new|updated|modified|corrected|fixed|the)\s+)*(?:file ?name|file ?path|file|path|ファイル名?|файл)?\s*[:：]?\s+/i;
+
+/** How a model opens a test run that never happened. */
+export const INVENTED_RUN =
+  /^[ \t*#>_]*(?:\$ \S|(?:test |expected )?(?:output|results?)\W*:|running (?:the )?tests?\b|exit code\b|[✔✓✖] |(?:PASS|FAIL|OK)(?:ED)?(?:[ \t]*$|:| +\S+[./]\w)|ok \d|Ran \d+ tests?|\d+ (?:tests? )?pass(?:ed|ing)\b|(?:実行結果|出力|вывод|результат)[:：])/im;
