@@ -53,7 +53,9 @@ export async function targetOf(
   const { workspace, events } = context;
   const given = block.path ?? block.lead.replace(/[:：]$/, "").trim();
   // A name with spaces counts as a path only if that file exists.
-  const existing = existingFile(workspace, given) ?? existingFile(workspace, withoutLeadingWords(given));
+  const asWritten = existingFile(workspace, given) ?? existingFile(workspace, withoutLeadingWords(given));
+  // Models take the workspace for the disk's root.
+  const existing = asWritten ?? shownFiles(events).find((file) => `/${file}` === given);
   if (existing) return { path: existing, matched: block.path ? [] : await matchedIn(existing, block, context) };
 
   const shown = shownFiles(events).filter((file) => suits(block, file));

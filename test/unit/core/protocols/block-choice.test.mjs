@@ -20,6 +20,7 @@ async function play(task, script, files = { "shapes.py": SHAPES }) {
 describe("the file that a block goes to", { timeout: 30_000 }, () => {
   test.each([
     ["Add a cube() function next to square().", py("shapes.py", `${SHAPES}\n\n${CUBE}`)],
+    ["Add a cube() function next to square().", py("/src/shapes.py", CUBE)],
     ["cube関数を追加してください。", py("修正後のshapes.py:", `${SHAPES}\n\n${CUBE}`)],
   ])("is the shown one of that name that defines the same: %s %j", async (task, reply) => {
     const { written, requests } = await play(task, [reply], { "src/shapes.py": SHAPES });
