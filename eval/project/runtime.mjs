@@ -4,10 +4,10 @@ import { buildSync } from "esbuild";
 import { projectRoot } from "../../scripts/lib/paths.mjs";
 
 const contents = `
-  export { isTestFile } from "./src/core/context/briefing/references";
+  export { isTestFile } from "./src/core/paths/file-kinds";
   export { Projects } from "./src/core/check/projects";
   export { isCode, languageOf } from "./src/core/syntax/languages";
-  export { DEPENDENCY_FOLDERS, isDependency } from "./src/core/text/dependencies";
+  export { DEPENDENCY_FOLDERS, isDependency } from "./src/core/paths/dependencies";
   export { Folders } from "./src/system/files/folders";
   export { DiskWorkspace } from "./src/system/files/workspace";
   export { Virtualenvs } from "./src/system/shell/virtualenv";`;
