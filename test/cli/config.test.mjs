@@ -141,8 +141,8 @@ test("a named config's server wins over the user's usual profile, and gets none 
 test("a config that an earlier release stored as trusted is not asked about again", async () => {
   const config = { llm: { model: "scripted" }, settings: { allowedCommands: ["true"] } };
   const p = await project({ "config.json": JSON.stringify(config) });
-  expect((await p.run(["Hello"])).stderr).toContain("was found in this folder");
+  expect((await p.run(["Hello"])).stdout).toContain("was found in this folder");
   const stored = fs.readFileSync(new URL("../fixtures/stored/trusted-v1.json", import.meta.url), "utf8");
   p.home.write({ ".myagent/trusted.json": stored.replace("/tmp/shop", p.files.root) });
-  expect((await p.run(["Hello"])).stderr).not.toContain("was found in this folder");
+  expect((await p.run(["Hello"])).stdout).not.toContain("was found in this folder");
 });

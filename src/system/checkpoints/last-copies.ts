@@ -58,6 +58,12 @@ export function withLastCopies(steps: Step[], losses: Loss[], { baseline, author
   // What was deleted may live on in any new file: converted, packed or split. Elsewhere, only an exact copy is suspected.
   const mayHoldLost = ({ size }: FileState, isNew: boolean): boolean =>
     isNew ? (gone.length > 0 && size > 0) || lostSizes.has(size) : goneSizes.has(size);
+  // Someone else has put a new file where one stood. A revert leaves theirs, so the old content has no way back there.
+  const displaced = new Set(
+    steps.flatMap(({ by, before, was, is }) =>
+      by === "other" && was?.size && is && !isSameFile(was, is) ? before : [],
+    ),
+  );
   const marked = steps.flatMap((step): Step | Step[] => {
     const { was, is, after, by } = step;
     // A model that copies a file writes it out again.
@@ -65,6 +71,7 @@ export function withLastCopies(steps: Step[], losses: Loss[], { baseline, author
       return { ...step, mayBeLastCopy: true };
     if (by !== "program" || !is || !isStored(after) || after === step.before) return step;
     const origin = origins.find(is, step.path)?.[1];
+    if (displaced.has(origin?.hash ?? after)) return { ...step, mayBeLastCopy: true };
     if (origin && origin.hash !== after)
       return [
         { ...step, after: origin.hash },

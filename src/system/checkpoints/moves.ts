@@ -83,7 +83,7 @@ export function withMoves(moves: Move[], scene: Scene): Step[] {
   const newFolders = new Set(moves.flatMap(({ newFolder }) => newFolder ?? []));
   const parts = [...scene.steps].map(([path, steps]): Parted => {
     const [away, here] = [bySource, byTarget].map((each) => each.get(placeOf(each, path) ?? ""));
-    const source = away && atSource(steps, away);
+    const source = away && atSource(steps, away, scene);
     const target = here && atTarget(source?.later ?? steps, here, scene);
     if (source || target)
       return {
@@ -98,17 +98,27 @@ export function withMoves(moves: Move[], scene: Scene): Step[] {
 }
 
 /** After `mv big old; touch big`, the step that seems to change `big` is the move, and then a new file. */
-function atSource(steps: Step[], move: Move): Parted | undefined {
+function atSource(steps: Step[], move: Move, scene: Scene): Parted | undefined {
   const index = steps.findLastIndex(
     ({ was, is }) => was && !isSameFile(was, is) && (isFolder(move.was) || isSameFile(was, move.was)),
   );
   const leaving = steps[index];
   if (!leaving) return undefined;
   // Moving it back does not take back what else was done to it.
-  const isAlsoChanged = leaving.path === move.movedFrom && !hasSameContent(move.was, move.is);
-  const change = isAlsoChanged ? [{ ...leaving, after: move.is.hash, is: undefined, mode: undefined }] : [];
+  const arrived = arrivalOf(leaving.path, move, scene);
+  const isFollowed = leaving.path === move.movedFrom || isStored(leaving.before);
+  const isAlsoChanged = isFollowed && !hasSameContent(leaving.was ?? null, arrived);
+  const mode = arrived ? undefined : leaving.mode;
+  const change = isAlsoChanged ? [{ ...leaving, after: arrived?.hash ?? null, is: undefined, mode }] : [];
   const newFile = leaving.is ? [{ ...leaving, before: null, was: null, mode: undefined }] : [];
   return { earlier: [...steps.slice(0, index), ...change], later: [...newFile, ...steps.slice(index + 1)] };
+}
+
+/** How a file that was at `path` came out at the move's other end. Null if it is not there. */
+function arrivalOf(path: string, move: Move, { steps, stateAt }: Scene): FileState | null {
+  if (path === move.movedFrom) return move.is;
+  const place = move.path + path.slice(move.movedFrom.length);
+  return steps.get(place)?.find(({ was, is }) => is && !isSameFile(is, was))?.is ?? stateAt(place);
 }
 
 /** After `mv big a`, the step that seems to change `a` is the deletion of the old `a`, and then the move. */

@@ -47,7 +47,8 @@ async function play(p, task, [kind, name, to], mark, usersLines) {
   // In another editor, which announces nothing. Such a line may end up only in a copy that the revert names.
   const saveElsewhere = () => attempt(() => p.write({ [name]: `typed elsewhere ${mark}\n${old}` }));
   if (kind.startsWith("saves")) usersLines.push(`typed elsewhere ${mark}\n`);
-  if (kind === "savesElsewhere") return saveElsewhere();
+  // Straight after a program it counts as the program's, and after a pause as someone else's.
+  if (kind === "savesElsewhere") return mark % 2 ? setTimeout(15).then(saveElsewhere) : saveElsewhere();
   const programs = {
     savesDuringProgram: saveElsewhere,
     write: () => p.write({ [name]: `written ${mark}\n` }),
@@ -126,8 +127,8 @@ async function scenario(steps, failingStep, duringTask, duringRevert) {
   for (const name of START) {
     const holds = (text) => text.includes(start[name]);
     // Only what no snapshot held, and the task itself destroyed, may be gone. So may what the revert has said that it could not bring back.
-    const mustRemain =
-      afterTask.some(holds) || (isStoredAtStart(name) && !reverted.left.some(({ path }) => path === name));
+    const isLeft = reverted.left.some(({ path }) => path === name) || leftAlone.others.includes(name);
+    const mustRemain = afterTask.some(holds) || (isStoredAtStart(name) && !isLeft);
     if (mustRemain) expect(contents.some(holds), `the content of ${name} is gone`).toBe(true);
   }
   for (const line of usersLines.filter((each) => afterTask.some((text) => text.includes(each))))
@@ -136,6 +137,13 @@ async function scenario(steps, failingStep, duringTask, duringRevert) {
       `the user's "${line}" is gone`,
     ).toBe(true);
 }
+
+/** Each of these lost a file's content. */
+const FOUND_EARLIER = [
+  ["move src/d/e a", "savesElsewhere src/d/e"],
+  ["move a data/y", "move data a"],
+  ["copyAndRemove data/x src/new", "move data out/z"],
+];
 
 test.skipIf(process.platform === "win32")(
   "after any task and its revert, no content is lost, and every difference from the start is named",
@@ -147,7 +155,12 @@ test.skipIf(process.platform === "win32")(
       failure,
       scenario,
     );
-    await fc.assert(property, { seed: Number(process.env.SEED ?? 13), numRuns: Number(process.env.RUNS ?? 250) });
+    const examples = FOUND_EARLIER.map((steps) => [steps.map((each) => each.split(" ")), 0, undefined, undefined]);
+    await fc.assert(property, {
+      examples,
+      seed: Number(process.env.SEED ?? 13),
+      numRuns: Number(process.env.RUNS ?? 250),
+    });
   },
   Number(process.env.RUNS ?? 250) * 500,
 );
