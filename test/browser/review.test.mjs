@@ -178,7 +178,7 @@ test("typing at a file's end while it is edited is not taken for a full disk", a
   const task = runTask().finally(() => {
     isOver = true;
   });
-  while (!isOver) await page.keyboard.type("x", { delay: 60 });
+  for (let keys = 0; keys < 300 && !isOver; keys++) await page.keyboard.type("x", { delay: 60 });
   await task;
   const { results } = model.requests.at(-1);
   expect(results.filter((text) => /disk|could not be saved/.test(text))).toEqual([]);

@@ -5,6 +5,7 @@
 // A test can take `editor`, `page`, `answerDialog`, `sidebar`, `chat` and the helpers of stage.mjs.
 import os from "node:os";
 import path from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { test as base } from "vitest";
 import { answerDialog, dialogIn, findSidebar } from "../../scripts/lib/editor/workbench.mjs";
 import { openEditor } from "../../scripts/lib/editor.mjs";
@@ -36,7 +37,7 @@ export const test = base.extend({
       if (task.result?.state === "fail") await saveScreenshot(editor.page, task.name);
       if (await dialogIn(editor.page).isVisible()) await editor.page.keyboard.press("Escape");
       await editor.command("workbench.action.closeQuickOpen");
-      await stage.strike();
+      await strike(stage, editor.page, task.name);
     },
     { auto: true },
   ],
@@ -78,6 +79,18 @@ export function chatIn(frame) {
       await input.press("Enter");
     },
   };
+}
+
+/** vitest gives a fixture's end no time limit. A late key can leave a file unsaved, and closing that asks. */
+async function strike(stage, page, title) {
+  const struck = stage.strike().then(() => true);
+  for (let tries = 0; tries < 30; tries++) {
+    if (await Promise.race([struck, setTimeout(2000, false, { ref: false })])) return;
+    const discard = dialogIn(page).getByRole("button", { name: "Don't Save" });
+    if (await discard.isVisible()) await discard.click();
+  }
+  await saveScreenshot(page, title);
+  throw new Error("The window could not be tidied after the test.");
 }
 
 async function saveScreenshot(page, title) {
