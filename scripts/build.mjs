@@ -61,6 +61,8 @@ async function bundleForNode(entry, { target = "node22", outdir = "dist" } = {})
     bundle: false,
     format: "cjs",
     supported: { "dynamic-import": false },
+    // The terminal library asks for its own file's address, which CommonJS knows under another name.
+    define: { "import.meta.url": "__filename" },
     allowOverwrite: true,
   });
 }

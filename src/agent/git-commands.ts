@@ -1,7 +1,7 @@
 /** `/review` and `/commit`: read-only tasks about what is not committed. */
 
 import { t } from "../core/l10n";
-import type { Attachment } from "../core/log/events";
+import type { Attachment, TaskResult } from "../core/log/events";
 import { protectedBy } from "../core/paths/protected-paths";
 import { parseSettings } from "../core/settings/settings";
 import { fencesIn } from "../core/text/fences";
@@ -39,12 +39,12 @@ function messageIn(answer: string): string {
 }
 
 /** `wishes` is what the user wrote after the command. */
-export async function reviewChanges(agent: Agent, wishes: string): Promise<void> {
-  if (!(await findChanges(agent))) return;
+export async function reviewChanges(agent: Agent, wishes: string): Promise<TaskResult | undefined> {
+  if (!(await findChanges(agent))) return undefined;
   const request = t(
     "Review the uncommitted changes in @diff for bugs and omissions, the most serious first. Do not change anything.",
   );
-  await agent.send({ text: `${request}\n${wishes}`.trim(), attachments: [], images: [], isAside: true }, "readOnly");
+  return agent.send({ text: `${request}\n${wishes}`.trim(), attachments: [], images: [], isAside: true }, "readOnly");
 }
 
 /** As in git itself, whatever is staged is the commit. With nothing staged, the user picks from all the changes. */

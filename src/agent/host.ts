@@ -5,6 +5,7 @@ import type { Answer, Approver, Question, Reviewer } from "../core/ports/user";
 import type { Profile } from "../core/settings/profiles";
 import type { Settings } from "../core/settings/settings";
 import type { Server } from "../model/served-model";
+import type { Send } from "../model/transport";
 import type { Folders } from "../system/files/folders";
 import type { Buffers, DiskWorkspace } from "../system/files/workspace";
 import type { Display } from "../system/shell/commands";
@@ -12,6 +13,8 @@ import type { Interpreters } from "../system/shell/virtualenv";
 import type { Agent } from "./agent";
 
 export interface Host {
+  /** Where the model is told that it runs. */
+  readonly name: string;
   readonly paths: Paths;
   folders(): Folders;
   /** As they stand now, unchecked. A setting that is left out has its default. */
@@ -22,6 +25,8 @@ export interface Host {
   userSetting?(name: keyof Settings): unknown;
   /** The key for this endpoint, if it may have one. */
   apiKey(baseUrl: string, profile?: Profile): Promise<string | undefined>;
+  /** How requests reach a model's server, where `node:http(s)` does not know the way. */
+  readonly send?: Send;
   /** The editor's own language models. `timeout` is in seconds of silence. */
   editorModels?(timeout: number): Promise<Server>;
   /** Hides the keys in a text that is about to be stored or shown. */
@@ -60,6 +65,8 @@ export interface State {
 
 export interface User {
   ask(question: Question, signal: AbortSignal, asker: Agent): Promise<Answer>;
+  /** Nobody can answer, so the model is not offered a way to ask. */
+  isAbsent?: boolean;
   asksAboutChecks?: Approver["asksAboutChecks"];
   /** Without it, the model's question waits for the agent's `answer`, or for its next message. */
   inquire?: Approver["inquire"];

@@ -4,6 +4,7 @@ import { normaliseBaseUrl } from "../core/settings/base-url";
 import type { Profile } from "../core/settings/profiles";
 import type { Settings } from "../core/settings/settings";
 import type { MonthlyUsage } from "../core/views/usage";
+import type { Endpoint } from "../model/endpoint";
 import { type Memory, type Server, servedModel } from "../model/served-model";
 import type { Ledger } from "../system/store/ledger";
 import type { TestOutcome } from "./connection-test";
@@ -18,7 +19,7 @@ export class Models {
   private readonly memory: Memory;
 
   constructor(
-    private readonly host: Pick<Host, "apiKey" | "state" | "editorModels">,
+    private readonly host: Pick<Host, "apiKey" | "state" | "editorModels" | "send">,
     private readonly ledger: Ledger,
   ) {
     const all = (): Record<string, string[]> => (host.state.get(REFUSED) ?? {}) as Record<string, string[]>;
@@ -55,15 +56,18 @@ export class Models {
     return testConnection({ model, settings, budget: this.budget(settings) }, signal);
   }
 
-  private async serverOf(settings: Settings, profile?: Profile): Promise<Server> {
-    if (settings.api === "vscode") {
-      if (!this.host.editorModels) throw new Error(t("VS Code's language models can be used only inside VS Code."));
-      return this.host.editorModels(settings.timeout);
-    }
+  async endpoint(settings: Settings, profile?: Profile): Promise<Endpoint> {
     const baseUrl = addressOf(settings);
     const { Endpoint } = await import("../model/endpoint");
     const apiKey = await this.host.apiKey(baseUrl, profile);
-    return new Endpoint({ baseUrl, apiKey, headers: settings.requestHeaders, timeout: settings.timeout });
+    const { requestHeaders: headers, timeout } = settings;
+    return new Endpoint({ baseUrl, apiKey, headers, timeout, send: this.host.send });
+  }
+
+  private async serverOf(settings: Settings, profile?: Profile): Promise<Server> {
+    if (settings.api !== "vscode") return this.endpoint(settings, profile);
+    if (!this.host.editorModels) throw new Error(t("VS Code's language models can be used only inside VS Code."));
+    return this.host.editorModels(settings.timeout);
   }
 }
 

@@ -26,10 +26,10 @@ function promptFolder(folder: string, mayRead = (_file: string): boolean => true
 }
 
 export function loadPrompts(
-  from: { install: string; custom: string; folders: Folders; isProtected: IsProtected; shell: string },
+  from: { host: string; install: string; custom: string; folders: Folders; isProtected: IsProtected; shell: string },
   warn: (text: string) => void,
 ): Promise<Record<ActionsKind, string>> {
-  const { install, custom, folders, isProtected, shell } = from;
+  const { host, install, custom, folders, isProtected, shell } = from;
   // A cloned repository may own this folder, and a link or a `..` in it could pass off any file as a part.
   const folder = promptsFolderOf(custom, folders);
   const mayRead = (file: string): boolean => {
@@ -46,7 +46,7 @@ export function loadPrompts(
       custom: custom ? promptFolder(folder, mayRead) : undefined,
       bundled: promptFolder(path.join(install, "prompts")),
     },
-    { os: SYSTEMS[process.platform] ?? process.platform, shell, folders: folders.roots },
+    { host, os: SYSTEMS[process.platform] ?? process.platform, shell, folders: folders.roots },
     warn,
   );
 }

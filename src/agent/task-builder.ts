@@ -12,6 +12,7 @@ import { hasModel } from "../core/settings/model-settings";
 import { chosenProfile, withProfile } from "../core/settings/profiles";
 import { unknownNames } from "../core/settings/settings";
 import { BUILT_IN_TOOLS, TOOL_NAMES } from "../core/tools";
+import { askUser } from "../core/tools/ask-user";
 import { navigate } from "../core/tools/navigate";
 import { unlessAborted } from "../core/util";
 import { TaskCheckpoint } from "../system/checkpoints/checkpoint";
@@ -116,6 +117,7 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
   const [prompts, model, language, servers] = await Promise.all([
     loadPrompts(
       {
+        host: host.name,
         install: host.paths.install,
         custom: settings.promptsDirectory,
         folders,
@@ -132,7 +134,9 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
     ),
   ]);
   const steering = { folders: prefixes, opensTask: false, warn: (text: string) => agent.warn(text) };
-  const builtIn = BUILT_IN_TOOLS.filter((tool) => language || (tool !== navigate && !tool.asksLanguageServer));
+  const builtIn = BUILT_IN_TOOLS.filter((tool) => language || (tool !== navigate && !tool.asksLanguageServer)).map(
+    (tool) => (tool === askUser && host.user.isAbsent ? { ...tool, hidden: true } : tool),
+  );
   const homeSkills = homeSkillsIn(host.paths.userHome);
   const hookParts = { commands, folders, virtualenvs, sandbox: confinement, redact: host.redact };
   const task: Task = {
@@ -169,6 +173,7 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
     codeIndex: await services.codeIndex(),
     shell,
     git,
+    fetchPage: async (url) => (await import("../system/web-page")).fetchPage(url, signal),
     outerRules: () => outerRulesOf(folders, host.paths.shared),
     outputs,
     grants,

@@ -3,7 +3,7 @@ import { makeRoom } from "../core/ask/ask";
 import { windowOf } from "../core/ask/window";
 import { t } from "../core/l10n";
 import type { Ending } from "../core/log/ending";
-import type { EndEvent, TaskResult, UserMessage } from "../core/log/events";
+import type { TaskResult, UserMessage } from "../core/log/events";
 import { beginTask } from "../core/loop/begin";
 import { type Click, carryOut } from "../core/loop/clicks";
 import { runTask } from "../core/loop/loop";
@@ -11,6 +11,7 @@ import { recover } from "../core/loop/recovery";
 import { endTask } from "../core/loop/report";
 import type { Task } from "../core/loop/task";
 import { messageOf } from "../core/util";
+import { resultOf } from "../core/views/usage";
 import type { Agent } from "./agent";
 import { buildTask, type Controls } from "./task-builder";
 
@@ -25,11 +26,11 @@ export async function runMessage(
   const task = await begin(agent, controls, message, click !== undefined).catch(
     (error): Ending => ({ status: "error", answer: messageOf(error), remedy: "openSettings" }),
   );
-  if (!("status" in task)) return resultOf(await runTask(task, click && (() => carryOut(task, click))));
+  if (!("status" in task)) return resultOf(chat, await runTask(task, click && (() => carryOut(task, click))));
   // A task that could not start is recorded too, so that Retry can send its message again.
   recover(chat);
   chat.add({ type: "task", mode: controls.mode, ...message, attachments: [] });
-  return resultOf(endTask(chat, task));
+  return resultOf(chat, endTask(chat, task));
 }
 
 export async function compactChat(agent: Agent, controls: Controls): Promise<undefined> {
@@ -55,8 +56,4 @@ async function begin(agent: Agent, controls: Controls, message: UserMessage, isC
     agent.warn(`${effect} ${noSandbox}`);
   }
   return task;
-}
-
-function resultOf({ status, answer, turns, requests, report }: EndEvent): TaskResult {
-  return { status, answer, turns, requests, report };
 }

@@ -9,9 +9,9 @@ import {
   titleOfQuestion,
 } from "../core/views/question";
 import type { Printer } from "./printer";
-import type { Terminal } from "./terminal";
+import { asKey, choose, type Terminal } from "./terminal";
 
-const ANSWERS = new Map<string | undefined, Answer>([
+const ANSWERS = new Map<string, Answer>([
   ["y", "allow"],
   ["yes", "allow"],
   ["s", "alwaysSkip"],
@@ -20,7 +20,7 @@ const ANSWERS = new Map<string | undefined, Answer>([
   ["always", "alwaysAllow"],
 ]);
 
-/** Anything but a known answer is a no. */
+/** Anything but a known answer is a no, and any words in it go to the model as the reason. */
 export async function askInTerminal(
   question: Question,
   signal: AbortSignal,
@@ -31,11 +31,12 @@ export async function askInTerminal(
   if (action.kind === "edit") printer.showProposal(call, subjectOfQuestion(question));
   else terminal.line(subjectOfQuestion(question), "bold");
   for (const caution of cautions) terminal.line(describeCaution(caution), "yellow");
-  terminal.line(t("y: allow, N: refuse"), "dim");
+  terminal.line(t("y: allow, N: refuse. Other words refuse it, and tell the model why."), "dim");
   terminal.line(`s: ${describeSkip(skip)}`, "dim");
   if (grant) terminal.line(`a: ${describeGrant(grant)}`, "dim");
-  const key = await terminal.askForKey(`${titleOfQuestion(question)} [y/N/s${grant ? "/a" : ""}]`, signal);
-  return ANSWERS.get(key) ?? "cancel";
+  const answer = await terminal.ask(`${titleOfQuestion(question)} [y/N/s${grant ? "/a" : ""}]`, signal);
+  const reason = answer?.trim().replace(/^(no?|ｎ)(?:$|[\s,.:、。]+)/i, "");
+  return ANSWERS.get(asKey(answer)) ?? (reason ? { reason } : "cancel");
 }
 
 /** What `--yes` allows besides the built-in tools, whose levels it raises. */
@@ -43,7 +44,6 @@ export function isCoveredByYes({ action, cautions }: Question): boolean {
   return action.kind === "external" || (cautions.length > 0 && cautions.every(({ is }) => is === "outsideSandbox"));
 }
 
-/** An option's number stands for it. */
 export async function inquireInTerminal(
   { question, options }: Inquiry,
   signal: AbortSignal,
@@ -51,7 +51,10 @@ export async function inquireInTerminal(
 ): Promise<string | undefined> {
   if (!terminal.canAsk) return undefined;
   terminal.line(question, "bold");
-  for (const [index, option] of options.entries()) terminal.line(`  ${index + 1}. ${option}`);
-  const answer = (await terminal.ask(t("Your answer:"), signal))?.trim();
-  return answer ? (options[Number(answer.normalize("NFKC")) - 1] ?? answer) : undefined;
+  return choose(
+    terminal,
+    t("Your answer:"),
+    options.map((value) => ({ label: value, value })),
+    signal,
+  );
 }

@@ -13,7 +13,7 @@ import { ifPresent } from "../system/files/disk";
 import { type ConfigFile, NotOurConfig, readConfigFile } from "../system/store/config-file";
 import { MAX_CONFIG_BYTES } from "../system/store/json-file";
 import { limitFound } from "./found-config";
-import type { Options } from "./options";
+import { needsModel, type Options } from "./options";
 import { pathInside } from "./paths";
 
 export const CONFIG_NAME = "config.json";
@@ -58,7 +58,7 @@ export async function loadConfig(options: Options, around: Surroundings): Promis
   const file = path.resolve(cwd, options.config ?? CONFIG_NAME);
   let mayUseEnvKey = true;
   if (options.config) apply(file, await read(file, env));
-  else if (file !== own && !options.revert) {
+  else if (file !== own && needsModel(options)) {
     const found = await readIfOurs(file, env);
     if (found) {
       const { allowed, requests } = limitFound(found, { ...config, settings: withProfile(chosen()) }, env, cwd);
@@ -104,7 +104,9 @@ function leaving({ baseUrl, profiles }: Settings): Partial<Settings> {
   return { requestHeaders: {}, profile: "", profiles: Object.fromEntries(bound) };
 }
 
-function withFlags(settings: Settings, { maxTurns, prompts, yes }: Options, cwd: string): Settings {
+function withFlags(settings: Settings, options: Options, cwd: string): Settings {
+  const { maxTurns = settings.maxTurns, model = settings.model, prompts, yes } = options;
+  const reasoningEffort = options.reasoning ?? settings.reasoningEffort;
   const permissions = { ...settings.permissions };
   for (const { spec, ruledAs } of BUILT_IN_TOOLS) {
     const level = permissions[spec.name];
@@ -113,7 +115,7 @@ function withFlags(settings: Settings, { maxTurns, prompts, yes }: Options, cwd:
   }
   if (prompts && !fs.existsSync(path.resolve(cwd, prompts))) throw new Error(t("{0} does not exist.", prompts));
   const promptsDirectory = prompts ? path.resolve(cwd, prompts) : settings.promptsDirectory;
-  return { ...settings, permissions, promptsDirectory, maxTurns: maxTurns ?? settings.maxTurns };
+  return { ...settings, permissions, promptsDirectory, maxTurns, model, reasoningEffort };
 }
 
 async function read(file: string, env: NodeJS.ProcessEnv, isFound = false): Promise<ConfigFile> {

@@ -12,7 +12,7 @@ import { isRecord, parseJson } from "../core/util";
 import { ifPresent, sha256, writeAtomically } from "../system/files/disk";
 import { Folders } from "../system/files/folders";
 import type { ConfigFile } from "../system/store/config-file";
-import type { Terminal } from "./terminal";
+import { confirm, type Terminal } from "./terminal";
 
 const FROM_STRICTEST: Level[] = ["deny", "ask", "auto"];
 const VERSION = 1;
@@ -69,17 +69,18 @@ export function limitFound(
 export async function askForConsent(
   file: string,
   requests: string[],
-  { home, terminal, signal }: { home: string; terminal: Terminal; signal: AbortSignal },
+  { home, terminal, signal }: { home: string; terminal?: Terminal; signal: AbortSignal },
 ): Promise<boolean> {
   const store = path.join(home, "trusted.json");
   const stored = parseJson(ifPresent(() => fs.readFileSync(store, "utf8")) ?? "");
   const files = isRecord(stored) && stored.version === VERSION && isRecord(stored.files) ? stored.files : {};
   const hash = sha256(requests.join("\n"));
   if (files[file] === hash) return true;
+  if (!terminal) return false;
 
   terminal.line(t("{0} was found in this folder, and wants to:", file), "yellow");
   for (const request of requests) terminal.line(`  ${request}`, "yellow");
-  if (terminal.canAsk && (await terminal.confirm(t("Trust this file?"), signal))) {
+  if (terminal.canAsk && (await confirm(terminal, t("Trust this file?"), signal))) {
     writeAtomically(store, JSON.stringify({ version: VERSION, files: { ...files, [file]: hash } }, null, 2));
     return true;
   }

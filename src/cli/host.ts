@@ -6,6 +6,7 @@ import path from "node:path";
 import type { Host, State, User } from "../agent/host";
 import type { Redactor } from "../agent/keys";
 import { isRecord, parseJson } from "../core/util";
+import type { Send } from "../model/transport";
 import { ifPresent, sha256, writeAtomically } from "../system/files/disk";
 import { Folders } from "../system/files/folders";
 import { findRipgrep } from "../system/files/ripgrep";
@@ -15,14 +16,18 @@ interface Parts {
   install: string;
   home: string;
   cwd: string;
-  config: Config;
+  /** /model may change it. */
+  config(): Config;
+  send?: Send;
   redactor: Redactor;
   user: User;
 }
 
-export function cliHost({ install, home, cwd, config, redactor, user }: Parts): Host {
+export function cliHost({ install, home, cwd, config, send, redactor, user }: Parts): Host {
   const folders = new Folders([{ name: path.basename(cwd), path: cwd }]);
   return {
+    name: "a terminal",
+    send,
     paths: {
       install,
       storage: path.join(home, "workspaces", sha256(cwd).slice(0, 16)),
@@ -30,9 +35,9 @@ export function cliHost({ install, home, cwd, config, redactor, user }: Parts): 
       userHome: os.homedir(),
     },
     folders: () => folders,
-    settings: () => config.settings,
-    isSetByRepository: (name) => config.fromRepository.includes(name),
-    apiKey: async () => config.apiKey,
+    settings: () => config().settings,
+    isSetByRepository: (name) => config().fromRepository.includes(name),
+    apiKey: async () => config().apiKey,
     redact: redactor.redact,
     hide: redactor.add,
     state: stateFile(path.join(home, "state.json")),

@@ -54,7 +54,7 @@ function removeOld(folder: string): void {
 }
 
 /** As 2026-01-31 23:59:59. */
-function localTime(ms: number): string {
+export function localTime(ms: number): string {
   const shifted = new Date(ms - new Date(ms).getTimezoneOffset() * 60_000);
   return shifted.toISOString().slice(0, 19).replace("T", " ");
 }

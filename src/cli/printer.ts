@@ -1,42 +1,49 @@
 /** Shows a chat in the terminal as it happens. */
-import type { Live } from "../agent/live";
+import type { Agent } from "../agent/agent";
 import { t } from "../core/l10n";
-import type { Call, ChatEvent, EndEvent, ResultEvent } from "../core/log/events";
+import { type Call, type ChatEvent, type EndEvent, endAt, type ResultEvent } from "../core/log/events";
 import type { Activity } from "../core/ports/user";
 import { oneLine } from "../core/util";
 import { describeActivity } from "../core/views/activity";
 import { diffOf, targetOf } from "../core/views/calls";
 import { describeHook, isWorthShowing } from "../core/views/hooks";
+import { pathsOf } from "../core/views/reverts";
 import { changeNamedIn } from "../core/views/transcript";
 import { verdictsOf } from "../core/views/verdicts";
 import type { Display } from "../system/shell/commands";
-import type { Terminal } from "./terminal";
+import { showDiff, type Terminal } from "./terminal";
 
 /** Of one command's output. The model's share of it is cut elsewhere. */
 const MAX_OUTPUT = { lines: 40, characters: 8000 };
-const READING_STEP = 0.25;
+const REPLAYED_TASKS = 3;
 
 export class Printer {
   private readonly calls = new Map<string, Call>();
   /** The calls that have had their line, and whether their diff was shown with it. */
   private readonly announced = new Map<string, { withDiff: boolean }>();
-  /** What has been printed of the reply that is arriving. */
-  private streamed = "";
   private lastSaid = "";
-  private readSteps = 0;
   private proofStep?: Activity;
   /** A task may make dozens of guesses, so the results of one are held back until it is known to stay. */
   private guess?: { text: string; results: ResultEvent[] };
 
   constructor(private readonly terminal: Terminal) {}
 
-  onChange({ activity, text, addedText }: Live): void {
-    if (text.length > this.streamed.length) {
-      if (!this.streamed) this.terminal.endLine();
-      this.terminal.write(addedText);
-      this.streamed = text;
+  onChange(agent: Agent): void {
+    this.terminal.showProgress(agent);
+    if (agent.live.activity) this.showActivity(agent.live.activity);
+  }
+
+  /** Shows the last tasks of a chat that is taken up again. */
+  replay(events: readonly ChatEvent[]): void {
+    const starts = [...events.keys()].filter((index) => events[index]?.type === "task");
+    const hidden = starts.length - REPLAYED_TASKS;
+    if (hidden > 0) this.terminal.line(t("Earlier tasks, which /export has: {0}", hidden), "dim");
+    for (let index = starts[Math.max(0, hidden)] ?? 0; index < events.length; index++) {
+      const event = endAt(events, index) ?? events[index];
+      if (event?.type === "task" || event?.type === "steer") this.terminal.showMessage(event.text);
+      if (event?.type === "revert") this.terminal.line(t("Restored: {0}", pathsOf(event.changes).join(", ")), "green");
+      if (event) this.onEvent(event);
     }
-    if (activity) this.showActivity(activity);
   }
 
   onEvent(event: ChatEvent): void {
@@ -49,8 +56,6 @@ export class Printer {
         break;
       case "request":
         this.showGuess();
-        this.streamed = "";
-        this.readSteps = 0;
         break;
       case "briefing":
       case "rules":
@@ -59,7 +64,7 @@ export class Printer {
       case "reply":
         for (const call of event.calls) this.calls.set(call.id, call);
         if (event.isGuess) this.guess = { text: event.text, results: [] };
-        if (!this.streamed.trim() && event.text.trim() && !event.isGuess) terminal.line(event.text);
+        if (event.text.trim() && !event.isGuess) terminal.showReply(event.text);
         this.lastSaid = event.text;
         break;
       case "restart":
@@ -115,18 +120,13 @@ export class Printer {
   showProposal(call: Call, diff: string): void {
     this.announce(call);
     this.announced.set(call.id, { withDiff: true });
-    this.showDiff(diff);
+    showDiff(this.terminal, diff);
   }
 
   private showActivity(activity: Activity): void {
     if (activity.is === "running" && !this.guess) this.announce(activity.call);
     if (activity.is === "proving" && activity !== this.proofStep) this.terminal.line(describeActivity(activity), "dim");
     this.proofStep = activity;
-    if (activity.is !== "waitingForModel" || !activity.read || activity.read >= 1) return;
-    const steps = Math.floor(activity.read / READING_STEP);
-    if (steps > this.readSteps)
-      this.terminal.line(t("The model is reading: {0}%", Math.floor(activity.read * 100)), "dim");
-    this.readSteps = steps;
   }
 
   private showGuess(): void {
@@ -147,21 +147,16 @@ export class Printer {
     const diff = diffOf(result);
     const call = this.calls.get(callId);
     if (call) this.announce(call);
-    if (diff && !this.announced.get(callId)?.withDiff) this.showDiff(diff);
+    if (diff && !this.announced.get(callId)?.withDiff) showDiff(this.terminal, diff);
     if (outcome !== "ok") this.terminal.line(oneLine(text, 300), "yellow");
     else if (result.name === "apply_block" && text.includes("\n")) this.terminal.line(text.replace(/.*\n/, ""), "dim");
     else if (ran?.exitCode) this.terminal.line(t("Exit code {0}", ran.exitCode), "yellow");
   }
 
-  private showDiff(diff: string): void {
-    for (const line of diff.trimEnd().split(/\r?\n/))
-      this.terminal.line(line, line.startsWith("+") ? "green" : line.startsWith("-") ? "red" : "dim");
-  }
-
   private showEnd({ status, answer, remedy, report, turns, requests }: EndEvent): void {
     const { terminal } = this;
     if (status !== "done") terminal.line(answer, status === "cancelled" ? "yellow" : "red");
-    else if (!this.lastSaid.includes(answer)) terminal.line(answer);
+    else if (!this.lastSaid.includes(answer)) terminal.showReply(answer);
     if (status === "max_turns" || remedy === "setUp" || remedy === "setApiKey" || remedy === "openSettings")
       terminal.line(
         t("On the command line, the model, its key and the settings are in config.json. See myagent --help."),

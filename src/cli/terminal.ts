@@ -1,145 +1,80 @@
-import readline from "node:readline";
+/** Text for the user, and lines from them. `plain-terminal.ts` gives it as a log, and `interface/` as a live screen. */
 import stripAnsi from "strip-ansi";
-import { t } from "../core/l10n";
-import { sleep, unlessAborted } from "../core/util";
-import { withVisibleControls } from "../core/views/question";
+import type { Agent } from "../agent/agent";
 
-const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
+const STYLES = {
+  bold: [1, 22],
+  dim: [2, 22],
+  italic: [3, 23],
+  underline: [4, 24],
+  strikethrough: [9, 29],
+  red: [31, 39],
+  green: [32, 39],
+  yellow: [33, 39],
+  cyan: [36, 39],
+};
 export type Style = keyof typeof STYLES;
 
-/** Long enough for the keys that were typed ahead to arrive. */
-const TYPE_AHEAD_MS = 50;
-const MARK_PASTES = { on: "\x1b[?2004h", off: "\x1b[?2004l" };
+/** What the terminal needs of the conversation that it shows. */
+export interface Listener {
+  /** A line that was sent while nothing waited for one. False to keep it for the next `nextLine`. */
+  onLine(text: string): boolean;
+  /** Esc or Ctrl+C. False if there was nothing to stop. */
+  onStop(): boolean;
+  onLeave(): void;
+}
 
-/** Text for the user, and lines from them. What is written stays text: it cannot move the cursor or recolour. */
-export class Terminal {
-  /** Called for Ctrl+C, which does not arrive as a signal while lines are being read. */
-  onInterrupt = (_clearedText: boolean): void => {};
-  private reader?: readline.Interface;
-  private readonly typedAhead: string[] = [];
-  /** The finished lines of a paste that has yet to be sent. */
-  private readonly pasted: string[] = [];
-  private deliver?: (line: string | undefined) => void;
-  private hasEnded = false;
-  private isAtLineStart = true;
-
-  constructor(
-    private readonly input: NodeJS.ReadStream,
-    private readonly output: NodeJS.WriteStream,
-    private readonly redact: (text: string) => string,
-  ) {}
-
+/** Whatever is written stays text: it cannot move the cursor or recolour. */
+export interface Terminal {
+  listener?: Listener;
   /** Whether someone can see a question and answer it. */
-  get canAsk(): boolean {
-    return Boolean(this.input.isTTY && this.output.isTTY) && !this.hasEnded;
-  }
-
-  write(text: string, style?: Style): void {
-    if (!text) return;
-    this.output.write(this.styled(withVisibleControls(this.redact(text).replaceAll("\r\n", "\n")), style));
-    this.isAtLineStart = text.endsWith("\n");
-  }
-
-  /** For what a program printed, whose colours and redrawn lines are dropped instead of spelt out. */
-  writeOutput(text: string): void {
-    this.write(stripAnsi(text).replace(/\r\n?/g, "\n"), "dim");
-  }
-
-  line(text: string, style?: Style): void {
-    this.endLine();
-    this.write(`${text}\n`, style);
-  }
-
-  endLine(): void {
-    if (!this.isAtLineStart) this.write("\n");
-  }
-
+  readonly canAsk: boolean;
+  line(text: string, style?: Style): void;
+  /** A message of the user's from an earlier run. */
+  showMessage(text: string): void;
+  /** A piece of what a program printed. */
+  writeOutput(text: string): void;
+  /** The agent's progress has changed. */
+  showProgress(agent: Agent): void;
+  /** A whole reply, in Markdown. It takes the place of what `showProgress` has shown of it. */
+  showReply(text: string): void;
   /** The next line, also one that was typed ahead. Undefined at the end of the input. */
-  async nextLine(prompt: string, signal: AbortSignal): Promise<string | undefined> {
-    this.listen();
-    return this.typedAhead.shift() ?? this.waitForLine(prompt, signal);
-  }
-
+  nextLine(signal: AbortSignal): Promise<string | undefined>;
   /** Only a line that is begun after the question has appeared answers it. */
-  async ask(question: string, signal: AbortSignal): Promise<string | undefined> {
-    if (!this.reader) {
-      this.listen();
-      await sleep(TYPE_AHEAD_MS, signal);
-    }
-    // Whoever is in the middle of a line will finish it before they notice the question.
-    if (this.clearLine()) await this.waitForLine(`${t("A question is waiting. Press Enter to see it.")} `, signal);
-    const answer = await this.waitForLine(`${question} `, signal);
-    this.clearLine();
-    return answer;
-  }
+  ask(question: string, signal: AbortSignal, options?: { isSecret?: boolean }): Promise<string | undefined>;
+  /** Leaves the terminal as it was found. */
+  close(): Promise<void>;
+}
 
-  async askForKey(question: string, signal: AbortSignal): Promise<string | undefined> {
-    // Full-width letters come from a Japanese input method.
-    return (await this.ask(question, signal))?.normalize("NFKC").trim().toLowerCase();
-  }
+export function styled(text: string, style: Style | undefined, output: NodeJS.WriteStream): string {
+  if (!style || !output.isTTY || !output.hasColors()) return text;
+  const [on, off] = STYLES[style];
+  return text.replace(/.+/g, (line) => `\x1b[${on}m${line}\x1b[${off}m`);
+}
 
-  async confirm(question: string, signal: AbortSignal): Promise<boolean> {
-    return /^y(es)?$/.test((await this.askForKey(`${question} [y/N]`, signal)) ?? "");
-  }
+/** A program's colours and redrawn lines are dropped, and not spelt out. */
+export const plainOutput = (text: string): string => stripAnsi(text).replace(/\r\n?/g, "\n");
 
-  private async waitForLine(prompt: string, signal: AbortSignal): Promise<string | undefined> {
-    if (this.hasEnded || signal.aborted) return undefined;
-    const line = new Promise<string | undefined>((resolve) => {
-      this.deliver = resolve;
-    });
-    if (this.canAsk) {
-      this.endLine();
-      this.reader?.setPrompt(this.styled(withVisibleControls(prompt), "bold"));
-      this.reader?.prompt(true);
-      this.isAtLineStart = false;
-    }
-    const answer = await unlessAborted(line, signal);
-    this.deliver = undefined;
-    this.reader?.setPrompt("");
-    if (answer !== undefined) this.isAtLineStart = true;
-    return answer;
-  }
+/** Full-width letters come from a Japanese input method. */
+export const asKey = (answer = ""): string => answer.normalize("NFKC").trim().toLowerCase();
 
-  /** Drops what has been typed of a line. False if there was nothing. */
-  private clearLine(): boolean {
-    const hasText = Boolean(this.reader?.line) || this.pasted.splice(0).length > 0;
-    if (hasText) for (const name of ["e", "u"]) this.reader?.write(null, { ctrl: true, name });
-    return hasText;
-  }
+export async function confirm(terminal: Terminal, question: string, signal: AbortSignal): Promise<boolean> {
+  return /^y(es)?$/.test(asKey(await terminal.ask(`${question} [y/N]`, signal)));
+}
 
-  private listen(): void {
-    if (this.reader) return;
-    const { input, output, canAsk } = this;
-    let isPasting = false;
-    this.reader = readline.createInterface({ input, output: canAsk ? output : undefined, prompt: "" });
-    if (canAsk) {
-      // The terminal then marks where a paste starts and ends, so that its lines can stay one request.
-      output.write(MARK_PASTES.on);
-      process.on("exit", () => output.write(MARK_PASTES.off));
-      input.on("keypress", (_, { name }: readline.Key) => {
-        if (name === "paste-start" || name === "paste-end") isPasting = name === "paste-start";
-      });
-    }
-    this.reader.on("SIGINT", () => {
-      const hadText = this.clearLine();
-      this.onInterrupt(hadText);
-    });
-    this.reader.on("line", (line) => {
-      this.pasted.push(line);
-      if (isPasting) return;
-      const text = this.pasted.splice(0).join("\n");
-      if (this.deliver) this.deliver(text);
-      else this.typedAhead.push(text);
-      this.deliver = undefined;
-    });
-    this.reader.on("close", () => {
-      this.hasEnded = true;
-      this.deliver?.(undefined);
-    });
-  }
+/** An option's number stands for it, and any other answer is returned as it is. Undefined for an empty one. */
+export async function choose(
+  terminal: Terminal,
+  question: string,
+  options: { label: string; value: string }[],
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  for (const [index, { label }] of options.entries()) terminal.line(`  ${index + 1}. ${label}`);
+  const answer = (await terminal.ask(question, signal))?.trim();
+  return answer ? (options[Number(asKey(answer)) - 1]?.value ?? answer) : undefined;
+}
 
-  private styled(text: string, style: Style | undefined): string {
-    if (!style || !this.output.isTTY || !this.output.hasColors()) return text;
-    return text.replace(/.+/g, (line) => `\x1b[${STYLES[style]}m${line}\x1b[0m`);
-  }
+export function showDiff(terminal: Terminal, diff: string): void {
+  for (const line of diff.trimEnd().split(/\r?\n/))
+    terminal.line(line, line.startsWith("+") ? "green" : line.startsWith("-") ? "red" : "dim");
 }

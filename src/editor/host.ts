@@ -30,6 +30,7 @@ interface Parts {
 export function editorHost(context: vscode.ExtensionContext, { keys, review, approvals, isOnScreen }: Parts): Host {
   const memory = new ListingMemory();
   return {
+    name: "VS Code",
     paths: {
       install: context.extensionPath,
       storage: workspaceStorage(context),

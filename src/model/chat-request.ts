@@ -2,13 +2,14 @@
 import { partsOf } from "../core/context/messages";
 import type { Message, Part, Prompt } from "../core/ports/model";
 import { isRecord } from "../core/util";
-import { type Body, REFUSABLE, toolsOf, unlessRefused, wireOf, withUserFields } from "./wire";
+import { type Body, effortOf, REFUSABLE, toolsOf, unlessRefused, wireOf, withUserFields } from "./wire";
 
 export const ECHO_FIELDS = ["reasoning_content", "reasoning", "reasoning_details"];
 
 export function chatRequest(prompt: Prompt): Body {
   const { model, messages, omit, temperature, opening, wantsOneCall } = prompt;
   const wire = wireOf(prompt);
+  const effort = effortOf(prompt);
   const tools = toolsOf(prompt).map((tool) => ({ type: "function", function: tool }));
   // Claude is cached only up to a mark. The first outlives a compaction, and the last serves the next turn.
   const marksCache = /claude/i.test(model) && tools.length + messages.length > 1 && !omit.includes("cache_control");
@@ -21,6 +22,7 @@ export function chatRequest(prompt: Prompt): Body {
     ],
     ...(tools.length ? { tools } : {}),
     ...unlessRefused(prompt, { parallel_tool_calls: tools.length && wantsOneCall ? false : undefined, temperature }),
+    ...(effort ? { reasoning_effort: effort } : {}),
     stream: true,
     ...unlessRefused(prompt, { stream_options: { include_usage: true } }),
   };

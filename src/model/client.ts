@@ -1,7 +1,7 @@
 import OpenAI, { APIConnectionError, APIError } from "openai";
 import { messageOf } from "../core/util";
 import type { RawFailure } from "./failure-facts";
-import { httpFetch } from "./transport";
+import { httpFetch, type Send } from "./transport";
 
 /** Servers word their errors in many shapes. The client itself would keep only a body's top-level `error`. */
 class Client extends OpenAI {
@@ -20,12 +20,13 @@ export function createClient(
   apiKey: string | undefined,
   headers: Record<string, string>,
   timeoutMs: number,
+  send?: Send,
 ): OpenAI {
   return new Client({
     baseURL: baseUrl,
     apiKey: apiKey || "none",
     defaultHeaders: { Authorization: apiKey ? `Bearer ${apiKey}` : null },
-    fetch: (url, init) => httpFetch(url, init, headers),
+    fetch: (url, init) => httpFetch(url, init, headers, send),
     maxRetries: 0,
     timeout: timeoutMs,
     logLevel: "off",

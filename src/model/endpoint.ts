@@ -13,6 +13,7 @@ import { classify } from "./failures";
 import { usableReply } from "./reply";
 import { ResponsesStream } from "./responses-stream";
 import type { Server } from "./served-model";
+import type { Send } from "./transport";
 import { apiOf } from "./wire";
 
 export interface Connection {
@@ -21,6 +22,7 @@ export interface Connection {
   headers?: Record<string, string>;
   /** Seconds of silence before a request fails. */
   timeout: number;
+  send?: Send;
 }
 
 type Answer = { json: unknown } | RawFailure;
@@ -36,11 +38,11 @@ export class Endpoint implements Server {
   private readonly silenceMs: number;
 
   constructor(private readonly connection: Connection) {
-    const { baseUrl, apiKey, headers = {}, timeout } = connection;
+    const { baseUrl, apiKey, headers = {}, timeout, send } = connection;
     if (apiKey && !/^[!-~]+$/.test(apiKey))
       throw new Error(t("The API key holds a space or a non-ASCII character. Set it again."));
     this.address = baseUrl;
-    this.client = createClient(baseUrl, apiKey, headers, NEVER_MS);
+    this.client = createClient(baseUrl, apiKey, headers, NEVER_MS, send);
     this.silenceMs = Math.min(NEVER_MS, timeout * 1000);
   }
 
@@ -120,7 +122,9 @@ export class Endpoint implements Server {
     const own = await this.listModels();
     if (Array.isArray(own) || own.remedy === "setApiKey" || own.isUnsent) return undefined;
     const urls = neighboursOf(this.address);
-    const lists = await Promise.all(urls.map((baseUrl) => new Endpoint({ baseUrl, timeout: 1 }).listModels()));
+    const lists = await Promise.all(
+      urls.map((baseUrl) => new Endpoint({ baseUrl, timeout: 1, send: this.connection.send }).listModels()),
+    );
     const locked = lists.findIndex((list) => !Array.isArray(list) && list.remedy === "setApiKey");
     return urls[lists.findIndex(Array.isArray)] ?? urls[locked];
   }

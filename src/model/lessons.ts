@@ -7,7 +7,7 @@ import { escapeRegExp } from "../core/util";
 import { ECHO_FIELDS } from "./chat-request";
 import { encode } from "./encode";
 import type { Facts } from "./failure-facts";
-import { apiOf, isExternal, REFUSABLE, wireOf } from "./wire";
+import { apiOf, effortOf, isExternal, REFUSABLE, wireOf } from "./wire";
 
 export type Lesson = Pick<Failure, "cure" | "parameter" | "lesson">;
 
@@ -27,6 +27,7 @@ const WANTS_RESPONSES = /\/responses\b|\bresponses api\b/i;
 const WANTED_BACK = /missing[^.]{0,30}(reasoning|signature)|must be passed back|reasoning_content is missing/i;
 const BAD_SIGNATURE =
   /invalid[^.]{0,30}signature|signature[^.]{0,30}(invalid|not valid)|encrypted.content[^.]{0,60}(verif|decrypt)|invalid_encrypted_content|thinking[^.]{0,60}cannot be modified|of type .{1,2}reasoning/i;
+const ABOUT_EFFORT = /reasoning.?effort|\breasoning\b(?!.? item)|support thinking|\bthink value/i;
 const ABOUT_IMAGES = /(?<![a-z])(images?|vision|multi-?modal|mmproj)(?![a-z])/i;
 const NO_VISION =
   /(not|n't) (support|accept)|no endpoints|(not |un)supported|only supported|not an? (multi-?modal|vision)|mmproj|unknown variant/i;
@@ -48,8 +49,8 @@ export function lessonOf(given: Facts, prompt: Prompt): Lesson | undefined {
   // After a passing failure any change would seem to help, so such a server must say plainly that it refuses.
   const mayPass = (facts.status === 0 || facts.status >= 500) && !lacksRoute(facts);
   if (mayPass && !REFUSES.test(facts.body)) return undefined;
-  const lessons = [aboutOpening, aboutApi, aboutImages, aboutReasoning, aboutSchemas, aboutFields].map((read) =>
-    read(facts, prompt),
+  const lessons = [aboutOpening, aboutApi, aboutEffort, aboutImages, aboutReasoning, aboutSchemas, aboutFields].map(
+    (read) => read(facts, prompt),
   );
   return lessons.find((each) => each && !prompt.omit.includes(each.parameter ?? ""));
 }
@@ -84,6 +85,15 @@ function aboutApi(facts: Facts, prompt: Prompt): Lesson | undefined {
   if (used !== "chat" || !WANTS_RESPONSES.test(facts.body)) return undefined;
   if (chosen === "auto") return omit(REFUSABLE.chatApi, t("The server asks for its Responses API with this model."));
   return facts.body.includes("reasoning_effort") ? withoutReasoning : undefined;
+}
+
+/** Ollama turns the field into its own `think`, and complains of that. */
+function aboutEffort({ status, param, body }: Facts, prompt: Prompt): Lesson | undefined {
+  const effort = effortOf(prompt);
+  const isRefusal = status === 400 || status === 422 || REFUSES.test(body);
+  if (!effort || !isRefusal || !ABOUT_EFFORT.test(`${param} ${body}`)) return undefined;
+  const text = t("This model refuses the reasoning effort “{0}”, so none is sent.", effort);
+  return omit(REFUSABLE.effort(effort), text);
 }
 
 function aboutImages({ status, body, message }: Facts, { messages }: Prompt): Lesson | undefined {

@@ -2,7 +2,7 @@
 import { partsOf, textOf } from "../core/context/messages";
 import type { Message, Prompt } from "../core/ports/model";
 import { isRecord } from "../core/util";
-import { type Body, toolsOf, unlessRefused, wireOf, withUserFields } from "./wire";
+import { type Body, effortOf, toolsOf, unlessRefused, wireOf, withUserFields } from "./wire";
 
 export function responsesRequest(prompt: Prompt): Body {
   const { model, messages, temperature, wantsOneCall } = prompt;
@@ -22,7 +22,7 @@ export function responsesRequest(prompt: Prompt): Body {
       include: ["reasoning.encrypted_content"],
     }),
   };
-  return withUserFields(body, translated(wireOf(prompt)?.fields));
+  return withUserFields(body, translated({ reasoning_effort: effortOf(prompt), ...wireOf(prompt)?.fields }));
 }
 
 function itemsOf(message: Message): Body[] {

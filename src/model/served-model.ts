@@ -18,11 +18,11 @@ export interface Memory {
   setRefused(origin: string, fields: string[]): void;
 }
 
-type Choice = Pick<Settings, "model" | "contextWindow" | "dryRun" | "api" | "requestBody">;
+type Choice = Pick<Settings, "model" | "contextWindow" | "dryRun" | "api" | "requestBody" | "reasoningEffort">;
 
 /** The Model port for one model on one server, for the length of one task. */
 export function servedModel(server: Server, choice: Choice, memory: Memory): Model {
-  const { model, contextWindow, dryRun, api, requestBody } = choice;
+  const { model, contextWindow, dryRun, api, requestBody, reasoningEffort } = choice;
   const origin = `${server.address} ${model}`;
   // When the user changes the setting, the server is asked again.
   const key = `${origin} ${contextWindow}`;
@@ -31,7 +31,11 @@ export function servedModel(server: Server, choice: Choice, memory: Memory): Mod
   if (earlier?.isLoadedOnDemand || earlier?.mayChange) described.delete(key);
   let refused = memory.refused(origin);
   let hasAnswered = false;
-  const wire: Wire = { api, fields: Object.keys(requestBody).length ? requestBody : undefined };
+  const wire: Wire = {
+    api,
+    fields: Object.keys(requestBody).length ? requestBody : undefined,
+    effort: reasoningEffort || undefined,
+  };
   return {
     origin,
     wire,

@@ -10,42 +10,48 @@ import { Readable } from "node:stream";
 const SENT_HEADERS = ["accept", "authorization", "content-type"];
 const ERROR_BODY_BYTES = 64 * 1024;
 
+/** Makes one HTTP request, and resolves when the response's headers have come. */
+export type Send = (
+  url: URL,
+  options: { method: string; headers: Record<string, string>; body?: string; signal?: AbortSignal },
+) => Promise<{ statusCode?: number; headers: http.IncomingHttpHeaders; body: Readable }>;
+
+const sendDirectly: Send = (url, { body, ...options }) =>
+  new Promise((resolve, reject) => {
+    (url.protocol === "https:" ? https : http)
+      .request(url, options, (incoming) =>
+        resolve({ statusCode: incoming.statusCode, headers: incoming.headers, body: incoming }),
+      )
+      .on("error", reject)
+      .end(body);
+  });
+
 /** `extra` are the user's own headers, which win over ours. */
 export async function httpFetch(
   url: string | URL | Request,
   init: RequestInit = {},
   extra: Record<string, string> = {},
+  send: Send = sendDirectly,
 ): Promise<Response> {
-  const incoming = await request(new URL(String(url)), init, extra);
+  const given = [...new Headers(init.headers)].filter(([name]) => SENT_HEADERS.includes(name));
+  const own = Object.entries(extra).map(([name, value]) => [name.toLowerCase(), value]);
+  const incoming = await send(new URL(String(url)), {
+    method: init.method ?? "GET",
+    headers: Object.fromEntries([...given, ["user-agent", "MyAgent"], ...own]),
+    body: typeof init.body === "string" ? init.body : undefined,
+    signal: init.signal ?? undefined,
+  });
   const status = incoming.statusCode ?? 502;
   const headers = Object.entries(incoming.headers).map(([name, value]): [string, string] => [name, String(value)]);
-  if (status === 200) return new Response(Readable.toWeb(incoming) as ReadableStream, { headers });
+  if (status === 200) return new Response(Readable.toWeb(incoming.body) as ReadableStream, { headers });
   // A Response with one of these statuses may have no body, and no other success is a completion.
-  return new Response(await readText(incoming), {
+  return new Response(await readText(incoming.body), {
     status: status < 300 || status === 304 || status > 599 ? 502 : status,
     headers,
   });
 }
 
-function request(url: URL, init: RequestInit, extra: Record<string, string>): Promise<http.IncomingMessage> {
-  const given = new Headers(init.headers);
-  const headers = Object.fromEntries(
-    SENT_HEADERS.flatMap((name) => (given.has(name) ? [[name, given.get(name)]] : [])),
-  );
-  const options = {
-    method: init.method,
-    headers: { ...headers, "user-agent": "MyAgent", ...extra },
-    signal: init.signal ?? undefined,
-  };
-  return new Promise((resolve, reject) => {
-    (url.protocol === "https:" ? https : http)
-      .request(url, options, resolve)
-      .on("error", reject)
-      .end(init.body ?? undefined);
-  });
-}
-
-async function readText(incoming: http.IncomingMessage): Promise<string> {
+async function readText(incoming: Readable): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of incoming) {

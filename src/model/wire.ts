@@ -11,6 +11,8 @@ export interface Wire {
   api: Settings["api"];
   /** `myagent.requestBody`. */
   fields?: Body;
+  /** `myagent.reasoningEffort`. */
+  effort?: string;
 }
 
 /** What a server may refuse besides a field, which goes by its own name. Stored, like `Wire`. */
@@ -19,6 +21,8 @@ export const REFUSABLE = {
   responsesApi: "Responses API",
   absentReasoning: "absent reasoning_content",
   externalSchemas: "schemas of MCP tools",
+  /** One level at a time, since many models take `low` and refuse `none`. */
+  effort: (level: string): string => `reasoning effort ${level}`,
   schemaOf: (tool: string): string => `schema of ${tool}`,
 };
 
@@ -32,6 +36,12 @@ export function apiOf(prompt: Prompt): Exclude<Wire["api"], "auto"> {
   if (api !== "auto") return api;
   const { omit } = prompt;
   return omit.includes(REFUSABLE.chatApi) && !omit.includes(REFUSABLE.responsesApi) ? "responses" : "chat";
+}
+
+/** The reasoning effort to send, if any. */
+export function effortOf(prompt: Prompt): string | undefined {
+  const effort = wireOf(prompt)?.effort;
+  return effort && !prompt.omit.includes(REFUSABLE.effort(effort)) ? effort : undefined;
 }
 
 export const isExternal = (tool: string): boolean => tool.includes("__");

@@ -58,10 +58,9 @@ describe("a config.json that was merely found", () => {
   });
 
   test.runIf(process.platform === "linux")("is trusted after one yes, until it wants more", async () => {
-    const { files, model, start, run } = await project({ "config.json": '{"permissions": {"run_command": "auto"}}' });
-    const asking = start(["Go"], { terminal: true });
-    await asking.shows("Trust this file?");
-    asking.type("y\r");
+    const { files, model, open, run } = await project({ "config.json": '{"permissions": {"run_command": "auto"}}' });
+    const asking = open("myagent Go");
+    await asking.answer("Trust this file?", "y");
     await asking.ended;
     model.queue(touch());
     await run(["Go"]);

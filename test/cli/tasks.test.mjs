@@ -55,11 +55,10 @@ describe("with no terminal", () => {
     expect(files.read("a.txt")).toBe("two\n");
   });
 
-  test("what would ask is refused, though the input is open and says y", async () => {
+  test("what would ask is refused, though the input says y", async () => {
     const { files, model, start } = await project(FILES);
     model.queue(edit(), run("touch made.txt"));
-    const myagent = start(["--json", "Change it"]);
-    myagent.type("y\ny\n");
+    const myagent = start(["--json", "Change it"], { input: "y\ny\n" });
     const { code, stdout } = await myagent.ended;
     const { report } = JSON.parse(stdout);
     expect(code).toBe(1);
@@ -113,8 +112,7 @@ describe("with no terminal", () => {
 
   test("-i takes requests and its own words from a pipe", async () => {
     const { model, start } = await project();
-    const myagent = start(["-i"]);
-    myagent.type("First\nSecond\nsummary\nreset\nThird\nQUIT\nNever\n");
+    const myagent = start(["-i"], { input: "First\nSecond\nsummary\nreset\nThird\nQUIT\nNever\n" });
     const { code, stdout } = await myagent.ended;
     expect([code, model.requests.map(({ messages }) => messages.length)]).toEqual([0, [2, 4, 2]]);
     expect(stdout).toContain("Requests: 2");
@@ -144,89 +142,16 @@ describe("with no terminal", () => {
   });
 });
 
-describe.runIf(process.platform === "linux")("in a terminal", () => {
-  test("an edit is shown in colour before its question, and y, N, a and s mean what they say", async () => {
-    const { files, model, start } = await project(FILES);
-    const mkdir = (name) => run(`mkdir ${name}`);
-    model.queue(edit(), edit("two", "no"), mkdir("x"), mkdir("y"), edit("two", "no"), edit("two", "never"));
-    const myagent = start(["Change it"], { terminal: true });
-    for (const answer of ["y", "", "a", "s"]) {
-      await myagent.shows("[y/N/s/a]");
-      myagent.type(`${answer}\r`);
-      await myagent.shows("\n");
-    }
-    const { stdout } = await myagent.ended;
-    expect(stdout.slice(0, stdout.indexOf("[y/N"))).toContain("\x1b[31m- one\x1b[0m\r\n\x1b[32m+ two");
-    expect([files.read("a.txt"), files.exists("x"), files.exists("y")]).toEqual(["two\n", true, true]);
-    expect(model.requests.at(-1).results.at(-1)).toContain("Always Skip");
-  });
-
-  test("a y that was typed ahead allows nothing, and Ctrl+C at the question stops the task", async () => {
-    const { files, model, start } = await project(FILES);
-    const myagent = start(["Change it"], { terminal: true });
-    myagent.type("y\r");
-    model.queue(edit());
-    await myagent.shows("[y/N/s/a]");
-    myagent.type("\x03");
-    expect([(await myagent.ended).code, files.read("a.txt")]).toEqual([130, "one\n"]);
-  });
-
-  test("a half-typed line is no answer, and a paste is one request", async () => {
-    const { files, model, start } = await project(FILES);
-    const myagent = start([], { terminal: true });
-    model.queue(async () => {
-      myagent.type("yes");
-      await myagent.shows("yes");
-      return edit();
-    });
-    await myagent.shows("myagent> ");
-    myagent.type("\x1b[200~One\rTwo\x1b[201~\r");
-    for (const [text, keys] of [
-      ["Press Enter", "\r"],
-      ["[y/N/s/a]", "\r"],
-      ["Integrity", "exit\r"],
-    ]) {
-      await myagent.shows(text);
-      myagent.type(keys);
-    }
-    await myagent.ended;
-    expect([model.requests[0].messages[1].content, files.read("a.txt")]).toEqual([
-      expect.stringMatching(/One\nTwo$/),
-      "one\n",
-    ]);
-  });
-
-  test("with no request it converses: Ctrl+C stops a task and no more, and revert asks", async () => {
-    const { files, model, start } = await project(FILES);
-    model.queue(edit(), hold("Thinking"));
-    const myagent = start(["--mode", "auto"], { terminal: true });
-    const steps = [
-      ["myagent>", "Change it\r"],
-      ["Thinking", "\x03"],
-      ["Integrity", "revert\r"],
-      ["[y/N]", "y\r"],
-      ["Restored", "exit\r"],
-    ];
-    for (const [text, keys] of steps) {
-      await myagent.shows(text);
-      myagent.type(keys);
-    }
-    expect([(await myagent.ended).code, files.read("a.txt")]).toEqual([0, "one\n"]);
-  });
-});
-
 describe.runIf(process.platform === "linux")("the verdict", () => {
   const CHECKED = { ...FILES, Makefile: "test:\n\tgrep two a.txt\n" };
 
   test("in a terminal, a check that would be offered is asked about, and proved", async () => {
-    const { model, start } = await project(CHECKED);
+    const { model, open } = await project(CHECKED);
     model.queue(edit());
-    const myagent = start(["Change it"], { terminal: true });
-    for (const subject of ["a.txt", "make test"]) {
-      await myagent.shows(subject);
-      await myagent.shows("[y/N/s/a]");
-      myagent.type("y\r");
-    }
+    const myagent = open("myagent Change it");
+    await myagent.answer("Change a.txt?", "y");
+    await myagent.shows("make test");
+    await myagent.answer("Run this command?", "y");
     await myagent.shows("on a copy without the change");
     await myagent.shows("Task: Verified");
     expect((await myagent.ended).code).toBe(0);

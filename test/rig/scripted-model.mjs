@@ -29,6 +29,8 @@ export async function startScriptedModel({ models = [{ id: "scripted" }], fallba
     apis: ["/v1/chat/completions"],
     /** What reply functions threw. The client gets HTTP 400 for it, which it does not retry. */
     errors: [],
+    /** With one, any request without it is refused. */
+    key: undefined,
     queue: (...more) => void replies.push(...more),
     /** Waits for request number `count`, from 1. */
     request: (count) => waitFor(`request ${count}`, () => model.requests[count - 1]),
@@ -40,6 +42,7 @@ export async function startScriptedModel({ models = [{ id: "scripted" }], fallba
 
   async function answer(incoming, response) {
     const route = `${incoming.method} ${incoming.url}`;
+    if (model.key && incoming.headers.authorization !== `Bearer ${model.key}`) return httpError(401).send(response);
     if (model.routes[route])
       return sendJson(response, 200, model.routes[route](incoming.method === "POST" && (await json(incoming))));
     if (route === "GET /v1/models") return sendJson(response, 200, { object: "list", data: model.models });

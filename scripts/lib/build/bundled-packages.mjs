@@ -14,8 +14,10 @@ const ORIGINS = { "partial-json-parser": "partial-json" };
 
 /**
  * @param {string[]} inputs The files that esbuild read.
- * @returns {{ name: string, version?: string, inside?: string, licenceFiles: string[] }[]} `inside` names the package
- *   that carries this one. `licenceFiles` is empty if none is installed.
+ * @returns {{ name: string, version?: string, inside?: string, licenceFiles: string[], mitHolder?: string }[]}
+ *   `inside` names the package
+ *   that carries this one. `licenceFiles` is empty if none is installed. `mitHolder` is the author of a
+ *   package that declares the MIT licence.
  */
 export function bundledPackages(inputs) {
   const found = inputs
@@ -29,7 +31,7 @@ export function bundledPackages(inputs) {
 
 function packagesIn(file) {
   const [folder, name] = file.match(PACKAGE_FOLDER);
-  const { version } = JSON.parse(fs.readFileSync(`${folder}/package.json`, "utf8"));
+  const { version, license, author } = JSON.parse(fs.readFileSync(`${folder}/package.json`, "utf8"));
   const carried = [path.basename(file), ...sourcesOf(file)].flatMap((source) => {
     if (PACKAGE_FOLDER.test(source)) return [prebundled(source, folder)];
     const resolved = path.posix.join(path.posix.dirname(file), source);
@@ -37,7 +39,12 @@ function packagesIn(file) {
     return resolved.startsWith(`${folder}/`) ? vendored(resolved, folder) : [];
   });
   return [
-    { name, version, licenceFiles: licenceFilesIn(folder) },
+    {
+      name,
+      version,
+      licenceFiles: licenceFilesIn(folder),
+      mitHolder: license === "MIT" ? (author?.name ?? author) : undefined,
+    },
     ...carried.map((each) => ({ ...each, inside: name })),
   ];
 }

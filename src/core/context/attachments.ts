@@ -61,26 +61,32 @@ export function mentionsIn(text: string): { written: string; quoted: boolean }[]
   }));
 }
 
+/** In pasted code, an @ starts a decorator or a package's name. */
+export function mentionsInProse(text: string): ReturnType<typeof mentionsIn> {
+  return mentionsIn(withoutFences(withLf(text)).replace(/`+[^`\n]*`+/g, " "));
+}
+
+export const isAddress = (written: string): boolean => /^https?:\/\//i.test(written);
+
 /** The mentions that name no file. They too may run into punctuation or Japanese. */
 export function editorMentionIn(written: string): string | undefined {
   return /^(selection|problems|terminal|diff)(?![\w/-]|\.\w)/.exec(written)?.[1];
 }
 
 export function isSelection({ label }: Attachment): boolean {
-  return /:\d+-\d+$/.test(label);
+  return /:\d+-\d+$/.test(label) && !isAddress(label);
 }
 
 /** `fromEditor` is what the editor adds: the selection, problems. It shares the room with the mentioned files. */
 export async function mentioned(text: string, fromEditor: Attachment[], sources: Sources): Promise<Attachment[]> {
-  const mentions = mentionsIn(text).slice(0, 30);
+  const mentions = mentionsIn(text)
+    .filter(({ written }) => !isAddress(written))
+    .slice(0, 30);
   const share = MENTIONS_SHARE / (mentions.length + fromEditor.length);
   const found = new Map(
     fromEditor.map((each) => [each.label, { ...each, text: cut({ text: each.text }, share, sources) }]),
   );
-  // In pasted code, an @ starts a decorator or a package's name.
-  const inProse = new Set(
-    mentionsIn(withoutFences(withLf(text)).replace(/`+[^`\n]*`+/g, " ")).map(({ written }) => written),
-  );
+  const inProse = new Set(mentionsInProse(text).map(({ written }) => written));
   let entries: Promise<Entry[]> | undefined;
   const whyNotFound = async (written: string, quoted: boolean): Promise<string | undefined> => {
     const special = editorMentionIn(written);

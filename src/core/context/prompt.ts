@@ -5,6 +5,8 @@ import type { ActionsKind } from "../log/events";
 export type PromptFolder = (name: string) => Promise<string | undefined>;
 
 export interface Environment {
+  /** Such as "VS Code". */
+  host: string;
   os: string;
   shell: string;
   folders: { name: string; path: string }[];
@@ -25,12 +27,12 @@ async function loadParts(read: PromptFolder, warn: (text: string) => void): Prom
   return parts;
 }
 
-function describe({ os, shell, folders }: Environment): string {
+function describe({ host, os, shell, folders }: Environment): string {
   const workspace =
     folders.length === 1
       ? `Workspace: ${folders[0]?.path}; paths are relative to it.`
       : `Workspace folders: ${folders.map(({ name, path }) => `${name} (${path})`).join(", ")}. Start each path with its folder's name.`;
-  return `OS: ${os}. Shell: ${shell}. ${workspace}`;
+  return `You run in ${host}. OS: ${os}. Shell: ${shell}. ${workspace}`;
 }
 
 /** How to act by text or by code is the runtime's own protocol, so a prompts folder does not replace those parts. */

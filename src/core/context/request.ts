@@ -28,7 +28,7 @@ export interface Measure {
   tokenCounts: Map<string, number>;
 }
 
-function sizeOfMessage(message: Message, counts: Measure["tokenCounts"]): number {
+export function sizeOfMessage(message: Message, counts: Measure["tokenCounts"]): number {
   const tokensIn = (text: string): number => {
     const count = counts.get(text) ?? estimateTokens(text);
     counts.set(text, count);

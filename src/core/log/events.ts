@@ -84,6 +84,8 @@ export interface UserMessage {
   isAside?: boolean;
   /** It comes from a button on the last task's card, so that task's change is part of its work. */
   takesUp?: boolean;
+  /** Its text came through a pipe, so an address in it may not be the user's own. */
+  isUntyped?: boolean;
 }
 
 export interface WaitingMessage {
@@ -424,16 +426,21 @@ export interface Report extends TaskVerdict, Pick<Survey, "sideEffects" | "leftA
   confined: number;
 }
 
-export interface TaskResult {
+/** What a command or a script is told of a task. */
+export interface TaskResult extends Pick<EndEvent, "status" | "answer" | "turns" | "requests" | "report"> {
+  /** The chat's id. */
+  chat: string;
+  /** Of this task, as the server reported it. `cost` is in US dollars. */
+  usage: { promptTokens: number; completionTokens: number; cost?: number };
+}
+
+export interface EndEvent extends Pick<Survey, "files" | "moreFiles" | "changes"> {
+  type: "end";
   status: Status;
   answer: string;
   turns: number;
   requests: number;
   report: Report;
-}
-
-export interface EndEvent extends TaskResult, Pick<Survey, "files" | "moreFiles" | "changes"> {
-  type: "end";
   remedy?: Remedy;
   /** The checks of what changed, where they did not run, for the card to offer. */
   offeredChecks?: { command: string; cwd?: string }[];

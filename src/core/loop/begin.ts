@@ -2,6 +2,7 @@ import { windowOf } from "../ask/window";
 import { screenMessage } from "../call/hooks/messages";
 import { sandboxNote } from "../call/sandbox-hint";
 import { mentioned, type Sources } from "../context/attachments";
+import { pagesNamedIn } from "../context/pages";
 import { projectContext } from "../context/project";
 import { standingAttachments } from "../context/recap";
 import { findSkills, invokedSkill, skillAttachment, skillList } from "../context/skills";
@@ -81,6 +82,7 @@ export async function withContext(
     ...project,
     ...(skill ? [skillAttachment(skill, own, sources)] : []),
     ...(await mentioned(own, message.attachments, sources)),
+    ...(await pagesNamedIn({ ...message, text: own }, task.fetchPage, sources)),
   ];
   return { ...message, text: own + follow, attachments };
 }

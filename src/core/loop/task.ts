@@ -1,6 +1,7 @@
 import type { AskContext } from "../ask/context";
 import type { BriefingContext } from "../briefing/context";
 import type { CheckContext } from "../check/context";
+import type { FetchPage } from "../context/pages";
 import type { Attachment, UserMessage } from "../log/events";
 
 /** What one task runs with: what each room asks for. It is fixed at the start, and what happens is recorded in the chat. */
@@ -10,6 +11,7 @@ export interface Task extends AskContext, BriefingContext, CheckContext {
   readonly serverInstructions: readonly Attachment[];
   /** The AGENTS.md files above the workspace, and the user's own. */
   outerRules(): Promise<Attachment[]>;
+  fetchPage: FetchPage;
   /** Hands over the messages that the user has sent since the last call. */
   takeSteering(): Promise<UserMessage[]>;
 }

@@ -10,11 +10,14 @@ export const MODEL_DEFAULTS = {
   timeout: 600,
   contextWindow: 0,
   actions: "auto",
+  reasoningEffort: "",
   monthlyRequestLimit: 0,
   requestBody: {},
   requestHeaders: {},
 } as const;
 export type ModelSettings = Pick<Settings, keyof typeof MODEL_DEFAULTS>;
+
+export const REASONING_EFFORTS = ["none", "low", "medium", "high"] as const;
 
 export function hasModel({ baseUrl, model, api }: Pick<Settings, "baseUrl" | "model" | "api">): boolean {
   return Boolean(model && (baseUrl || api === "vscode"));

@@ -3,7 +3,7 @@ import { t } from "../l10n";
 import { PROTECTED_PATHS } from "../paths/secret-files";
 import { mostLike } from "../text/similarity";
 import { isRecord } from "../util";
-import { MODEL_DEFAULTS } from "./model-settings";
+import { MODEL_DEFAULTS, REASONING_EFFORTS } from "./model-settings";
 
 export const levelSchema = z.enum(["auto", "ask", "deny"]);
 export type Level = z.infer<typeof levelSchema>;
@@ -45,6 +45,7 @@ export const settingsSchema = z.object({
   promptsDirectory: z.string().trim().default(""),
   monthlyRequestLimit: z.int().nonnegative().default(MODEL_DEFAULTS.monthlyRequestLimit).meta(USER_ONLY),
   actions: z.enum(["auto", "tools", "text", "code"]).default(MODEL_DEFAULTS.actions),
+  reasoningEffort: z.enum(["", ...REASONING_EFFORTS]).default(MODEL_DEFAULTS.reasoningEffort),
   mcpServers: entries.default({}).meta(USER_ONLY),
   hooks: entries.default({}).meta(USER_ONLY),
   api: z.enum(["auto", "chat", "responses", "vscode"]).default(MODEL_DEFAULTS.api).meta(USER_ONLY),

@@ -41,6 +41,10 @@ export function describeActivity(activity: Activity): string {
   }
 }
 
+export function describeSpeed(tokensPerSecond: number): string {
+  return t("{0} tokens/s", tokensPerSecond.toFixed(tokensPerSecond < 10 ? 1 : 0));
+}
+
 export function waitsForUser(activity: Activity | undefined): boolean {
   return ["asking", "askingAboutPrograms", "reviewing", "inquiring"].includes(activity?.is ?? "");
 }

@@ -10,7 +10,7 @@ export const ACTIVE_FILE = "active file";
 /** The selection or active file that the editor added to a message, as against what is gathered afresh for its mentions. */
 export function fromEditor(attachments: readonly Attachment[]): Attachment[] {
   return attachments.filter(
-    ({ standing, seen, label }) => !standing && !seen && !/\/$|^(problems|terminal|diff)$/.test(label),
+    ({ standing, seen, label }) => !standing && !seen && !/\/$|^https?:|^(problems|terminal|diff)$/.test(label),
   );
 }
 

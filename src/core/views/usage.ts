@@ -1,5 +1,5 @@
 import { t } from "../l10n";
-import { type ChatEvent, ofType, type Usage } from "../log/events";
+import { type ChatEvent, currentTask, type EndEvent, ofType, type TaskResult, type Usage } from "../log/events";
 import { sum } from "../util";
 
 export interface MonthlyUsage extends Usage {
@@ -35,6 +35,14 @@ export function usageOf(events: readonly ChatEvent[]): Required<Usage> {
   const replies = ofType(events, "reply");
   const total = (kind: keyof Usage): number => sum(replies.map(({ usage }) => usage?.[kind] ?? 0));
   return { prompt: total("prompt"), completion: total("completion"), cached: total("cached"), cost: total("cost") };
+}
+
+/** Of the chat's latest task, which `end` has ended. */
+export function resultOf(chat: { id: string; events: readonly ChatEvent[] }, end: EndEvent): TaskResult {
+  const { status, answer, turns, requests, report } = end;
+  const { prompt, completion, cost } = usageOf(currentTask(chat.events));
+  const usage = { promptTokens: prompt, completionTokens: completion, ...(cost ? { cost } : {}) };
+  return { status, answer, turns, requests, report, chat: chat.id, usage };
 }
 
 /** One request often costs less than a cent. */

@@ -103,7 +103,7 @@ export class Composer {
     const agent = this.screen.agent();
     const { proposeCommit, reviewChanges } = await import("../../agent/git-commands");
     try {
-      if (name === "review") return await reviewChanges(agent, wishes);
+      if (name === "review") return void (await reviewChanges(agent, wishes));
       this.commits.cancel();
       const proposal = await proposeCommit(agent, wishes);
       if (proposal) this.commits.offer(agent, proposal);

@@ -23,6 +23,9 @@ export function explainTask(): { task: string; mode: "readOnly" } {
   return { task: t("Explain {0}", selectionMention()), mode: "readOnly" };
 }
 
+/** A diagnostic quotes the code, and a page that the code names with @ is not the user's wish. */
+const withoutMentions = (text: string): string => text.replace(/@(?="?https?:)/gi, "");
+
 /** For the given diagnostics; without any, for those on the selected lines. */
 export function fixTask(given?: vscode.Uri, known?: vscode.Diagnostic[]): string {
   const editor = vscode.window.activeTextEditor;
@@ -38,7 +41,9 @@ export function fixTask(given?: vscode.Uri, known?: vscode.Diagnostic[]): string
     first.range.end.line + LINES_AROUND,
     1,
   );
-  const problems = diagnostics.map(({ range, message }) => `${range.start.line + 1}: ${oneLine(message, 400)}`);
+  const problems = diagnostics.map(
+    ({ range, message }) => `${range.start.line + 1}: ${withoutMentions(oneLine(message, 400))}`,
+  );
   return [t("Fix this problem in {0}", mentionOf(uri, around)), ...problems].join("\n");
 }
 

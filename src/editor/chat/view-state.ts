@@ -1,5 +1,6 @@
 import type { Agent } from "../../agent/agent";
-import { type ChatEvent, currentTask, lastOfType, ofType } from "../../core/log/events";
+import { fillOf } from "../../core/context/meter";
+import { currentTask, ofType } from "../../core/log/events";
 import { hasModel } from "../../core/settings/model-settings";
 import { describeActivity } from "../../core/views/activity";
 import { planOf } from "../../core/views/plan";
@@ -25,7 +26,7 @@ export function viewStateOf(
     spent: usageOf(chat.events),
     turn: ofType(currentTask(chat.events), "reply").length,
     maxTurns: setting("maxTurns"),
-    context: contextOf(chat.events),
+    context: fillOf(chat.events),
     usage: services.models.usage(settings),
     review: activity?.is === "reviewing" ? review : undefined,
     servers: services.mcp.states,
@@ -40,16 +41,4 @@ export function viewStateOf(
 /** Each question has a result after it, so the position of the last result tells one question from the next. */
 export function inquiryId({ chat }: Agent): number {
   return chat.events.findLastIndex(({ type }) => type === "result");
-}
-
-/** How full the model's window is: by the server's count where it gave one, else by our estimate. */
-function contextOf(events: readonly ChatEvent[]): ViewState["context"] {
-  const request = events.findLast(
-    (event) => event.type === "compaction" || (event.type === "request" && !event.summaryPrompt),
-  );
-  const window = lastOfType(events, "request")?.window ?? 0;
-  const reported = request && ofType(events.slice(events.lastIndexOf(request)), "reply")[0]?.usage?.prompt;
-  const estimate =
-    request?.type === "compaction" ? request.tokens.after : request?.type === "request" ? request.estimate : 0;
-  return window ? { used: reported || estimate, window } : undefined;
 }

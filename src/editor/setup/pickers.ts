@@ -1,19 +1,16 @@
 /** The questions of setting up a model. Each answer is undefined when the user cancels. */
 import * as vscode from "vscode";
-import { localServers, PRESETS } from "../../agent/presets";
+import { findLocalServers, LOCAL_MS } from "../../agent/local-servers";
+import { PRESETS } from "../../agent/presets";
 import { t } from "../../core/l10n";
 import type { Failure } from "../../core/ports/model";
 import { normaliseBaseUrl } from "../../core/settings/base-url";
 import type { ModelSettings } from "../../core/settings/model-settings";
 import { messageOf, within } from "../../core/util";
 import type { ListedModel } from "../../model/describe";
-import { Endpoint } from "../../model/endpoint";
 import { withoutLinks } from "../dialogs";
 import { nameOf } from "../language-models";
 import { profileNames, settingsInForce } from "../settings";
-
-/** A server on this machine answers at once, or not at all. */
-const LOCAL_MS = 1000;
 
 /** Without a base URL, it is VS Code's own models. */
 interface Where {
@@ -40,12 +37,12 @@ export async function pickServer(): Promise<Where | undefined> {
 }
 
 async function runningServers(): Promise<(vscode.QuickPickItem & Where)[]> {
-  const found = localServers(process.env).map(async ({ label, baseUrl }) => {
-    const models = await new Endpoint({ baseUrl, timeout: 1 }).listModels(LOCAL_MS);
-    if (!Array.isArray(models)) return [];
-    return [{ label, description: baseUrl, detail: t("Running now. Models: {0}", models.length), baseUrl }];
-  });
-  return (await Promise.all(found)).flat();
+  return (await findLocalServers(process.env)).map(({ label, baseUrl, models }) => ({
+    label,
+    description: baseUrl,
+    detail: t("Running now. Models: {0}", models.length),
+    baseUrl,
+  }));
 }
 
 export async function listEditorModels(): Promise<ListedModel[]> {

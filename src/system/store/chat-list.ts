@@ -13,6 +13,8 @@ export interface ChatEntry {
   changed: Date;
   /** For a branch: the message in which it differs from the chat that it came from. */
   branch?: string;
+  /** The messages that the user typed, oldest first. */
+  messages: string[];
   /** What the user and the model said, for searching. */
   words: string;
 }
@@ -26,7 +28,12 @@ export function entryOf(id: string, events: readonly ChatEvent[], changed: Date)
   );
   const branchedAt = events.findLastIndex((event) => event.type === "notice" && event.code === "branch");
   const branch = branchedAt < 0 ? undefined : titleOf(events.slice(branchedAt));
-  return { id, title: titleOf(events), branch, changed, words: said.join("\n") };
+  const messages = events.flatMap((event) =>
+    (event.type === "task" || event.type === "steer") && !event.isAside && !event.isUntyped && !event.takesUp
+      ? event.text
+      : [],
+  );
+  return { id, title: titleOf(events), branch, changed, messages, words: said.join("\n") };
 }
 
 /** Finds chats that hold every word of `query`, in any order, case or width. Returns the first match with its surroundings. */

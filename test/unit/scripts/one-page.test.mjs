@@ -1,8 +1,8 @@
 import { marked } from "marked";
 import { expect, test } from "vitest";
-import { onePage } from "../../../../scripts/lib/build/one-page.mjs";
-import { projectRoot } from "../../../../scripts/lib/paths.mjs";
-import { scratch } from "../../scratch.mjs";
+import { onePage } from "../../../scripts/lib/build/one-page.mjs";
+import { projectRoot } from "../../../scripts/lib/paths.mjs";
+import { scratch } from "../scratch.mjs";
 
 const pageOf = (files) => onePage(scratch(files).root);
 const valuesOf = (html, attribute) =>
