@@ -13,7 +13,7 @@ async function timeAfterAnswer(vscode) {
   await vscode.commands.executeCommand("myagent.newChat");
   const { report } = await vscode.commands.executeCommand("myagent.runTask", "Raise the level.");
   listener.dispose();
-  return { ms: at.end - at.reply, verdict: report.task };
+  return { ms: at.end - at.reply, verdict: report.task, grounds: report.grounds.is };
 }
 
 export async function proof(rig) {
@@ -24,21 +24,20 @@ export async function proof(rig) {
   // The check takes a few milliseconds, so that all the time is the proof's own.
   rig.write("Makefile", "test:\n\tsh tests/level.sh\n");
   rig.write(".gitignore", "node_modules\n");
-  const write = (path, content) => ["write_file", { path, content }];
+  const raise = ["edit_file", { path: "level.txt", old_string: "0", new_string: "1" }];
+  const addTest = ["edit_file", { path: "tests/level.sh", old_string: "true", new_string: "grep 1 level.txt" }];
   const timeOf = async (edits, wanted) => {
     rig.write("level.txt", "0\n");
     rig.write("tests/level.sh", "true\n");
     rig.model.queue(calls(edits), "Done.");
-    const { ms, verdict } = await rig.editor.inHost(timeAfterAnswer);
-    if (verdict !== wanted) throw new Error(`The task ended ${verdict}, so its time means nothing.`);
+    const { ms, verdict, grounds } = await rig.editor.inHost(timeAfterAnswer);
+    if (verdict !== wanted) throw new Error(`The task ended ${verdict} (${grounds}), so its time means nothing.`);
     return ms;
   };
   const costs = [];
   for (let round = 0; round < ROUNDS; round++) {
-    const without = await timeOf([write("level.txt", "1\n")], "passing");
-    costs.push(
-      (await timeOf([write("level.txt", "1\n"), write("tests/level.sh", "grep 1 level.txt\n")], "verified")) - without,
-    );
+    const without = await timeOf([raise], "passing");
+    costs.push((await timeOf([raise, addTest], "verified")) - without);
   }
   const detail = `the median of ${costs.map(Math.round).join(", ")}`;
   return [

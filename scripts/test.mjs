@@ -17,7 +17,17 @@ const STEPS = {
   package: npmScript("package"),
 
   cli(filter) {
-    run(process.execPath, [VITEST, "run", "--dir", "test/cli", "--testTimeout", "60000", ...(filter ? [filter] : [])]);
+    run(process.execPath, [
+      VITEST,
+      "run",
+      "--dir",
+      "test/cli",
+      "--maxWorkers",
+      "2",
+      "--testTimeout",
+      "60000",
+      ...(filter ? [filter] : []),
+    ]);
   },
 
   async host(filter) {

@@ -14,10 +14,12 @@ import { EditorContext } from "./editor/chat/editor-context";
 import { exportChat, showHistory } from "./editor/chat/history";
 import { Inspector } from "./editor/chat/inspector";
 import { Screen } from "./editor/chat/screen";
+import { signs } from "./editor/chat/signs";
 import { statusBar } from "./editor/chat/status-bar";
 import { editorHost } from "./editor/host";
 import { Changes } from "./editor/review/changes";
 import { InlineReview } from "./editor/review/review";
+import { openExample, openWalkthrough, resumeWalkthrough } from "./editor/setup/example";
 import { managePermissions } from "./editor/setup/manage-permissions";
 import type { SetUp } from "./editor/setup/set-up";
 import { Typing } from "./editor/typing";
@@ -76,6 +78,9 @@ export function activate(context: vscode.ExtensionContext): Api {
     resumeChat: resume,
     exportChat: () => exportChat(screen),
     switchModel: async () => (await setUp()).switchModel(),
+    switchReasoning: async () => (await setUp()).switchReasoning(),
+    getStarted: () => openWalkthrough(),
+    openExample: () => openExample(context.extensionPath),
     stop: () => screen.stop(),
     newChat: () => screen.startNew(),
     showSummary: async () => {
@@ -122,8 +127,12 @@ export function activate(context: vscode.ExtensionContext): Api {
     review,
     changes,
     statusBar(screen, models),
+    signs(screen),
     screen.onEvent(({ event, agent }) => {
       events.fire({ ...event, chatId: agent.chat.id });
+      // It ticks the walkthrough's step.
+      if (event.type === "end" && event.report.task !== "unverified")
+        void vscode.commands.executeCommand("setContext", "myagent.hasVerdict", true);
       const line = logLineOf(event);
       if (line) log.info(line);
     }),
@@ -132,5 +141,6 @@ export function activate(context: vscode.ExtensionContext): Api {
     }),
     ...Object.entries(handlers).map(([name, handler]) => vscode.commands.registerCommand(`myagent.${name}`, handler)),
   );
+  resumeWalkthrough();
   return { onEvent: events.event };
 }

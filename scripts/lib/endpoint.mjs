@@ -5,6 +5,7 @@ const LOCAL_SERVERS = {
   Ollama: "http://127.0.0.1:11434/v1",
   "LM Studio": "http://127.0.0.1:1234/v1",
   "llama.cpp": "http://127.0.0.1:8080/v1",
+  "llama.cpp on its newer port": "http://127.0.0.1:9931/v1",
 };
 
 // A server lists its models in no useful order, and some of them cannot chat.

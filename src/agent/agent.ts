@@ -19,6 +19,7 @@ import type { ChatFile } from "../system/store/chat-file";
 import { OutputFiles } from "../system/store/outputs";
 import { readWaiting, writeWaiting } from "../system/store/waiting-file";
 import { Live } from "./live";
+import { PartialReply } from "./partial-reply";
 import type { Services } from "./services";
 import type { Controls } from "./task-builder";
 
@@ -45,6 +46,7 @@ function bringsContext({ text, images, attachments }: UserMessage): boolean {
 export class Agent {
   readonly live: Live;
   readonly interpreter: WorkerInterpreter;
+  private readonly partialReply: PartialReply;
   private readonly queue = new Set<Queued>();
   private running?: Running;
   /** Messages that have left the queue, and whose event is yet to come. */
@@ -52,6 +54,7 @@ export class Agent {
   private upkeep?: Promise<unknown>;
   private deliverAnswer?: (text: string) => void;
   private chosenMode: Mode;
+  private holds = 0;
   private isDisposed = false;
 
   /** `onChange` is called whenever the mode, the queue or `live` has changed. */
@@ -61,7 +64,11 @@ export class Agent {
     private readonly onChange: () => void,
   ) {
     this.chosenMode = lastOwnTask(chat.events)?.mode ?? "agent";
-    this.live = new Live(onChange);
+    this.live = new Live(() => {
+      if (!this.isDisposed) this.partialReply.onChange();
+      onChange();
+    });
+    this.partialReply = new PartialReply(chat, this.live, services.host.redact);
     this.interpreter = new WorkerInterpreter(path.join(services.host.paths.install, "dist/interpreter"));
   }
 
@@ -81,7 +88,7 @@ export class Agent {
 
   /** False while closing it would cut work short, or lose events that the disk has refused. */
   get canClose(): boolean {
-    return !this.isBusy && !this.upkeep && this.chat.isSaved;
+    return !this.isBusy && !this.upkeep && !this.holds && this.chat.isSaved;
   }
 
   /** Messages that were sent during a task and are not yet in the chat. */
@@ -89,20 +96,36 @@ export class Agent {
     return [...this.queue].map(({ message }) => message.text);
   }
 
+  /** Keeps the chat from being closed, until the function that this returns is called. */
+  hold(): () => void {
+    this.holds++;
+    return () => {
+      this.holds--;
+      this.onChange();
+    };
+  }
+
   setMode(mode: Mode): void {
     this.chosenMode = mode;
     this.onChange();
   }
 
-  /** Starts a task, or steers the one that is running. Resolves when the task that took the message ends. */
-  async send(message: UserMessage, mode: Mode = this.runningMode ?? this.mode): Promise<TaskResult> {
+  /**
+   * Starts a task, or steers the one that is running. Resolves when the task that took the message ends.
+   * It answers the model's open question only if it was written for that: typed, while the question was there.
+   */
+  async send(
+    message: UserMessage,
+    mode: Mode = this.runningMode ?? this.mode,
+    mayAnswer = !message.isAside,
+  ): Promise<TaskResult> {
     const entry: Queued = { message, mode, steers: false };
     while (this.running) {
       const { running } = this;
       // A message must not be acted on by a task that may do more than its own mode allows.
       entry.steers = !running.stop.signal.aborted && MODES.indexOf(mode) >= MODES.indexOf(running.mode);
       // An answer that brings files or images joins the next turn as well, since a result holds only its words.
-      const isOnlyAnswer = entry.steers && this.answer(message.text) && !bringsContext(message);
+      const isOnlyAnswer = mayAnswer && entry.steers && this.answer(message.text) && !bringsContext(message);
       if (!isOnlyAnswer) this.queue.add(entry);
       this.saveWaiting();
       this.onChange();
@@ -190,6 +213,7 @@ export class Agent {
   recover(): void {
     // First, so that the events below do not make the chat look idle.
     this.closeJournal();
+    this.partialReply.recover();
     recover(this.chat);
     for (const waiting of readWaiting(this.chat.folder))
       this.reportUnsent(t("The window closed before this message was sent: {0}", waiting.message.text), waiting);
@@ -212,6 +236,7 @@ export class Agent {
   /** The chat closes first, so that a closing window records nothing more. */
   dispose(): void {
     this.isDisposed = true;
+    this.partialReply.save();
     this.chat.close();
     this.running?.stop.abort();
     this.interpreter.dispose();

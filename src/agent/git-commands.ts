@@ -11,19 +11,24 @@ import type { Agent } from "./agent";
 
 const MAX_COMMIT_FILES = 1000;
 
+/** Plain data, since the editor stores it. */
 export interface CommitProposal {
   message: string;
   /** Protected files start unticked. */
   files: { path: string; isTicked: boolean }[];
   isStaged: boolean;
-  /** Throws, committing nothing, if the files are no longer as they were proposed. */
-  commit(message: string, paths: string[]): Promise<void>;
+  /** The repository's folder, and how its files stood when the message was written. */
+  root: string;
+  stamps: [key: string, stamp: string][];
+}
+
+function repositoriesOf({ services: { host } }: Agent): Promise<Repository[]> {
+  return Repository.allIn(new DiskWorkspace(host.folders(), undefined), host.redact);
 }
 
 /** The first repository that has any. Undefined, after saying so, when there are none. */
 async function findChanges(agent: Agent): Promise<{ repository: Repository; changes: GitChange[] } | undefined> {
-  const { host } = agent.services;
-  for (const repository of await Repository.allIn(new DiskWorkspace(host.folders(), undefined), host.redact)) {
+  for (const repository of await repositoriesOf(agent)) {
     const changes = await repository.changes();
     if (changes.length) return { repository, changes };
   }
@@ -78,18 +83,32 @@ export async function proposeCommit(agent: Agent, wishes: string): Promise<Commi
     message: messageIn(result.answer),
     files: changes.map(({ path, place }) => ({ path, isTicked: isStaged || !(place && isProtected(place)) })),
     isStaged,
-    async commit(message, paths) {
-      const chosen = isStaged ? changes : changes.filter(({ path }) => paths.includes(path));
-      if (!chosen.length) throw new Error(t("No file is ticked."));
-      const now = await repository.stamps(chosen, isStaged);
-      if ([...now].some(([key, stamp]) => proposed.get(key) !== stamp))
-        throw new Error(
-          t(
-            "The changes are no longer those that the message describes, so nothing was committed. Send /commit again.",
-          ),
-        );
-      const hash = await repository.commit(message, isStaged ? "staged" : chosen);
-      agent.chat.add({ type: "notice", level: "info", text: t("Committed as {0}. Files: {1}.", hash, chosen.length) });
-    },
+    root: repository.root,
+    stamps: [...proposed],
   };
+}
+
+/** Commits the ticked files. Throws, committing nothing, if they are no longer as they were proposed. */
+export async function commitProposed(
+  agent: Agent,
+  { message, files, isStaged, root, stamps }: CommitProposal,
+): Promise<void> {
+  const ticked = new Set(files.flatMap(({ path, isTicked }) => (isTicked ? path : [])));
+  if (!ticked.size) throw new Error(t("No file is ticked."));
+  const repository = (await repositoriesOf(agent)).find((each) => each.root === root);
+  const chosen = ((await repository?.changes()) ?? []).filter((each) =>
+    isStaged ? each.isStaged : ticked.has(each.path),
+  );
+  const proposed = new Map(stamps);
+  const now = (await repository?.stamps(chosen, isStaged)) ?? [];
+  if (
+    !repository ||
+    (!isStaged && chosen.length < ticked.size) ||
+    [...now].some(([key, stamp]) => proposed.get(key) !== stamp)
+  )
+    throw new Error(
+      t("The changes are no longer those that the message describes, so nothing was committed. Send /commit again."),
+    );
+  const hash = await repository.commit(message, isStaged ? "staged" : chosen);
+  agent.chat.add({ type: "notice", level: "info", text: t("Committed as {0}. Files: {1}.", hash, chosen.length) });
 }

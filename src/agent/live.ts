@@ -30,6 +30,10 @@ export class Live implements Progress {
 
   constructor(private readonly onChange: () => void) {}
 
+  get isWriting(): boolean {
+    return this.written !== undefined;
+  }
+
   /** What is happening, in words. Empty while the agent is idle. */
   get description(): string {
     if (!this.activity) return "";

@@ -26,11 +26,16 @@ export const PRESETS: Preset[] = [
 
 export const PROVIDER_URLS = Object.fromEntries(PRESETS.map(({ provider, baseUrl }) => [provider, baseUrl]));
 
+/** Its default port has changed. */
+const NEWER_LLAMA_CPP = { label: "llama.cpp", baseUrl: "http://localhost:9931/v1" };
+
 /** The servers to look for on this machine. MYAGENT_LOCAL_SERVERS lists other base URLs, with commas between them. */
 export function localServers(env: NodeJS.ProcessEnv): Pick<Preset, "label" | "baseUrl">[] {
   const listed = env.MYAGENT_LOCAL_SERVERS?.split(",").filter((url) => URL.canParse(url));
   return (
-    listed?.map((url) => ({ label: new URL(url).host, baseUrl: url.trim() })) ??
-    PRESETS.filter(({ keyShape }) => !keyShape)
+    listed?.map((url) => ({ label: new URL(url).host, baseUrl: url.trim() })) ?? [
+      ...PRESETS.filter(({ keyShape }) => !keyShape),
+      NEWER_LLAMA_CPP,
+    ]
   );
 }

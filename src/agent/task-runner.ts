@@ -29,7 +29,7 @@ export async function runMessage(
   if (!("status" in task)) return resultOf(chat, await runTask(task, click && (() => carryOut(task, click))));
   // A task that could not start is recorded too, so that Retry can send its message again.
   recover(chat);
-  chat.add({ type: "task", mode: controls.mode, ...message, attachments: [] });
+  chat.add({ type: "task", mode: controls.mode, ...message, attachments: [], heldBack: message.attachments });
   return resultOf(chat, endTask(chat, task));
 }
 

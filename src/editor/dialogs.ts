@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { t } from "../core/l10n";
 import type { Answer } from "../core/ports/user";
+import { unlessAborted } from "../core/util";
 import type { ApprovalCard } from "../core/views/protocol";
 import { withVisibleControls } from "../core/views/question";
 
@@ -41,6 +42,19 @@ export async function confirm(question: string, detail: string, button: string):
     (await vscode.window.showWarningMessage(question, { modal: true, detail: withVisibleControls(detail) }, button)) ===
     button
   );
+}
+
+/** Shows the work in a notification with Cancel. Undefined if that is pressed. */
+export async function withCancel<Value>(
+  title: string,
+  work: (signal: AbortSignal, progress: vscode.Progress<{ increment?: number; message?: string }>) => Promise<Value>,
+): Promise<Value | undefined> {
+  const stop = new AbortController();
+  const options = { location: vscode.ProgressLocation.Notification, title: withoutLinks(title), cancellable: true };
+  return vscode.window.withProgress(options, (progress, token) => {
+    token.onCancellationRequested(() => stop.abort());
+    return unlessAborted(work(stop.signal, progress), stop.signal);
+  });
 }
 
 /** Notifications turn `[text](command:…)` into a link, and the text may be a server's or a file's. */

@@ -28,6 +28,7 @@ interface Parts {
 }
 
 export function editorHost(context: vscode.ExtensionContext, { keys, review, approvals, isOnScreen }: Parts): Host {
+  const buffers = new EditorBuffers();
   const memory = new ListingMemory();
   return {
     name: "VS Code",
@@ -56,13 +57,13 @@ export function editorHost(context: vscode.ExtensionContext, { keys, review, app
       warn: (text) => notify("warning", text),
     },
     interpreters: pythonInterpreters,
-    buffers: new EditorBuffers(),
+    buffers,
     async language(workspace, isProtected) {
       const [{ EditorNavigator }, { NewProblems }] = await Promise.all([
         import("./language/navigator"),
         import("./language/problems"),
       ]);
-      return { navigator: new EditorNavigator(workspace), problems: new NewProblems(workspace, isProtected) };
+      return { navigator: new EditorNavigator(workspace, buffers), problems: new NewProblems(workspace, isProtected) };
     },
   };
 }

@@ -24,7 +24,7 @@ export function chatRequest(prompt: Prompt): Body {
     ...unlessRefused(prompt, { parallel_tool_calls: tools.length && wantsOneCall ? false : undefined, temperature }),
     ...(effort ? { reasoning_effort: effort } : {}),
     stream: true,
-    ...unlessRefused(prompt, { stream_options: { include_usage: true } }),
+    ...unlessRefused(prompt, { stream_options: { include_usage: true }, return_progress: wire?.asksProgress }),
   };
   // This is what is left for a model that takes tools here only without reasoning, when Responses is closed to it.
   const noReasoning = omit.includes(REFUSABLE.responsesApi) ? { reasoning_effort: "none" } : {};

@@ -12,6 +12,8 @@ export interface Description extends Omit<Traits, "refused"> {
   isLoadedOnDemand?: boolean;
   /** The model was not loaded, so the window is worth asking for again once it has answered. */
   isProvisional?: boolean;
+  /** If it is asked to, the server says how much of a request it has read. */
+  reportsProgress?: boolean;
 }
 
 export interface ListedModel extends Pick<Traits, "window" | "parameters"> {
@@ -48,7 +50,7 @@ export async function describe(model: string, listed: ListedModel[], probe: Prob
 
 function llamaCpp(): Description {
   const windowAdvice = t("Start llama-server with a larger window, such as -c 32768.");
-  return { windowAdvice, mayChange: true, continuesReplies: true };
+  return { windowAdvice, mayChange: true, continuesReplies: true, isLocal: true, reportsProgress: true };
 }
 
 async function fromLlamaCpp(probe: Probe): Promise<Description | undefined> {
@@ -71,6 +73,7 @@ async function fromOllama(model: string, probe: Probe): Promise<Description | un
     windowAdvice: t("Raise the context length in Ollama's settings, or start it with OLLAMA_CONTEXT_LENGTH=32768."),
     isLoadedOnDemand: true,
     isProvisional: !loaded,
+    isLocal: true,
     continuesReplies: true,
   };
 }
@@ -88,6 +91,7 @@ async function fromLmStudio(model: string, probe: Probe): Promise<Description | 
     windowAdvice: t("In LM Studio, load the model again with a larger Context Length, such as 32768."),
     isLoadedOnDemand: true,
     isProvisional: !window,
+    isLocal: true,
   };
 }
 

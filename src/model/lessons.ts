@@ -15,6 +15,7 @@ const OPTIONAL_FIELDS = [
   ...ECHO_FIELDS,
   "extra_content",
   "stream_options",
+  "return_progress",
   "parallel_tool_calls",
   "temperature",
   "cache_control",

@@ -38,7 +38,9 @@ export function servedModel(server: Server, choice: Choice, memory: Memory): Mod
   };
   return {
     origin,
-    wire,
+    get wire(): Wire {
+      return { ...wire, asksProgress: described.get(key)?.reportsProgress };
+    },
     async complete(prompt, onDelta, signal) {
       const answer = await server.complete(prompt, onDelta, signal);
       const known = described.get(key);
@@ -60,7 +62,7 @@ export function servedModel(server: Server, choice: Choice, memory: Memory): Mod
         const window = contextWindow ? Math.min(contextWindow, loaded ?? contextWindow) : found.window;
         described.set(key, { ...found, window });
       }
-      const { window, windowAdvice, parameters, continuesReplies } = described.get(key) ?? {};
+      const { window, windowAdvice, parameters, continuesReplies, isLocal } = described.get(key) ?? {};
       // The oldest VS Code that we support cannot pass images to a model.
       const all = api === "vscode" ? [...refused, REFUSED.images] : refused;
       return {
@@ -68,6 +70,7 @@ export function servedModel(server: Server, choice: Choice, memory: Memory): Mod
         windowAdvice,
         parameters: parameters ?? sizeInName(model),
         continuesReplies: api === "responses" ? undefined : continuesReplies,
+        isLocal,
         refused: all,
       };
     },

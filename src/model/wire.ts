@@ -13,6 +13,7 @@ export interface Wire {
   fields?: Body;
   /** `myagent.reasoningEffort`. */
   effort?: string;
+  asksProgress?: boolean;
 }
 
 /** What a server may refuse besides a field, which goes by its own name. Stored, like `Wire`. */

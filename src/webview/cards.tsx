@@ -1,6 +1,6 @@
 /** What is pinned above the input, besides an approval: the plan, the open review, the model's question and a commit. */
 import type { JSX } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { t } from "../core/l10n";
 import type { PlanStep } from "../core/log/events";
 import type { CommitCard, ReviewCard, ViewState } from "../core/views/protocol";
@@ -117,19 +117,15 @@ export function Inquiry({
   );
 }
 
-/** The card is put aside while a task runs or another chat is shown, and comes back as the user left it. */
-let commitDraft: { id: number; message: string; paths: string[] } | undefined;
-
 export function Commit({
   card: { id, files, isStaged, isRunning, error, ...proposed },
 }: {
   card: CommitCard;
 }): JSX.Element {
   const isNew = !useSettled();
-  const kept = commitDraft?.id === id ? commitDraft : undefined;
-  const [message, setMessage] = useState(kept?.message ?? proposed.message);
-  const [paths, setPaths] = useState(kept?.paths ?? files.flatMap(({ path, isTicked }) => (isTicked ? path : [])));
-  commitDraft = { id, message, paths };
+  const [message, setMessage] = useState(proposed.message);
+  const [paths, setPaths] = useState(files.flatMap(({ path, isTicked }) => (isTicked ? path : [])));
+  useLayoutEffect(() => host.postMessage({ type: "reviseCommit", id, message, paths }), [message, paths]);
   const toggle = (path: string): void =>
     setPaths(paths.includes(path) ? paths.filter((each) => each !== path) : [...paths, path]);
   return (

@@ -138,6 +138,7 @@ export function Input({ state, earlier, editing, onEdit, onDone, onSend }: Props
   const chip = editing ? editing.keepsSelection && editing.chip : state.chip;
   const removeChip = (): void =>
     editing ? onEdit({ ...editing, keepsSelection: false }) : host.postMessage({ type: "removeChip" });
+  const effortLabel = t("Reasoning effort: {0}", state.effort || t("Default"));
   return (
     <div class="input">
       {suggestions.length > 0 && <Suggestions items={suggestions} chosen={chosen} onPick={accept} />}
@@ -180,12 +181,33 @@ export function Input({ state, earlier, editing, onEdit, onDone, onSend }: Props
       <ProfileSwitch {...state} />
       <div class="toolbar">
         <ModeSwitch mode={(editing ?? state).mode} disabled={state.running && !editing} onChange={setMode} />
-        <button type="button" class="picker model" title={t("Switch model")} onClick={() => run("switchModel")}>
-          <span class="target">{state.model || t("No model")}</span>
-          <Icon name="chevron-down" />
-        </button>
-        {state.running && <IconButton icon="stop-circle" label={t("Stop")} onClick={stop} />}
-        <IconButton icon="send" label={t("Send")} onClick={send} />
+        <div class="model-choice">
+          <button
+            type="button"
+            class="picker model"
+            title={`${t("Switch model")}: ${state.model}`}
+            onClick={() => run("switchModel")}
+          >
+            <span class="target">{state.model || t("No model")}</span>
+            <Icon name="chevron-down" />
+          </button>
+          {state.model && (
+            <button
+              type="button"
+              class="picker"
+              title={effortLabel}
+              aria-label={effortLabel}
+              onClick={() => run("switchReasoning")}
+            >
+              <Icon name="lightbulb" />
+              {state.effort}
+            </button>
+          )}
+        </div>
+        <div class="sending">
+          {state.running && <IconButton icon="stop-circle" label={t("Stop")} onClick={stop} />}
+          <IconButton icon="send" label={t("Send")} onClick={send} />
+        </div>
       </div>
     </div>
   );

@@ -8,7 +8,7 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import { setTranslations, t } from "../core/l10n";
 import type { ChatEvent } from "../core/log/events";
 import type { ViewState } from "../core/views/protocol";
-import { fromEditor } from "../core/views/transcript";
+import { selectionOf } from "../core/views/transcript";
 import { Approval } from "./approval-card";
 import { Commit, Inquiry, Plan, Review } from "./cards";
 import { Button, IconButton } from "./controls";
@@ -88,8 +88,9 @@ function Chat({ chatId, first, events, state }: View): JSX.Element {
             events={events}
             first={first}
             state={state}
-            onEdit={(index, { text, images, mode, attachments }) => {
-              const chip = fromEditor(attachments)[0]?.label;
+            onEdit={(index, message) => {
+              const { text, images, mode } = message;
+              const chip = selectionOf(message)[0]?.label;
               setEditing({ index, text, images, mode, chip, keepsSelection: true });
             }}
           />

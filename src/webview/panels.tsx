@@ -1,13 +1,15 @@
 /** What stands around the transcript: the welcome and the status line. */
 
 import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
 import { t } from "../core/l10n";
 import { sum } from "../core/util";
+import { describeSpeed } from "../core/views/activity";
 import type { ViewState } from "../core/views/protocol";
 import type { ServerState } from "../core/views/servers";
 import { describeUsage, dollars } from "../core/views/usage";
 import { Button, Icon } from "./controls";
-import { host, run } from "./host";
+import { host, run, useHostMessage } from "./host";
 
 export function Welcome({ model, mode }: Pick<ViewState, "model" | "mode">): JSX.Element {
   const examples = [t("Explain how this project is organised"), t("Run the tests and fix what fails")];
@@ -20,7 +22,7 @@ export function Welcome({ model, mode }: Pick<ViewState, "model" | "mode">): JSX
           ? mode === "auto"
             ? t("Describe a task. Its commands run in a sandbox, and you can revert its edits.")
             : t("Describe a task. You approve its edits and commands, and can revert them.")
-          : t("Connect a model to begin: Sakura AI Engine, Ollama, OpenAI or any compatible server.")}
+          : t("Connect a model to begin: one on this computer, Sakura AI Engine, OpenAI or any compatible server.")}
       </p>
       {model ? (
         examples.map((text) => (
@@ -33,33 +35,59 @@ export function Welcome({ model, mode }: Pick<ViewState, "model" | "mode">): JSX
           {t("Set Up Model")}
         </Button>
       )}
+      <Button look="link" onClick={() => run("getStarted")}>
+        {t("Open the walkthrough")}
+      </Button>
     </div>
   );
 }
 
 export function Activity({ state: { running, live } }: { state: ViewState }): JSX.Element {
   return (
-    <p class="activity" role="status">
-      {running && (
-        <>
-          <Icon name="loading" spin />
-          <span class="target" title={live.waiting}>
-            {live.text ? t("Answering") : live.waiting}
-          </span>
-        </>
-      )}
+    <p class="activity">
+      {running && <Icon name="loading" spin />}
+      <span class="target" role="status" title={live.waiting}>
+        {running && live.waiting}
+      </span>
+      {running && <Pace key={live.since} speed={live.speed} />}
     </p>
   );
 }
 
+/** It counts by itself, since the host may be another machine with another clock. A screen reader is spared each tick. */
+function Pace({ speed }: { speed?: number }): JSX.Element | null {
+  const [seconds, setSeconds] = useState(0);
+  useEffect(() => {
+    const started = Date.now();
+    const timer = setInterval(() => setSeconds(Math.round((Date.now() - started) / 1000)), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  if (!speed && seconds < 2) return null;
+  return <span class="time">{speed ? describeSpeed(speed) : t("{0} s", seconds)}</span>;
+}
+
 export function Meters({ state: { turn, maxTurns, context, usage, spent } }: { state: ViewState }): JSX.Element {
   const month = usage && describeUsage(usage);
+  const [isOpen, setOpen] = useState(false);
+  const [fill, setFill] = useState<string[]>([]);
+  const askForFill = (): void => host.postMessage({ type: "describeFill" });
+  useHostMessage((message) => message.type === "fill" && setFill(message.lines));
+  useEffect(() => {
+    if (isOpen) askForFill();
+  }, [isOpen, context?.used]);
   return (
     <p class="meters">
       <span>{t("Turn {0}/{1}", turn, maxTurns)}</span>
-      <span title={context && t("{0} of {1} tokens", context.used, context.window)}>
+      <button
+        type="button"
+        class="meter"
+        aria-expanded={isOpen}
+        title={fill.join("\n")}
+        onMouseEnter={askForFill}
+        onClick={() => setOpen(!isOpen)}
+      >
         {t("Context {0}%", context ? Math.ceil((100 * context.used) / context.window) : 0)}
-      </span>
+      </button>
       {spent.cached > 0 && (
         <span title={t("{0} of {1} tokens sent were in the server's cache", spent.cached, spent.prompt)}>
           {t("Cached {0}%", Math.round((100 * spent.cached) / spent.prompt))}
@@ -73,6 +101,7 @@ export function Meters({ state: { turn, maxTurns, context, usage, spent } }: { s
           {month.text}
         </span>
       )}
+      {isOpen && <span class="fill">{fill.join("\n")}</span>}
     </p>
   );
 }

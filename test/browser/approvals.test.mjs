@@ -1,19 +1,13 @@
-import { execSync } from "node:child_process";
 import { expect } from "vitest";
 import { dialogIn } from "../../scripts/lib/editor/workbench.mjs";
 import { test } from "../rig/browser.mjs";
+import { commitAll } from "../rig/files.mjs";
 import { canConfine } from "../rig/sandbox.mjs";
 import { call, calls, hold } from "../rig/scripted-model.mjs";
 
 const run = (command) => ["run_command", { command }];
 const hasKeyboard = (chat) =>
   expect.poll(() => chat.input.evaluate((input) => document.hasFocus() && document.activeElement === input)).toBe(true);
-
-function commitAll(files) {
-  const git = (args) => execSync(`git ${args}`, { cwd: files.root, encoding: "utf8" }).trimEnd();
-  git("init -q && git config user.name t && git config user.email t@example.com && git add . && git commit -qm first");
-  return git;
-}
 
 test("invariant 10: the dialog waits for a pause, and the key that comes anyway decides nothing", async ({
   files,

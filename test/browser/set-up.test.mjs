@@ -4,6 +4,7 @@ import http from "node:http";
 import path from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { test } from "../rig/browser.mjs";
+import { imitateOllama } from "../rig/local-servers.mjs";
 import { call, httpError, startScriptedModel } from "../rig/scripted-model.mjs";
 import { TEST_API_KEY } from "../rig/stage.mjs";
 
@@ -34,6 +35,9 @@ async function notifications({ editor, page }) {
   return page.locator(".notifications-center").innerText();
 }
 
+const lookAt = (editor, url) =>
+  editor.inHost((_, value) => void Object.assign(process.env, { MYAGENT_LOCAL_SERVERS: value }), url);
+
 function importFile(editor, file) {
   return editor.inHost(
     (vscode, name) => vscode.commands.executeCommand("myagent.importConfig", vscode.Uri.file(name)),
@@ -59,12 +63,10 @@ test("Add Profile finds a running server, and tells of its small window and of d
   model,
 }) => {
   const local = await startScriptedModel();
-  const lookAt = (url) =>
-    editor.inHost((_, value) => void Object.assign(process.env, { MYAGENT_LOCAL_SERVERS: value }), url);
-  onTestFinished(() => Promise.all([local.close(), lookAt("")]));
+  onTestFinished(() => Promise.all([local.close(), lookAt(editor, "")]));
   local.routes["GET /api/ps"] = () => ({ models: [{ name: "scripted", context_length: 4096 }] });
   local.queue(call("report_status", { status: "ready" }));
-  await lookAt(local.url);
+  await lookAt(editor, local.url);
   await configure({ "myagent.dryRun": true, "myagent.profiles": undefined, "myagent.profile": undefined });
 
   const finished = editor.command("myagent.addProfile");
@@ -76,6 +78,39 @@ test("Add Profile finds a running server, and tells of its small window and of d
     await expect.poll(() => notifications({ editor, page })).toMatch(words);
   const stored = await Promise.all(["profile", "profiles", "baseUrl"].map((name) => settingOf(editor, name)));
   expect(stored).toEqual(["手元", { 手元: { baseUrl: local.url, model: "scripted" } }, model.url]);
+});
+
+test("a model on this computer: the install step, a download that is paused and resumed, and a wider window", async ({
+  editor,
+  page,
+  configure,
+  answerDialog,
+}) => {
+  const ollama = await imitateOllama();
+  onTestFinished(() => Promise.all([ollama.close(), lookAt(editor, "")]));
+  await configure({ "myagent.baseUrl": "", "myagent.model": "" });
+  const choose = (name) => page.getByRole("option", { name }).click();
+  let finished = editor.command("myagent.setUpModel");
+  await choose(/A model on this computer/);
+  await page.getByRole("option", { name: /ollama.com\/install/ }).waitFor();
+  await lookAt(editor, ollama.url);
+  await choose(/Download Qwen3.*2.5 GB/);
+  await answerDialog("Download");
+  await page
+    .locator(".notification-list-item", { hasText: "1 GB / 2.5 GB" })
+    .getByRole("button", { name: "Cancel" })
+    .click();
+  await finished;
+  expect(await settingOf(editor, "model")).toBe("");
+
+  finished = editor.command("myagent.setUpModel");
+  await choose(/A model on this computer/);
+  await choose(/Download Qwen3/);
+  await answerDialog("Download");
+  await finished;
+  const name = "qwen3:4b-instruct-2507-q4_K_M-16k";
+  expect([await settingOf(editor, "model"), ollama.requests[0].body.model]).toEqual([name, name]);
+  expect(await notifications({ editor, page })).not.toContain("only for small tasks");
 });
 
 test("Set Up Model corrects a URL that lacks /v1", async ({ editor, page, model }) => {

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
+import iconv from "iconv-lite";
 import { test } from "../rig/host.mjs";
 
 const many = (count, entry) => Object.fromEntries(Array.from({ length: count }, (_, n) => entry(n)));
@@ -49,6 +51,36 @@ test("a rename follows the language, and keeps line ends", async ({ files, useTo
     'import { Cart, charge } from "./fee";\ncharge();\nnew Cart().total(); // fee\n',
   );
   assert.match(await rename("absent", "other"), /^ERROR: Nothing was changed. No language server knows absent/);
+});
+
+test("a rename in a Shift_JIS file keeps its other bytes", async ({ files, useTool }) => {
+  // Read as UTF-8, the last byte of 表 would be a backslash, and the string would swallow the call after it.
+  const textWith = (name) =>
+    `// 合計を計算します。\nexport function ${name}() {} // 税込みの金額です\nconsole.log("表", ${name}());\n`;
+  files.write({ "old/jsconfig.json": "{}", "old/sum.js": iconv.encode(textWith("goukei"), "shift_jis") });
+  await useTool("rename_symbol", { path: "old/sum.js", symbol: "goukei", new_name: "total" });
+  assert.deepEqual(fs.readFileSync(files.path("old/sum.js")), iconv.encode(textWith("total"), "shift_jis"));
+});
+
+test("a move updates the imports of the file and in it, and nothing that only looks like one", async ({
+  files,
+  useTool,
+}) => {
+  const main =
+    'import { net } from "./lib/net.js";\r\nimport "@/lib/net";\r\nexport const label = "./lib/net" + net;\r\n';
+  files.write({
+    "moving/tsconfig.json": '{ "compilerOptions": { "module": "preserve", "paths": { "@/*": ["./*"] } } }',
+    "moving/lib/net.ts": 'import { rate } from "./rate";\nexport const net = rate;\n',
+    "moving/lib/rate.ts": "export const rate = 1;\n",
+    "moving/main.ts": main,
+  });
+  const result = await useTool("move_file", { path: "moving/lib/net.ts", to: "moving/money/price.ts" });
+  assert.doesNotMatch(result, /ERROR|New errors/);
+  assert.equal(
+    files.read("moving/main.ts"),
+    main.replace("./lib/net.js", "./money/price.js").replace("@/lib/net", "@/money/price"),
+  );
+  assert.match(files.read("moving/money/price.ts"), /from "..\/lib\/rate"/);
 });
 
 test("a rename takes the symbol that is meant, and says what it left", async ({ files, useTool }) => {

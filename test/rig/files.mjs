@@ -1,3 +1,4 @@
+import { execSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 
@@ -34,4 +35,11 @@ export function emptyFolder(folder) {
   for (const name of fs.readdirSync(folder)) {
     fs.rmSync(path.join(folder, name), { recursive: true, force: true, maxRetries: 5 });
   }
+}
+
+/** Makes the folder a repository. Returns a way to run git there. */
+export function commitAll(files) {
+  const git = (args) => execSync(`git ${args}`, { cwd: files.root, encoding: "utf8" }).trimEnd();
+  git("init -q && git config user.name t && git config user.email t@example.com && git add . && git commit -qm first");
+  return git;
 }

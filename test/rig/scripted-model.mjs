@@ -23,7 +23,7 @@ export async function startScriptedModel({ models = [{ id: "scripted" }], fallba
     fallback,
     /** Each chat request: { url, headers, body, messages, results, receivedAt, endedAt, aborted }. Times are epoch ms. */
     requests: [],
-    /** Other routes, such as "GET /api/ps": each a function from the request's body to a JSON answer. */
+    /** Other routes, such as "GET /api/ps": each a function from the request's body to JSON, or to a reply. */
     routes: {},
     /** The routes at which replies are given. */
     apis: ["/v1/chat/completions"],
@@ -43,8 +43,10 @@ export async function startScriptedModel({ models = [{ id: "scripted" }], fallba
   async function answer(incoming, response) {
     const route = `${incoming.method} ${incoming.url}`;
     if (model.key && incoming.headers.authorization !== `Bearer ${model.key}`) return httpError(401).send(response);
-    if (model.routes[route])
-      return sendJson(response, 200, model.routes[route](incoming.method === "POST" && (await json(incoming))));
+    if (model.routes[route]) {
+      const answer = model.routes[route](incoming.method === "POST" && (await json(incoming)));
+      return answer.send ? answer.send(response) : sendJson(response, 200, answer);
+    }
     if (route === "GET /v1/models") return sendJson(response, 200, { object: "list", data: model.models });
     if (!model.apis.includes(incoming.url)) return httpError(404, `No route for ${route}`).send(response);
 

@@ -1,5 +1,5 @@
 /** /diff and /commit. */
-import { proposeCommit } from "../../agent/git-commands";
+import { commitProposed, proposeCommit } from "../../agent/git-commands";
 import { t } from "../../core/l10n";
 import { currentTask, editsOf, endAt, ofType } from "../../core/log/events";
 import { protectedBy } from "../../core/paths/protected-paths";
@@ -50,7 +50,6 @@ export async function commit(session: Session, wishes: string): Promise<number |
   const { terminal, options, quit } = session.parts;
   const proposal = await proposeCommit(session.agent, wishes);
   if (!proposal) return EXIT.notDone;
-  const paths = proposal.files.filter(({ isTicked }) => isTicked).map(({ path }) => path);
   terminal.line(proposal.message, "bold");
   for (const { path, isTicked } of proposal.files)
     terminal.line(
@@ -63,6 +62,6 @@ export async function commit(session: Session, wishes: string): Promise<number |
   const own = key === "e" ? (await terminal.ask(t("The commit's message:"), quit.signal))?.trim() : undefined;
   const message = /^y(es)?$/.test(key) ? proposal.message : own;
   if (!message) return session.decline(t("Nothing was committed."));
-  await proposal.commit(message, paths);
+  await commitProposed(session.agent, { ...proposal, message });
   return undefined;
 }

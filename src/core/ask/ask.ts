@@ -103,13 +103,14 @@ async function send(task: AskContext, request: RequestEvent): Promise<Received |
   const { chat, progress } = task;
   const prompt = promptOf(chat.events, request);
   if (!request.summaryPrompt) assertObserved(chat.events, prompt);
+  const { isLocal } = (await unlessAborted(task.model.traits(), task.signal)) ?? {};
   const watch = new RepetitionWatch(await watchedFor(task, request), prompt.wantsOneCall);
   const answer = await sendRequest(task, prompt, {
     signal: AbortSignal.any([task.signal, watch.signal]),
     onCounted(used) {
       warnNearLimit(task, used);
       chat.add(request);
-      progress.show({ is: request.summaryPrompt ? "summarising" : "waitingForModel" });
+      progress.show(request.summaryPrompt ? { is: "summarising" } : { is: "waitingForModel", isLocal });
     },
     onDelta(delta) {
       watch.add(delta);

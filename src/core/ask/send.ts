@@ -1,5 +1,6 @@
 import { t } from "../l10n";
 import type { Completion, Delta, Failure, Prompt } from "../ports/model";
+import { isRecord } from "../util";
 import type { AskContext } from "./context";
 
 interface Listeners {
@@ -16,7 +17,7 @@ export async function sendRequest(
   { signal, onCounted, onDelta }: Listeners,
 ): Promise<Completion | Failure> {
   const used = budget.take();
-  if (used === undefined) return overBudget(settings.monthlyRequestLimit);
+  if (used === undefined) return overBudget(settings);
   onCounted?.(used);
   const answer = await model.complete(prompt, onDelta, signal);
   if ("cure" in answer && answer.isUnsent) budget.giveBack();
@@ -24,13 +25,15 @@ export async function sendRequest(
   return answer;
 }
 
-function overBudget(limit: number): Failure {
+function overBudget({ monthlyRequestLimit: limit, profile, profiles }: AskContext["settings"]): Failure {
+  const own = profiles[profile];
+  const owner = isRecord(own) && "monthlyRequestLimit" in own ? ` ${t("The profile “{0}” has its own.", profile)}` : "";
   return {
     cure: "stop",
     retries: 0,
     overBudget: true,
     remedy: "openSettings",
     message: t("This month's limit of {0} requests to this endpoint has been reached.", limit),
-    advice: t("Raise myagent.monthlyRequestLimit, or choose another endpoint."),
+    advice: t("Raise myagent.monthlyRequestLimit, or choose another endpoint.") + owner,
   };
 }

@@ -17,8 +17,11 @@ const LAYOUT = "workspace layout";
 const SKETCH_TOKENS = 140;
 const MIN_LAYOUT_TOKENS = 80;
 
+/** The first that is there counts. Where letter case matters, people still save them in any. */
+export const RULES_FILES = ["AGENTS.md", "agents.md", "Agents.md", "CLAUDE.md", "claude.md", "Claude.md"];
+
 export const rulesFilesIn = (folder: string): string[] =>
-  ["AGENTS.md", "CLAUDE.md"].map((name) => (folder ? `${folder}/${name}` : name));
+  RULES_FILES.map((name) => (folder ? `${folder}/${name}` : name));
 
 /** A folder's AGENTS.md, or else its CLAUDE.md. */
 export async function rulesIn(

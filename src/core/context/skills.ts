@@ -1,6 +1,6 @@
 /** Skills cost a line each until the model, or the user with /name, asks for one. */
 import type { Attachment } from "../log/events";
-import { parentOf } from "../paths/names";
+import { baseName, parentOf } from "../paths/names";
 import type { HomeSkills, TextFile } from "../ports/workspace";
 import { linesOf } from "../text/lines";
 import { fingerprint, messageOf, oneLine } from "../util";
@@ -46,12 +46,23 @@ export async function findSkills(folders: string[], files: Files): Promise<Skill
 }
 
 async function pathsIn(home: string, { workspace }: Files): Promise<string[]> {
+  const folders = await listQuietly(home, workspace);
+  const files = await Promise.all(folders.map(async (folder) => skillFileAmong(await listQuietly(folder, workspace))));
+  return files.flatMap((path) => path ?? []).sort();
+}
+
+async function listQuietly(folder: string, workspace: Files["workspace"]): Promise<string[]> {
   try {
-    const { items } = await workspace.list(workspace.resolve(home), 1, { ignored: true });
-    return items.map(({ path }) => `${path}/SKILL.md`).sort();
+    const { items } = await workspace.list(workspace.resolve(folder), 1, { ignored: true });
+    return items.map(({ path }) => `${folder}/${baseName(path)}`);
   } catch {
     return [];
   }
+}
+
+/** In any letter case, as a Mac or Windows would find it. Capitals sort first, so SKILL.md wins over another. */
+export function skillFileAmong(paths: string[]): string | undefined {
+  return paths.toSorted().find((path) => baseName(path).toLowerCase() === "skill.md");
 }
 
 async function read(path: string, { workspace, homeSkills, isProtected }: Files): Promise<TextFile | undefined> {

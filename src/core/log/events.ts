@@ -78,6 +78,8 @@ export interface Attachment {
 export interface UserMessage {
   text: string;
   attachments: Attachment[];
+  /** The attachments of a task that ended before they could be cut to the window. No request carries them. */
+  heldBack?: Attachment[];
   /** Data URLs. */
   images: string[];
   /** Written by a command such as /commit, whose mode says nothing of where the chat's switch stands. */

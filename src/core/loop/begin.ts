@@ -51,7 +51,7 @@ export async function withContext(
   { warn, warnOnce = warn, folders, opensTask }: Context,
 ): Promise<UserMessage> {
   const window = await unlessAborted(windowOf(task), task.signal);
-  if (!window) return { ...message, attachments: [] };
+  if (!window) return { ...message, attachments: [], heldBack: message.attachments };
   const { workspace, outputs, chat, permissions, git, shell, homeSkills } = task;
   const sources: Sources = {
     workspace,

@@ -60,6 +60,8 @@ export interface MoveAction {
   to?: Place;
   /** The file itself, or all those in the folder. */
   files: { from: Place; to?: Place }[];
+  /** Of the imports that the move would break. One in a moved file is to its new place. */
+  edits?: FileEdit[];
   remark?: string;
 }
 
@@ -88,7 +90,11 @@ export type Action = ReadAction | CommandAction | EditAction | MoveAction | Exte
 /** The files that an action reads or changes by name. */
 export function placesIn(action: Action): Place[] {
   if (action.kind === "edit") return action.files.map(({ place }) => place);
-  if (action.kind === "move") return action.files.flatMap(({ from, to }) => (to ? [from, to] : from));
+  if (action.kind === "move")
+    return [
+      ...action.files.flatMap(({ from, to }) => (to ? [from, to] : from)),
+      ...(action.edits ?? []).map(({ place }) => place),
+    ];
   return (action.kind === "read" && action.places) || [];
 }
 

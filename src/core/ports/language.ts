@@ -30,6 +30,8 @@ export interface Navigator {
   find(query: NavigationQuery, signal: AbortSignal): Promise<string[] | "timeout">;
   /** The definitions that the uses of a name in one file lead to. Throws if all lie outside the workspace. */
   locate(name: string, file: Place, signal: AbortSignal, line?: number): Promise<SymbolPosition[] | "timeout">;
+  /** For each offset in the file's `text`, the workspace's file that the path there names. Absent without any server. */
+  targetsOf?(path: string, text: string, offsets: number[], signal: AbortSignal): Promise<(string | undefined)[]>;
   /** What each file would become, with LF line ends. Changes nothing, and throws the server's reason for refusing. */
   rename(
     symbol: SymbolPosition & { name: string },

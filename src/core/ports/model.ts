@@ -79,6 +79,8 @@ export interface Traits {
   parameters?: number;
   /** Its server goes on from a reply that a request has begun, and charges nothing for a request. */
   continuesReplies?: boolean;
+  /** It is one of the servers that people run for themselves. */
+  isLocal?: boolean;
   refused: string[];
 }
 

@@ -112,8 +112,8 @@ export type Activity =
         | "runningHook"
         | "askingAboutPrograms";
     }
-  /** `read` is how much of the request the server has read, from 0 to 1. */
-  | { is: "waitingForModel"; read?: number }
+  /** `read` is how much of the request the server has read, from 0 to 1. A local server has no queue: it is reading. */
+  | { is: "waitingForModel"; read?: number; isLocal?: boolean }
   | { is: "retrying"; seconds: number; reason: string }
   | { is: "proving"; command: string; step: ProofStep }
   | { is: "reviewing" }

@@ -1,4 +1,5 @@
 /** The settings that choose a model. The status bar and the chat show them, so this file does without the schema, which is slow to load. */
+import { t } from "../l10n";
 import { isSameServer } from "./base-url";
 import type { Settings } from "./settings";
 
@@ -18,6 +19,10 @@ export const MODEL_DEFAULTS = {
 export type ModelSettings = Pick<Settings, keyof typeof MODEL_DEFAULTS>;
 
 export const REASONING_EFFORTS = ["none", "low", "medium", "high"] as const;
+
+export function describeEffort(effort: Settings["reasoningEffort"]): string {
+  return { "": t("Default"), none: t("Off"), low: t("Low"), medium: t("Medium"), high: t("High") }[effort] ?? effort;
+}
 
 export function hasModel({ baseUrl, model, api }: Pick<Settings, "baseUrl" | "model" | "api">): boolean {
   return Boolean(model && (baseUrl || api === "vscode"));

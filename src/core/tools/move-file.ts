@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { parentOf } from "../paths/names";
-import type { MoveAction } from "../ports/action";
 import type { Place, Workspace } from "../ports/workspace";
 import { checkNotebook, isNotebook } from "../text/notebook";
 import { isUnder } from "../util";
 import { notFound } from "./files";
 import { leftOver } from "./left-over";
+import { importEdits } from "./moved-imports";
 import { defineTool } from "./tool";
 
 const MAX_FILES = 200;
@@ -34,14 +34,19 @@ export const moveFile = defineTool({
 
     const files = kind === "file" ? [{ from, to }] : await filesIn(from, to, workspace);
     const stem = name.replace(/(?<=.)\.\w+$/, "");
-    const users = await leftOver(stem, [from.path], context, IMPORTS);
+    const edits = await importEdits(from, files, context);
+    const handled = [...files.map((file) => file.from.path), ...edits.map(({ place }) => place.path)];
+    const users = await leftOver(stem, handled, context, IMPORTS);
     const isElsewhere = parentOf(from.path) !== parentOf(to.path);
-    const remark = users || isElsewhere ? `Imports were not updated. ${users}`.trim() : undefined;
-    return { kind: "move", from, to, files, remark };
+    const outcome = edits.length
+      ? "The imports that the language server knows were updated."
+      : "Imports were not updated.";
+    const remark = edits.length || users || isElsewhere ? `${outcome} ${users}`.trim() : undefined;
+    return { kind: "move", from, to, files, edits, remark };
   },
 });
 
-async function filesIn(from: Place, to: Place, workspace: Workspace): Promise<MoveAction["files"]> {
+async function filesIn(from: Place, to: Place, workspace: Workspace): Promise<{ from: Place; to: Place }[]> {
   const { items, complete } = await workspace.list(from, Number.POSITIVE_INFINITY, { ignored: true });
   const files = items.filter(({ kind }) => kind !== "folder");
   const holdsRepository = [from, ...items.filter(({ kind }) => kind === "folder")].some(({ path }) =>

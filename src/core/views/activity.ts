@@ -14,9 +14,10 @@ export function describeActivity(activity: Activity): string {
     case "waitingForFolder":
       return t("Waiting for another task in this folder");
     case "waitingForModel":
-      return activity.read === undefined || activity.read >= 1
-        ? t("Waiting for the model")
-        : t("The model is reading: {0}%", Math.floor(activity.read * 100));
+      if (activity.read === undefined) return activity.isLocal ? t("The model is reading") : t("Waiting for the model");
+      return activity.read < 1
+        ? t("The model is reading: {0}%", Math.floor(activity.read * 100))
+        : t("Waiting for the model");
     case "retrying":
       return t("Trying again in {0} s: {1}", activity.seconds, activity.reason);
     case "proving":

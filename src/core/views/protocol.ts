@@ -7,6 +7,9 @@ import type { MonthlyUsage } from "./usage";
 
 export interface LiveState {
   waiting: string;
+  /** When that began, and how many tokens a second the model is writing. */
+  since: number;
+  speed?: number;
   text: string;
   reasoning: string;
   output: string;
@@ -55,6 +58,8 @@ export interface ViewState {
   mode: Mode;
   /** Empty until one is set up. */
   model: string;
+  /** The reasoning effort, in words. Empty while none is set. */
+  effort: string;
   /** The empty name stands for the plain settings. */
   profile: string;
   profiles: string[];
@@ -99,6 +104,8 @@ export type HostMessage =
     }
   | { type: "detail"; index: number; text: string; diff?: string }
   | { type: "completions"; query: string; items: Completion[] }
+  /** What fills the model's window, a line for each part. */
+  | { type: "fill"; lines: string[] }
   | { type: "insert"; text: string }
   | { type: "focus" }
   /** What the input held before a reload. */
@@ -116,6 +123,8 @@ export const VIEW_COMMANDS = [
   "stop",
   "setUpModel",
   "switchModel",
+  "switchReasoning",
+  "getStarted",
   "inspect",
   "acceptAll",
   "rejectAll",
@@ -137,11 +146,11 @@ export type ViewMessage =
   | { type: "send"; text: string; images: string[]; replaces?: Replaced }
   /** The message of the notice at `index`. */
   | { type: "sendUnsent"; index: number }
-  | { type: "typing" | "askInChatOnly" | "cancelCommit" }
+  | { type: "typing" | "askInChatOnly" | "cancelCommit" | "describeFill" }
   | { type: "approve"; id: number; answer: Answer }
   | { type: "leaveToCard"; id: number }
   | { type: "answer"; id: number; text: string }
-  | { type: "commit"; id: number; message: string; paths: string[] }
+  | { type: "commit" | "reviseCommit"; id: number; message: string; paths: string[] }
   | { type: "draftText"; text: string }
   | { type: "draftImages"; images: string[] }
   | { type: "command"; name: (typeof VIEW_COMMANDS)[number]; args?: (string | number)[] }

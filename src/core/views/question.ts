@@ -1,5 +1,6 @@
 /** The words that both hosts use for a call that waits for the user. */
 import { t } from "../l10n";
+import type { FileEdit } from "../ports/action";
 import type { Caution, Grant, Question, Skip } from "../ports/user";
 import { formatHunks, hunksBetween } from "../text/hunks";
 import { parseJson } from "../util";
@@ -25,15 +26,16 @@ export function titleOfQuestion({ call, action, cautions }: Question): string {
 /** The whole command with its folder, the edit as a diff, or any other call's arguments. */
 export function subjectOfQuestion({ call, action }: Question): string {
   if ("content" in action) return action.content;
-  if (action.kind === "edit")
-    return joinDiffs(
-      action.files.map(({ place, before = "", after }) => ({
-        path: place.path,
-        diff: formatHunks(hunksBetween(before, after)),
-      })),
-    );
-  if (action.kind === "move")
-    return action.files.map(({ from, to }) => (to ? `${from.path} → ${to.path}` : from.path)).join("\n");
+  const diffsOf = (files: FileEdit[]): { path: string; diff: string }[] =>
+    files.map(({ place, before = "", after }) => ({
+      path: place.path,
+      diff: formatHunks(hunksBetween(before, after)),
+    }));
+  if (action.kind === "edit") return joinDiffs(diffsOf(action.files));
+  if (action.kind === "move") {
+    const moves = action.files.map(({ from, to }) => (to ? `${from.path} → ${to.path}` : from.path)).join("\n");
+    return [moves, ...diffsOf(action.edits ?? []).map(({ path, diff }) => `${path}\n${diff.trimEnd()}`)].join("\n\n");
+  }
   if (action.kind !== "command") return JSON.stringify(parseJson(call.arguments), null, 2);
   return `${action.command}\n\n${describeFolder(action.cwd.path)}`;
 }

@@ -1,5 +1,14 @@
 /** The chat as a view shows it. */
-import { type Attachment, type Call, type ChatEvent, type EventOf, endAt, lastOfType, REFUSED } from "../log/events";
+import {
+  type Attachment,
+  type Call,
+  type ChatEvent,
+  type EventOf,
+  endAt,
+  lastOfType,
+  REFUSED,
+  type UserMessage,
+} from "../log/events";
 import { oneLine } from "../util";
 import { targetOf } from "./calls";
 
@@ -8,11 +17,17 @@ const LISTED_FILES = 300;
 export const ACTIVE_FILE = "active file";
 
 /** The selection or active file that the editor added to a message, as against what is gathered afresh for its mentions. */
-export function fromEditor(attachments: readonly Attachment[]): Attachment[] {
-  return attachments.filter(
+export function selectionOf({ attachments, heldBack = attachments }: UserMessage): Attachment[] {
+  return heldBack.filter(
     ({ standing, seen, label }) => !standing && !seen && !/\/$|^https?:|^(problems|terminal|diff)$/.test(label),
   );
 }
+
+const labelOnly = (each: Attachment): Attachment => ({
+  ...each,
+  label: each.label === ACTIVE_FILE ? each.text : each.label,
+  text: "",
+});
 
 /** An event without its bulk, which a view asks for only when the user opens it. */
 export function slim(event: ChatEvent): ChatEvent {
@@ -26,14 +41,7 @@ export function slim(event: ChatEvent): ChatEvent {
       return { ...event, system: "", tools: [] };
     case "task":
     case "steer":
-      return {
-        ...event,
-        attachments: event.attachments.map((each) => ({
-          ...each,
-          label: each.label === ACTIVE_FILE ? each.text : each.label,
-          text: "",
-        })),
-      };
+      return { ...event, attachments: event.attachments.map(labelOnly), heldBack: event.heldBack?.map(labelOnly) };
     case "briefing":
     case "rules":
       return { ...event, attachments: event.attachments.map((each) => ({ ...each, text: "" })) };

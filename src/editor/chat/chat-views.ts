@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Services } from "../../agent/services";
+import { describeFill } from "../../core/context/meter";
 import { t } from "../../core/l10n";
 import { lastOfType } from "../../core/log/events";
 import { messageOf } from "../../core/util";
@@ -151,9 +152,13 @@ export class ChatViews implements vscode.WebviewViewProvider, vscode.WebviewPane
       case "answer":
         return message.id === inquiryId(agent) && agent.answer(message.text);
       case "commit":
-        return commits.confirm(message.id, message.message, message.paths);
+        return commits.confirm(agent, message.id, message.message, message.paths);
+      case "reviseCommit":
+        return commits.revise(message.id, message.message, message.paths);
+      case "describeFill":
+        return connection.post({ type: "fill", lines: describeFill(agent.chat.events) });
       case "cancelCommit":
-        return commits.cancel();
+        return commits.offer(agent, undefined);
       case "send":
         typing.noteEnd();
         return composer.submit(message.text, message.images, message.replaces);

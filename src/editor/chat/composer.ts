@@ -1,10 +1,10 @@
 /** Turns what the user types, anywhere, into a task or a command. */
 import * as vscode from "vscode";
 import { t } from "../../core/l10n";
-import { lastOfType, MODES, type Mode, type Remedy, type TaskResult } from "../../core/log/events";
+import { lastOfType, MODES, type Remedy, type TaskResult } from "../../core/log/events";
 import { isRecord, messageOf } from "../../core/util";
 import type { Replaced } from "../../core/views/protocol";
-import { fromEditor } from "../../core/views/transcript";
+import { selectionOf } from "../../core/views/transcript";
 import { writeModelSettings } from "../settings";
 import type { Commits } from "./commits";
 import type { EditorContext } from "./editor-context";
@@ -41,7 +41,11 @@ export class Composer {
     if (typeof task !== "string" || !task.trim() || mode !== named)
       throw new Error('myagent.runTask takes a task as a string, or { task, mode?: "agent" | "readOnly" | "auto" }.');
     reveal();
-    return this.send(task, [], mode ?? this.screen.agent().mode);
+    const agent = this.screen.agent();
+    const message = { text: task, images: [], attachments: this.context.attachmentsFor(task) };
+    // The user has turned to something else, and a task that waits for their answer would hold it up for good.
+    if (agent.live.activity?.is === "inquiring") await agent.stop();
+    return agent.send(message, mode ?? agent.mode, false);
   }
 
   /** From a chat view. `replaces` is the earlier message that this is an edit of. */
@@ -54,7 +58,7 @@ export class Composer {
     if (!replaces) return this.send(message, images);
     const original = this.screen.agent();
     const event = original.chat.events[replaces.index];
-    const kept = event?.type === "task" && replaces.keepsSelection ? fromEditor(event.attachments) : [];
+    const kept = event?.type === "task" && replaces.keepsSelection ? selectionOf(event) : [];
     await original.stop();
     await original.settled();
     this.screen.branchAt(replaces.index, replaces.mode);
@@ -67,7 +71,7 @@ export class Composer {
     const event = agent.chat.events[index];
     if (event?.type !== "notice" || !event.unsent) return undefined;
     // It is read-only if it was written so, or if the switch says so now.
-    return agent.send(event.unsent.message, event.unsent.mode === "readOnly" ? "readOnly" : undefined);
+    return agent.send(event.unsent.message, event.unsent.mode === "readOnly" ? "readOnly" : undefined, false);
   }
 
   carryOutPlan(): Promise<TaskResult> {
@@ -87,16 +91,19 @@ export class Composer {
     if (remedy === "setApiKey") return run("myagent.setApiKey");
     if (remedy === "setUp") return run("myagent.setUpModel");
     if (remedy === "openFolder") return run("vscode.openFolder");
-    if (remedy === "openSettings") return run("workbench.action.openSettings", "@ext:myagent.myagent");
     if (remedy === "useTextActions") await writeModelSettings({ actions: "auto" });
-    // A task that never reached the model is sent again, with all that it names.
     const agent = this.screen.agent();
     const { events } = agent.chat;
     const task = lastOfType(events, "task");
     const mode = task?.mode === "readOnly" ? "readOnly" : agent.mode;
     const end = lastOfType(events, "end");
-    if (task && !end?.requests && end?.status !== "done") return this.send(task.text, task.images, mode);
-    return agent.send({ text: t("Continue."), attachments: [], images: [] }, mode);
+    if (remedy === "openSettings") return (await import("../setup/open-setting")).openSettingNamedIn(end?.answer ?? "");
+    if (!task || end?.requests || end?.status === "done")
+      return agent.send({ text: t("Continue."), attachments: [], images: [] }, mode);
+    // A task that never reached the model is sent again, with all that it names and with what was selected then.
+    const { text, images, isAside, takesUp } = task;
+    const attachments = this.context.attachmentsFor(text, selectionOf(task));
+    return agent.send({ text, images, attachments, isAside, takesUp }, mode);
   }
 
   private async runGitCommand(name: string, wishes: string): Promise<void> {
@@ -104,15 +111,18 @@ export class Composer {
     const { proposeCommit, reviewChanges } = await import("../../agent/git-commands");
     try {
       if (name === "review") return void (await reviewChanges(agent, wishes));
-      this.commits.cancel();
-      const proposal = await proposeCommit(agent, wishes);
-      if (proposal) this.commits.offer(agent, proposal);
+      this.commits.offer(agent, undefined);
+      // The chat stays open meanwhile, also if the user goes on to another.
+      const release = agent.hold();
+      await proposeCommit(agent, wishes)
+        .then((proposal) => this.commits.offer(agent, proposal))
+        .finally(release);
     } catch (error) {
       agent.warn(`/${name}: ${messageOf(error)}`);
     }
   }
 
-  private send(message: string, images: string[], mode?: Mode): Promise<TaskResult> {
-    return this.screen.agent().send({ text: message, images, attachments: this.context.attachmentsFor(message) }, mode);
+  private send(message: string, images: string[]): Promise<TaskResult> {
+    return this.screen.agent().send({ text: message, images, attachments: this.context.attachmentsFor(message) });
   }
 }

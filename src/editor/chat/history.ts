@@ -1,9 +1,11 @@
+import { setImmediate } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Agent } from "../../agent/agent";
 import { t } from "../../core/l10n";
 import { messageOf } from "../../core/util";
 import { describeActivity, waitsForUser } from "../../core/views/activity";
 import { markdownOf } from "../../core/views/export";
+import { quietly } from "../../system/files/disk";
 import { type ChatEntry, matchIn } from "../../system/store/chat-list";
 import { confirm, notify } from "../dialogs";
 import type { Screen } from "./screen";
@@ -27,7 +29,7 @@ function statusOf(agent: Agent | undefined): { icon: string; words: string } | u
   return { icon: "$(loading~spin)", words: t("Running") };
 }
 
-/** Searches all that was said in this workspace's chats. Each can be resumed, exported or deleted. */
+/** Searches all that this workspace's chats show. Each can be resumed, exported or deleted. */
 export async function showHistory(screen: Screen, resume: (id: string) => void): Promise<void> {
   const { chats } = screen;
   const exportButton = { iconPath: new vscode.ThemeIcon("export"), tooltip: t("Export as Markdown") };
@@ -79,7 +81,20 @@ export async function showHistory(screen: Screen, resume: (id: string) => void):
   picker.onDidTriggerItemButton(({ item, button }) =>
     finish(() => (button === exportButton ? exportChat(screen, item.entry.id) : remove(item.entry))),
   );
-  picker.onDidHide(() => vscode.Disposable.from(following, picker).dispose());
+  let isClosed = false;
+  picker.onDidHide(() => {
+    isClosed = true;
+    vscode.Disposable.from(following, picker).dispose();
+  });
   filter();
   picker.show();
+  picker.busy = true;
+  for (const entry of entries) {
+    // The list is shown first, and stays quick to type in while the chats are read whole.
+    await setImmediate();
+    if (isClosed) return;
+    entry.words += quietly(() => `\n${markdownOf(chats.eventsOf(entry.id))}`) ?? "";
+  }
+  picker.busy = false;
+  if (picker.value.trim()) filter();
 }

@@ -5,12 +5,11 @@ import type { Agent } from "../../agent/agent";
 import { Chats } from "../../agent/chats";
 import type { Services } from "../../agent/services";
 import { t } from "../../core/l10n";
-import { type ChatEvent, lastOfType, lastOwnTask, type Mode } from "../../core/log/events";
+import { type ChatEvent, lastOwnTask, type Mode } from "../../core/log/events";
 import { messageOf } from "../../core/util";
-import { titleOf } from "../../core/views/transcript";
 import { ifPresent, writeAtomically } from "../../system/files/disk";
 import { readVersioned, writeVersioned } from "../../system/store/versioned-file";
-import { notify, withoutLinks } from "../dialogs";
+import { notify } from "../dialogs";
 
 interface StoredMode {
   mode: Mode;
@@ -37,10 +36,7 @@ export class Screen {
 
   constructor(services: Services) {
     this.chats = new Chats(services, {
-      onEvent: (event, agent) => {
-        this.added.fire({ event, agent });
-        if (event.type === "end" && this.shown && agent !== this.shown) void announceEnd(agent);
-      },
+      onEvent: (event, agent) => this.added.fire({ event, agent }),
       onChange: () => this.update(),
       onCreated: (agent) => this.shows(agent) && this.pointTo(agent.chat.id),
     });
@@ -144,12 +140,4 @@ export class Screen {
     this.wasBusy = isBusy;
     this.changed.fire();
   }
-}
-
-async function announceEnd({ chat }: Agent): Promise<void> {
-  if (lastOfType(chat.events, "end")?.status === "cancelled") return;
-  const open = t("Open Chat");
-  const text = withoutLinks(t("The task in “{0}” has ended.", titleOf(chat.events)));
-  if (await vscode.window.showInformationMessage(text, open))
-    await vscode.commands.executeCommand("myagent.resumeChat", chat.id);
 }

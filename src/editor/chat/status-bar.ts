@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Models } from "../../agent/models";
 import { t } from "../../core/l10n";
 import { oneLine } from "../../core/util";
-import { describeActivity, waitsForUser } from "../../core/views/activity";
+import { waitsForUser } from "../../core/views/activity";
 import { describeUsage } from "../../core/views/usage";
 import { settingsInForce } from "../settings";
 import type { Screen } from "./screen";
@@ -19,7 +19,7 @@ export function statusBar(screen: Screen, models: Models): vscode.Disposable {
     const usage = models.usage(settingsInForce());
     const busy = screen.busyAgents();
     const agent = busy.find(({ live }) => waitsForUser(live.activity)) ?? busy[0];
-    const waiting = agent?.live.activity ? describeActivity(agent.live.activity) : "";
+    const waiting = agent?.live.description ?? "";
     const elsewhere = busy.filter((each) => !screen.shows(each)).length;
     item.command = elsewhere ? "myagent.history" : "myagent.chat.focus";
     const words =

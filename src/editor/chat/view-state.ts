@@ -1,8 +1,7 @@
 import type { Agent } from "../../agent/agent";
 import { fillOf } from "../../core/context/meter";
 import { currentTask, ofType } from "../../core/log/events";
-import { hasModel } from "../../core/settings/model-settings";
-import { describeActivity } from "../../core/views/activity";
+import { describeEffort, hasModel } from "../../core/settings/model-settings";
 import { planOf } from "../../core/views/plan";
 import type { ViewState } from "../../core/views/protocol";
 import { usageOf } from "../../core/views/usage";
@@ -14,13 +13,14 @@ export function viewStateOf(
   { review, ...given }: Pick<ViewState, "review" | "approvals" | "commit" | "chip">,
 ): ViewState {
   const { services, chat } = agent;
-  const { activity, text, reasoning, output } = agent.live;
+  const { activity, description, since, speed, isWriting, text, reasoning, output } = agent.live;
   const settings = settingsInForce();
   return {
     running: agent.runningMode !== undefined,
-    live: { waiting: activity ? describeActivity(activity) : "", text, reasoning, output },
+    live: { waiting: description, since, speed: isWriting ? speed : undefined, text, reasoning, output },
     mode: agent.runningMode ?? agent.mode,
     model: hasModel(settings) ? settings.model : "",
+    effort: settings.reasoningEffort && describeEffort(settings.reasoningEffort),
     profile: settings.profile,
     profiles: profileNames(),
     spent: usageOf(chat.events),

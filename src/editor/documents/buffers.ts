@@ -1,5 +1,7 @@
 /** What the editor adds to the files on disk: unsaved text, the user's encodings, and Undo. */
+import fs from "node:fs";
 import * as vscode from "vscode";
+import { decode } from "../../system/files/encoding";
 import type { Buffers, Rewrite, UserListener } from "../../system/files/workspace";
 import { rewriteDocument } from "./documents";
 import { guardUndo } from "./undo-guard";
@@ -51,6 +53,14 @@ export class EditorBuffers implements Buffers {
   watchUser(listener: UserListener, until: AbortSignal): void {
     const watcher = watchUserChanges(listener);
     until.addEventListener("abort", () => watcher.dispose());
+  }
+
+  /** In the file's own encoding, so that a language server reads the same text as MyAgent. */
+  async open(file: string): Promise<vscode.TextDocument> {
+    const encoding = (await decode(await fs.promises.readFile(file), this.encodingOf(file)))?.encoding ?? "utf8";
+    return encoding.startsWith("utf")
+      ? vscode.workspace.openTextDocument(vscode.Uri.file(file))
+      : this.openAs(file, encoding);
   }
 
   private async openAs(file: string, encoding: string): Promise<vscode.TextDocument> {

@@ -7,6 +7,7 @@ import { DECLARES, lastNameOf, wordPattern } from "../../core/text/names";
 import { isUnder, oneLine, sleep, unique, unlessAborted, within } from "../../core/util";
 import type { DiskWorkspace } from "../../system/files/workspace";
 import { currentProblems, shareablePaths } from "../chat/editor-context";
+import type { EditorBuffers } from "../documents/buffers";
 import { uriOf } from "../documents/workspace";
 import { isTypeScript, isWatched, nextPublication, typeScriptErrors } from "./diagnostics";
 
@@ -28,7 +29,10 @@ const ask = async <Item>(provider: string, ...args: unknown[]): Promise<Item[]> 
   (await vscode.commands.executeCommand<Item[] | undefined>(`vscode.execute${provider}Provider`, ...args)) ?? [];
 
 export class EditorNavigator implements Navigator {
-  constructor(private readonly workspace: DiskWorkspace) {}
+  constructor(
+    private readonly workspace: DiskWorkspace,
+    private readonly buffers: EditorBuffers,
+  ) {}
 
   async find(query: NavigationQuery, signal: AbortSignal): Promise<string[] | "timeout"> {
     const answer = await inTime(this[query.find](query, signal), signal);
@@ -80,10 +84,30 @@ export class EditorNavigator implements Navigator {
     return inTime(renaming(), signal);
   }
 
+  async targetsOf(path: string, text: string, offsets: number[], signal: AbortSignal): Promise<(string | undefined)[]> {
+    const asking = async (): Promise<(string | undefined)[]> => {
+      const document = await this.open(path);
+      if (withLf(document.getText()) !== withLf(text)) return [];
+      const pathOf = shareablePaths();
+      const targets = offsets.map(async (offset) => {
+        const lines = text.slice(0, offset).split(/\r\n?|\n/);
+        const position = new vscode.Position(lines.length - 1, lines.at(-1)?.length ?? 0);
+        const [found] = await ask<Definition>("Definition", document.uri, position);
+        return found && pathOf("targetUri" in found ? found.targetUri : found.uri);
+      });
+      return Promise.all(targets);
+    };
+    const answer = await inTime(
+      asking().catch(() => []),
+      signal,
+    );
+    return answer === "timeout" ? [] : answer;
+  }
+
   private async openAllNaming(name: string, signal: AbortSignal): Promise<void> {
     const paths = await this.pathsNaming(name, this.workspace.resolve("."), signal);
     await Promise.allSettled(
-      paths.slice(0, MAX_OPENED).map((path) => vscode.workspace.openTextDocument(uriOf(this.workspace, path))),
+      paths.slice(0, MAX_OPENED).map((path) => this.buffers.open(uriOf(this.workspace, path).fsPath)),
     );
   }
 
@@ -204,7 +228,7 @@ export class EditorNavigator implements Navigator {
   }
 
   private async open(path: string): Promise<vscode.TextDocument> {
-    const document = await vscode.workspace.openTextDocument(uriOf(this.workspace, path));
+    const document = await this.buffers.open(uriOf(this.workspace, path).fsPath);
     // Until the project has loaded, TypeScript answers from the one file alone. This request waits for that.
     if (isTypeScript(document)) await typeScriptErrors(document);
     return document;

@@ -12,21 +12,24 @@ import { withoutLinks } from "../dialogs";
 import { nameOf } from "../language-models";
 import { profileNames, settingsInForce } from "../settings";
 
-/** Without a base URL, it is VS Code's own models. */
-interface Where {
+/** With none of these, it is VS Code's own models. */
+export interface Where {
   baseUrl?: string;
   needsKey?: boolean;
+  /** On this computer: at `baseUrl`, or else on any server. */
+  isLocal?: boolean;
 }
 
 export async function pickServer(): Promise<Where | undefined> {
   const [running, editorModels] = await Promise.all([runningServers(), within(LOCAL_MS, listEditorModels())]);
   const other = { label: t("Another server…"), description: t("Any OpenAI-compatible URL") };
+  const local = { label: t("A model on this computer"), description: t("Free, and needs no account"), isLocal: true };
   const inEditor = { label: t("VS Code's language models"), description: t("No key needed") };
   const presets = PRESETS.filter(({ baseUrl }) => !running.some((each) => each.baseUrl === baseUrl)).map(
     ({ label, baseUrl, keyShape }) => ({ label, description: baseUrl, baseUrl, needsKey: Boolean(keyShape) }),
   );
   const ordered = editorModels?.length ? [inEditor, ...presets] : [...presets, inEditor];
-  const items: (vscode.QuickPickItem & Where)[] = [...running, ...ordered, other];
+  const items: (vscode.QuickPickItem & Where)[] = [local, ...running, ...ordered, other];
   const picked = await vscode.window.showQuickPick(items, {
     title: t("Where does the model run?"),
     ignoreFocusOut: true,
@@ -42,6 +45,7 @@ async function runningServers(): Promise<(vscode.QuickPickItem & Where)[]> {
     description: baseUrl,
     detail: t("Running now. Models: {0}", models.length),
     baseUrl,
+    isLocal: true,
   }));
 }
 

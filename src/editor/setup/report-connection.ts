@@ -1,29 +1,20 @@
-import * as vscode from "vscode";
 import type { Models } from "../../agent/models";
 import { t } from "../../core/l10n";
 import { chosenProfile, withProfile } from "../../core/settings/profiles";
 import { parseSettings } from "../../core/settings/settings";
-import { unlessAborted } from "../../core/util";
-import { notify } from "../dialogs";
+import { notify, withCancel } from "../dialogs";
 import { settingValues } from "../settings";
 
 /** Below this, a few files fill the window, and tasks spend their requests on summaries. */
-const WORKING_WINDOW = 16_000;
+export const WORKING_WINDOW = 16_000;
 
 /** Tests the settings in force, and tells the user all that would get in a task's way. */
 export async function reportConnection(models: Models): Promise<void> {
   const plain = parseSettings(settingValues());
   const settings = withProfile(plain);
-  const stop = new AbortController();
-  const options = {
-    location: vscode.ProgressLocation.Notification,
-    title: t("Testing the connection"),
-    cancellable: true,
-  };
-  const outcome = await vscode.window.withProgress(options, (_, token) => {
-    token.onCancellationRequested(() => stop.abort());
-    return unlessAborted(models.test(settings, stop.signal, chosenProfile(plain)), stop.signal);
-  });
+  const outcome = await withCancel(t("Testing the connection"), (signal) =>
+    models.test(settings, signal, chosenProfile(plain)),
+  );
   if (!outcome) return;
   if ("problem" in outcome) return notify("error", outcome.problem);
 

@@ -4,14 +4,15 @@ import type { Keys } from "../../agent/keys";
 import type { Models } from "../../agent/models";
 import { t } from "../../core/l10n";
 import { isSameServer, normaliseBaseUrl } from "../../core/settings/base-url";
-import type { ModelSettings } from "../../core/settings/model-settings";
+import { describeEffort, type ModelSettings, REASONING_EFFORTS } from "../../core/settings/model-settings";
 import { chosenProfile } from "../../core/settings/profiles";
 import type { Settings } from "../../core/settings/settings";
 import { isRecord } from "../../core/util";
 import { Endpoint } from "../../model/endpoint";
 import { confirm, notify } from "../dialogs";
 import { setting, settingsInForce, settingValues, writeModelSettings, writeSettings } from "../settings";
-import { askForKey, askForProfileName, limitFor, listEditorModels, pickModel, pickServer } from "./pickers";
+import { chooseLocalModel } from "./local-model";
+import { askForKey, askForProfileName, limitFor, listEditorModels, pickModel, pickServer, type Where } from "./pickers";
 import { reportConnection } from "./report-connection";
 
 type Choice = Partial<ModelSettings> & { key?: string };
@@ -26,7 +27,7 @@ export class SetUp {
   async setUpModel(profile = setting("profile")): Promise<void> {
     const where = await pickServer();
     if (!where) return;
-    const choice = where.baseUrl ? await this.chooseAt(where.baseUrl, profile, where.needsKey) : await chooseInEditor();
+    const choice = await this.chooseIn(where, profile);
     const limit = choice?.model && (await limitFor(choice.baseUrl));
     const left = limit && (await leaveServer(choice.baseUrl, profile));
     if (!choice || !limit || !left) return;
@@ -50,12 +51,29 @@ export class SetUp {
     if (choice?.model) await writeModelSettings({ model: choice.model });
   }
 
+  async switchReasoning(): Promise<void> {
+    const current = settingsInForce().reasoningEffort;
+    const items = (["", ...REASONING_EFFORTS] as const).map((effort) => ({
+      effort,
+      label: describeEffort(effort),
+      description: effort === current ? t("In use") : undefined,
+    }));
+    const picked = await vscode.window.showQuickPick(items, { title: t("How long should the model think?") });
+    if (picked) await writeModelSettings({ reasoningEffort: picked.effort });
+  }
+
   async setApiKey(): Promise<void> {
     const settings = settingsInForce();
     if (!settings.baseUrl || settings.api === "vscode") return this.setUpModel();
     const baseUrl = normaliseBaseUrl(settings.baseUrl);
     const key = await askForKey(baseUrl, t("It is kept in VS Code's secret storage. Leave it empty to remove it."));
     if (key !== undefined) await this.keys.set(baseUrl, key, settings.profile);
+  }
+
+  private async chooseIn({ baseUrl, needsKey, isLocal }: Where, profile: string): Promise<Choice | undefined> {
+    if (!isLocal) return baseUrl ? this.chooseAt(baseUrl, profile, needsKey) : chooseInEditor();
+    const choice = await chooseLocalModel(baseUrl);
+    return choice && { ...choice, ...(settingsInForce().api === "auto" ? {} : { api: "auto" }) };
   }
 
   private async chooseAt(given: string, profile: string, needsKey = false): Promise<Choice | undefined> {

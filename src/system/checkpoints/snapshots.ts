@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { isDependency } from "../../core/paths/dependencies";
-import { isRecord, parseJson, sum } from "../../core/util";
+import { isRecord, parseJson } from "../../core/util";
 import { ifPresent, writeAtomically } from "../files/disk";
 import type { Folders } from "../files/folders";
 import { walk } from "../files/tree";
@@ -32,11 +32,6 @@ export interface Snapshot {
 /** A file's hash, for as long as its size and times are `stamp`. */
 type Index = Map<string, { hash: string; stamp: string }>;
 
-interface Found {
-  name: string;
-  state: FileState;
-}
-
 const stampOf = ({ size, written, changed }: FileState): string => `${size} ${written} ${changed}`;
 
 export class Snapshots {
@@ -44,6 +39,8 @@ export class Snapshots {
   readonly journals: Journals;
   private readonly indexFile: string;
   private index?: Index;
+  /** By the index's entry, which is replaced when its file changes. */
+  private readonly lastStates = new WeakMap<object, FileState>();
   private saveTimer?: NodeJS.Timeout;
   private cleanedUpAt = 0;
 
@@ -64,7 +61,6 @@ export class Snapshots {
     const snapshot: Snapshot = { startedAt, files: new Map(), folders: new Set(), ignored, unlisted, unreadable };
     const root = folders.roots.length === 1 ? folders.roots[0]?.path : undefined;
     const pace = new Pace(signal);
-    const found: Found[] = [];
     for (const { path: name, kind } of items) {
       if (pace.isRestDue) await pace.rest();
       const file = root ? `${root}/${name}` : folders.absolute(name);
@@ -73,16 +69,15 @@ export class Snapshots {
       // Such as a name that is not UTF-8, which Node lists and then cannot open.
       else if (!stat) unreadable.push(name);
       // A state is far smaller than its `Stats`, which for a large workspace would be tens of megabytes of garbage.
-      else if (stat.isFile() || stat.isSymbolicLink()) found.push({ name, state: this.recall(name, stat) });
+      else if (stat.isFile() || stat.isSymbolicLink()) snapshot.files.set(name, this.recall(name, stat));
     }
 
-    const leftOut = withoutRoom(found, this.mostBytes);
+    const leftOut = withoutRoom(snapshot.files, this.mostBytes);
     let flushes = MAX_FLUSHED;
-    for (const each of found) {
+    for (const [name, state] of snapshot.files) {
       if (pace.isRestDue) await pace.rest();
-      const { name, state } = each;
       const flush = !isStored(state.hash) && flushes-- > 0;
-      snapshot.files.set(name, leftOut.has(each) ? unread(state) : this.read(name, state, folders, flush));
+      snapshot.files.set(name, leftOut.has(name) ? unread(state) : this.read(name, state, folders, flush));
     }
     for (const name of this.known().keys()) if (!isStored(snapshot.files.get(name)?.hash)) this.forget(name);
     return snapshot;
@@ -117,7 +112,12 @@ export class Snapshots {
   private recall(name: string, stat: fs.Stats): FileState {
     const known = this.known().get(name);
     const state = stateOf(stat, known?.hash);
-    return known?.stamp === stampOf(state) ? state : unread(state);
+    if (known?.stamp !== stampOf(state)) return unread(state);
+    // Snapshots share the states of unchanged files. A set of its own for each would be garbage that lingers.
+    const last = this.lastStates.get(known);
+    if (last && last.inode === state.inode && last.mode === state.mode && last.born === state.born) return last;
+    this.lastStates.set(known, state);
+    return state;
   }
 
   private read(name: string, state: FileState, folders: Folders, flush = true): FileState {
@@ -153,19 +153,18 @@ export class Snapshots {
 }
 
 /** The files that do not fit. Source is small and is no dependency, so it is the last to go. */
-function withoutRoom(found: Found[], mostBytes: number): Set<Found> {
-  const storable = found.filter(({ state }) => state.size <= MAX_FILE_BYTES);
-  let excess = sum(storable.map(({ state }) => state.size)) - mostBytes;
-  const leftOut = new Set<Found>();
+function withoutRoom(files: Map<string, FileState>, mostBytes: number): Set<string> {
+  let excess = -mostBytes;
+  for (const { size } of files.values()) if (size <= MAX_FILE_BYTES) excess += size;
+  const leftOut = new Set<string>();
   if (excess <= 0) return leftOut;
-  const ranked = storable.map((each) => ({
-    each,
-    rank: each.state.size + (isDependency(each.name) ? MAX_FILE_BYTES : 0),
-  }));
-  for (const { each } of ranked.sort((a, b) => b.rank - a.rank)) {
+  const ranked = [...files]
+    .filter(([, { size }]) => size <= MAX_FILE_BYTES)
+    .map(([name, { size }]) => ({ name, size, rank: size + (isDependency(name) ? MAX_FILE_BYTES : 0) }));
+  for (const { name, size } of ranked.sort((a, b) => b.rank - a.rank)) {
     if (excess <= 0) break;
-    leftOut.add(each);
-    excess -= each.state.size;
+    leftOut.add(name);
+    excess -= size;
   }
   return leftOut;
 }

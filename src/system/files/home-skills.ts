@@ -1,22 +1,22 @@
 /** The user's own skills, which hold for every project. A skill's folder is often a link to a checkout elsewhere. */
 import fs from "node:fs";
 import path from "node:path";
-import { SKILL_FOLDERS } from "../../core/context/skills";
+import { SKILL_FOLDERS, skillFileAmong } from "../../core/context/skills";
+import { parentOf } from "../../core/paths/names";
 import type { HomeSkills, Place } from "../../core/ports/workspace";
 import { quietly } from "./disk";
 import { Folders } from "./folders";
 import { DiskWorkspace } from "./workspace";
 
-const FILE = "SKILL.md";
-
 /** With no `home`, there are none. */
 export function homeSkillsIn(home: string | undefined): HomeSkills {
   const absolute = (name: string): string => path.join(home ?? "", name.slice(2));
-  const folders = (home ? SKILL_FOLDERS : [])
-    .flatMap(
-      (parent) => quietly(() => fs.readdirSync(absolute(`~/${parent}`)))?.map((name) => `~/${parent}/${name}`) ?? [],
-    )
-    .filter((folder) => fs.existsSync(path.join(absolute(folder), FILE)));
+  const list = (folder: string): string[] =>
+    quietly(() => fs.readdirSync(absolute(folder)))?.map((name) => `${folder}/${name}`) ?? [];
+  const skills = (home ? SKILL_FOLDERS : [])
+    .flatMap((parent) => list(`~/${parent}`))
+    .flatMap((folder) => skillFileAmong(list(folder)) ?? []);
+  const folders = skills.map(parentOf);
 
   /** Each skill is read as a workspace of its own, so that no `..` or link leads out of it. */
   const locate = (named: string): { folder: string; files: Folders; inner: Place } | undefined => {
@@ -27,7 +27,7 @@ export function homeSkillsIn(home: string | undefined): HomeSkills {
     return inner && { folder, files, inner };
   };
   return {
-    list: () => folders.map((folder) => `${folder}/${FILE}`),
+    list: () => skills,
     resolve(named) {
       const found = locate(named);
       return found && { path: `${found.folder}/${found.inner.path}`, named };

@@ -1,12 +1,12 @@
 /** The AGENTS.md files that hold for a workspace and lie outside it: the user's own, and those of its repository. */
 import fs from "node:fs";
 import path from "node:path";
+import { RULES_FILES } from "../../core/context/project";
 import { repositoryAround } from "../git/run";
 import { quietly } from "./disk";
 import { decode } from "./encoding";
 import type { Folders } from "./folders";
 
-const NAMES = ["AGENTS.md", "CLAUDE.md"];
 const MAX_BYTES = 1024 * 1024;
 
 /** Outermost first. `home` is MyAgent's own folder. */
@@ -22,7 +22,7 @@ export async function outerRulesOf(folders: Folders, home: string): Promise<{ la
     if (text && !found.has(file)) found.set(file, { label, text });
     return Boolean(text);
   };
-  await add(path.join(home, "AGENTS.md"), "~/.myagent/AGENTS.md");
+  for (const name of RULES_FILES) if (await add(path.join(home, name), `~/.myagent/${name}`)) break;
   for (const { real, prefix } of folders.roots) {
     const top = repositoryAround(real) ?? real;
     const parts = path.relative(top, real).split(path.sep).filter(Boolean);
@@ -30,7 +30,7 @@ export async function outerRulesOf(folders: Folders, home: string): Promise<{ la
       const folder = path.join(top, ...parts.slice(0, depth));
       const up = (prefix && `${prefix}/`) + "../".repeat(parts.length - depth);
       if (folders.relative(folder, "real")) continue;
-      for (const name of NAMES) if (await add(path.join(folder, name), up + name, top)) break;
+      for (const name of RULES_FILES) if (await add(path.join(folder, name), up + name, top)) break;
     }
   }
   return [...found.values()];

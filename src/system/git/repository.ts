@@ -36,7 +36,7 @@ type IsProtected = (place: Place) => boolean;
 
 export class Repository {
   private constructor(
-    private readonly root: string,
+    readonly root: string,
     private readonly workspace: DiskWorkspace,
     private readonly env: Record<string, string>,
   ) {}

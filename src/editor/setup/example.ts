@@ -1,0 +1,41 @@
+/** The walkthrough's example: a small project whose test fails. */
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import * as vscode from "vscode";
+
+/** package.json starts the extension in a folder that holds this file, so that the walkthrough goes on there. */
+const MARK = ".myagent-example";
+
+const exampleFolder = (): string => path.join(os.homedir(), "myagent-example");
+
+/** Files that are there already stay as the user has left them. */
+export async function openExample(install: string): Promise<void> {
+  const folder = exampleFolder();
+  fs.cpSync(path.join(install, "examples"), folder, { recursive: true, force: false });
+  const open = vscode.workspace.workspaceFolders ?? [];
+  if (open[0]?.uri.fsPath === folder) return showTaskStep();
+  fs.writeFileSync(path.join(folder, MARK), "");
+  await vscode.commands.executeCommand("vscode.openFolder", vscode.Uri.file(folder), {
+    forceNewWindow: open.length > 0,
+  });
+}
+
+export function resumeWalkthrough(): void {
+  const folder = exampleFolder();
+  if (vscode.workspace.workspaceFolders?.[0]?.uri.fsPath !== folder || !fs.existsSync(path.join(folder, MARK))) return;
+  fs.rmSync(path.join(folder, MARK), { force: true });
+  void showTaskStep();
+}
+
+async function showTaskStep(): Promise<void> {
+  await vscode.commands.executeCommand("myagent.chat.focus");
+  await openWalkthrough("task");
+}
+
+export function openWalkthrough(step?: string): Thenable<unknown> {
+  return vscode.commands.executeCommand("workbench.action.openWalkthrough", {
+    category: "myagent.myagent#start",
+    step,
+  });
+}
