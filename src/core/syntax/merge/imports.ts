@@ -48,12 +48,7 @@ export function mergeImports(
     const lost = old ? importedBy(old).names.filter((name) => !names.includes(name)) : [];
     const isElsewhere = old !== undefined && importedBy(old).module !== module;
     if (old && !names.length) continue;
-    if (
-      old &&
-      lost.every(mayDrop) &&
-      names.every((name) => !bound.has(name) || importedBy(old).names.includes(name)) &&
-      (shares(old) || !module)
-    )
+    if (old && lost.every(mayDrop) && names.every((name) => !bound.has(name) || importedBy(old).names.includes(name)))
       splices.push(
         ...(lost.length || fresh.length || isElsewhere
           ? [{ start: old.start, end: old.end, text: textOf(block, next) }]
@@ -62,7 +57,7 @@ export function mergeImports(
     else if (isElsewhere)
       throw new Unmergeable(`it imports ${names.join(", ")} from another module than the file does. Give a diff`);
     else if (old && fresh.length && canList(importedBy(old), fresh))
-      splices.push(listed(sides, importedBy(old), fresh));
+      splices.push(listed(sides, importedBy(old), fresh, (name) => lost.includes(name) && mayDrop(name)));
     else if (fresh.length || !names.length) added.push(statementFor(sides, next, fresh));
   }
   return { splices: [...placed(sides, siblings, added), ...splices], left: [...left] };
@@ -74,11 +69,19 @@ const canList = (old: Imported, fresh: Binding[]): boolean =>
   fresh.length > 0 &&
   fresh.every(({ isListed }) => isListed || !old.module);
 
-function listed({ file, block }: Sides, { module, bindings }: Imported, fresh: Binding[]): Splice {
-  const last = bindings.findLast(({ isListed }) => isListed) as Binding;
+/** The new names go after the last one, or in the place of one that has gone out of use, as a renamed one has. */
+function listed(
+  { file, block }: Sides,
+  { module, bindings }: Imported,
+  fresh: Binding[],
+  isGone: (name: string) => boolean,
+): Splice {
+  const gone = bindings.find(({ isListed, name }) => isListed && isGone(name));
+  const last = gone ?? (bindings.findLast(({ isListed }) => isListed) as Binding);
   const margin = marginAt(file.text, last.start);
   const gap = `${module ? "," : ""}${margin === undefined ? " " : `\n${margin}`}`;
-  return insertion(last.end, fresh.map((each) => gap + textOf(block, each)).join(""));
+  const text = fresh.map((each) => textOf(block, each)).join(gap);
+  return gone ? { start: gone.start, end: gone.end, text } : insertion(last.end, gap + text);
 }
 
 /** Most languages refuse to bind a name twice, so a list keeps only its new names. */

@@ -505,3 +505,13 @@ describe("a block for a file without definitions", () => {
     expect(await merge(path, file, block, task)).toBe(wanted);
   });
 });
+
+test.each([
+  ["calc", "calc(5)", "total"],
+  ["calc, tax", "calc(5) + tax", "total, tax"],
+])("a renamed import goes from { %s }", async (names, use, expected) => {
+  const file = `import { ${names} } from "./price.js";\n\nexport const order = () => ${use};\n`;
+  const order = `export const order = () => ${use.replace("calc", "total")};\n`;
+  const block = `import { total } from "./price.js";\n\n${order}`;
+  expect(await merge("a.js", file, block)).toBe(`import { ${expected} } from "./price.js";\n\n${order}`);
+});
