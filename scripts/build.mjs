@@ -22,6 +22,9 @@ const bundles = [];
 /** Their ES module builds need import.meta, which CommonJS lacks. */
 const WASM_LOADERS = ["@jitl/quickjs-wasmfile-release-sync/emscripten-module", "web-tree-sitter"];
 
+/** Desktop VS Code runs on Electron, whose `fs` takes an .asar file for a folder. It keeps the real one under this name. */
+const PLAIN_FS = 'export default process.versions.electron ? require("original-fs") : require("node:fs");';
+
 /**
  * esbuild copies all of an external module for each file that imports it. Through one module, it does so once.
  * So the source imports `fs`, `os` and `path` whole, and never by their members.
@@ -34,7 +37,7 @@ const sharedExternals = {
       from.namespace === namespace || importer.includes("node_modules") ? { external: true } : { path, namespace },
     );
     build.onLoad({ filter: /^/, namespace }, ({ path }) => ({
-      contents: `export ${path === "vscode" ? "*" : "{ default }"} from "${path}";`,
+      contents: path === "node:fs" ? PLAIN_FS : `export ${path === "vscode" ? "*" : "{ default }"} from "${path}";`,
     }));
   },
 };
@@ -49,6 +52,7 @@ async function bundleForNode(entry, { target = "node22", outdir = "dist" } = {})
     format: "esm",
     splitting: true,
     mainFields: ["module", "main"],
+    external: ["original-fs"],
     alias: Object.fromEntries(WASM_LOADERS.map((name) => [name, require.resolve(name)])),
     plugins: [sharedExternals, smallerDetector],
   });

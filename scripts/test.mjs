@@ -1,4 +1,4 @@
-// `npm test` runs every check. `npm test -- cli|host|browser [filter]` runs one suite.
+// `npm test` runs every check but those for Windows. `npm test -- cli|host|browser|windows [filter]` runs one suite.
 // This file starts before anything is installed, so what needs a package is imported late.
 import fs from "node:fs";
 import { runScript } from "./lib/exit.mjs";
@@ -9,6 +9,11 @@ import { npm, run } from "./lib/programs.mjs";
 const VITEST = "node_modules/vitest/vitest.mjs";
 const npmScript = (name) => () => npm(["run", "--silent", name]);
 
+function runFolder(folder, filter) {
+  const options = ["--dir", folder, "--maxWorkers", "2", "--testTimeout", "120000"];
+  run(process.execPath, [VITEST, "run", ...options, ...(filter ? [filter] : [])]);
+}
+
 const STEPS = {
   lint: npmScript("lint"),
   types: npmScript("types"),
@@ -16,18 +21,11 @@ const STEPS = {
   build: npmScript("build"),
   package: npmScript("package"),
 
-  cli(filter) {
-    run(process.execPath, [
-      VITEST,
-      "run",
-      "--dir",
-      "test/cli",
-      "--maxWorkers",
-      "2",
-      "--testTimeout",
-      "60000",
-      ...(filter ? [filter] : []),
-    ]);
+  cli: (filter) => runFolder("test/cli", filter),
+
+  async windows(filter) {
+    const { withWindows } = await import("../test/windows/machine.mjs");
+    await withWindows(() => runFolder("test/windows", filter));
   },
 
   async host(filter) {
@@ -58,6 +56,7 @@ function vitestFilter(filter) {
 const PLANS = {
   all: ["lint", "types", "unit", "package", "cli", "host", "browser"],
   cli: ["build", "cli"],
+  windows: ["build", "windows"],
   host: ["build", "host"],
   browser: ["package", "browser"],
 };
@@ -65,7 +64,7 @@ const PLANS = {
 await runScript(async () => {
   const [part = "all", ...words] = process.argv.slice(2);
   if (!Object.hasOwn(PLANS, part))
-    throw new Error("Usage: npm test [-- cli|host|browser [part of a file's or test's name]]");
+    throw new Error("Usage: npm test [-- cli|host|browser|windows [part of a file's or test's name]]");
   // Only the browser suite draws Japanese text.
   const fonts = PLANS[part].includes("browser") ? ["fonts-noto-cjk"] : [];
   // Only the unit tests run commands in other shells.

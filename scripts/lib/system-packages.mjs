@@ -9,6 +9,8 @@ const IS_PRESENT = {
   chromium: findChromium,
   git: () => findProgram("git"),
   procps: () => process.platform !== "linux" || findProgram("ps"),
+  wine: () => findProgram("wine"),
+  wine64: () => findProgram("wine"),
   zsh: () => process.platform === "win32" || findProgram("zsh"),
   // Other systems name their fonts differently, and mostly come with Japanese ones.
   "fonts-noto-cjk": () => !findProgram("apt-get") || isInstalled("fonts-noto-cjk"),

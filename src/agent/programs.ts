@@ -28,8 +28,8 @@ export async function gatherHooks(settings: Settings, files: FoundFile[], contex
   for (const { file, root, json } of files) {
     if (files.some((each) => each.root === root && each.json.disableAllHooks === true)) continue;
     const own = hooksIn(json.hooks, SYSTEM, `${file}: hooks`, context.warn);
-    const lines = own.map(({ point, matcher, command, cwd, env }) => {
-      const more = cwd || env ? ` ${JSON.stringify({ cwd, env })}` : "";
+    const lines = own.map(({ point, matcher, command, cwd, env, shell }) => {
+      const more = cwd || env || shell ? ` ${JSON.stringify({ cwd, env, shell })}` : "";
       return `${point}${matcher && ` (${matcher})`}${more}: ${command}`;
     });
     if (own.length) withHooks.add(file);

@@ -18,7 +18,7 @@ const INDEX_REST_MS = 4;
 /** What all the agents of one workspace share. */
 export class Services {
   readonly commands = new Commands();
-  readonly mcp = new McpServers();
+  readonly mcp = new McpServers(this.commands.groups);
   readonly snapshots: Snapshots;
   readonly ledger: Ledger;
   readonly models: Models;
@@ -68,11 +68,9 @@ export class Services {
   /** Resolves once the MCP servers have been told to end. */
   async dispose(): Promise<void> {
     this.disposal.abort();
+    // The servers are asked to end first, and have a moment to do so before their groups are ended for them.
+    if (this.mcp.states.length) await this.mcp.dispose();
     this.commands.dispose();
-    await Promise.all([
-      this.sandboxLoading?.then((sandbox) => sandbox.dispose()),
-      this.mcp.dispose(),
-      this.snapshots.tidy(),
-    ]);
+    await Promise.all([this.sandboxLoading?.then((sandbox) => sandbox.dispose()), this.snapshots.tidy()]);
   }
 }

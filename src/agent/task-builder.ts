@@ -54,6 +54,9 @@ export interface Built {
   noSandbox?: string;
 }
 
+/** Copilot refuses a request with more. */
+const MAX_EDITOR_TOOLS = 128;
+
 const NO_LANGUAGE: { navigator: Navigator; problems: Problems } = {
   navigator: { find: async () => [], locate: async () => [], rename: async () => [] },
   problems: { async beforeEdit() {}, collect: async () => [] },
@@ -137,6 +140,14 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
   const builtIn = BUILT_IN_TOOLS.filter((tool) => language || (tool !== navigate && !tool.asksLanguageServer)).map(
     (tool) => (tool === askUser && host.user.isAbsent ? { ...tool, hidden: true } : tool),
   );
+  // One more is offered: `final_answer`.
+  const room =
+    settings.api === "vscode" ? MAX_EDITOR_TOOLS - 1 - builtIn.filter(({ hidden }) => !hidden).length : undefined;
+  const leftOut = room === undefined ? [] : (servers?.tools ?? []).slice(room).map(({ spec }) => spec.name);
+  if (leftOut.length)
+    warnOnce(
+      t("VS Code's models take {0} tools at most, so these are left out: {1}", MAX_EDITOR_TOOLS, leftOut.join(", ")),
+    );
   const homeSkills = homeSkillsIn(host.paths.userHome);
   const hookParts = { commands, folders, virtualenvs, sandbox: confinement, redact: host.redact };
   const task: Task = {
@@ -148,20 +159,21 @@ export async function buildTask(agent: Agent, controls: Controls): Promise<Built
     repositorySetsCheck: host.isSetByRepository("verifyCommand"),
     prompts,
     get tools() {
-      return [...builtIn, ...(servers?.tools ?? [])];
+      return [...builtIn, ...(servers?.tools ?? []).slice(0, room)];
     },
     refreshTools: async () => servers && unlessAborted(servers.refresh(), signal),
     serverInstructions: servers?.instructions ?? [],
     hooks: {
       all: hooks.all,
       async run(hook, event, until) {
-        if (await hooks.mayRun(hook)) return runHookCommand(hookParts, hook, { session_id: chat.id, ...event }, until);
+        if (await hooks.mayRun(hook))
+          return runHookCommand(hookParts, hook, { session_id: chat.id, transcript_path: chat.file, ...event }, until);
         // A guard must not be switched off by changing its script.
         const stderr = "The hook's script has changed, and the user has not accepted that.";
         return { stdout: "", stderr, exitCode: hook.point === "PreToolUse" ? 2 : 1 };
       },
       absolute: ({ path }) =>
-        homeSkills.resolve(path) ? `${host.paths.userHome}${path.slice(1)}` : folders.absolute(path),
+        path.startsWith("~/") ? `${host.paths.userHome}${path.slice(1)}` : folders.absolute(path),
     },
     homeSkills,
     interpreter: agent.interpreter,

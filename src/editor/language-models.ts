@@ -97,13 +97,18 @@ function failureOf(error: unknown, prompt: Prompt): Failure {
     advice,
     remedy,
   });
-  switch (error instanceof vscode.LanguageModelError && error.code) {
+  // Copilot tells these two by the error's name. `Blocked` is its word for an extension that sent too many requests.
+  const name = error instanceof Error ? error.name : "";
+  const code = error instanceof vscode.LanguageModelError && error.code;
+  if (name === "ChatQuotaExceeded")
+    return stop("setUp", t("The account is out of quota or credit. Add some, or choose another endpoint."));
+  if (name === "ChatRateLimited" || code === "Blocked")
+    return { ...classify({ kind: "reported", status: 429, body: "" }, prompt), message };
+  switch (code) {
     case "NoPermissions":
       return stop("retry", t("Allow MyAgent to use this model, under Accounts in VS Code."));
     case "NotFound":
       return stop("setUp", t("Sign in to the extension that provides it, or choose another model."));
-    case "Blocked":
-      return stop("setUp", t("The account is out of quota or credit. Add some, or choose another endpoint."));
     default: {
       // Copilot passes its server's answer on in this form.
       const [, status, body = message] = /Request Failed: (\d{3}) (.+)/s.exec(message) ?? [];

@@ -20,8 +20,11 @@ export interface ListedModel extends Pick<Traits, "window" | "parameters"> {
   id: string;
 }
 
-/** A GET, or with `body` a POST, below the server's root. Undefined unless the answer is a JSON object. */
-export type Probe = (route: string, body?: Json) => Promise<Json | undefined>;
+/**
+ * A GET, or with `body` a POST, below the server's root. Undefined unless the answer is a JSON object.
+ * One that `loadsModel` may take minutes.
+ */
+export type Probe = (route: string, options?: { body?: Json; loadsModel?: boolean }) => Promise<Json | undefined>;
 
 const OLLAMA_LEAST_WINDOW = 4096;
 
@@ -38,11 +41,13 @@ export function modelsIn(json: unknown): ListedModel[] | undefined {
 }
 
 export async function describe(model: string, listed: ListedModel[], probe: Probe): Promise<Description> {
-  const named = listed.find(({ id }) => id === model);
+  // OpenRouter lists a model once, without the suffix that chooses how it is routed, such as `:nitro`.
+  const plain = model.replace(/(?<=\/.*):[a-z]+$/, "");
+  const named = listed.find(({ id }) => id === model) ?? listed.find(({ id }) => id === plain);
   // llama.cpp serves its one model under whatever name a request gives.
   const parameters = (named ?? (listed.length === 1 ? listed[0] : undefined))?.parameters;
   if (named?.window) return { window: named.window, parameters, ...(parameters ? llamaCpp() : {}) };
-  const found = await Promise.all([fromLlamaCpp(probe), fromOllama(model, probe), fromLmStudio(model, probe)]);
+  const found = await Promise.all([fromLlamaCpp(model, probe), fromOllama(model, probe), fromLmStudio(model, probe)]);
   const windowAdvice = t("With Ollama, raise OLLAMA_CONTEXT_LENGTH; or set myagent.contextWindow to the real size.");
   const description = found.find(Boolean) ?? { windowAdvice };
   return { ...description, parameters: description.parameters ?? parameters };
@@ -53,8 +58,12 @@ function llamaCpp(): Description {
   return { windowAdvice, mayChange: true, continuesReplies: true, isLocal: true, reportsProgress: true };
 }
 
-async function fromLlamaCpp(probe: Probe): Promise<Description | undefined> {
-  const window = windowIn((await probe("/props"))?.default_generation_settings);
+/** A router has no window of its own, and loads the model that it is asked about. */
+async function fromLlamaCpp(model: string, probe: Probe): Promise<Description | undefined> {
+  const settings = (await probe("/props"))?.default_generation_settings;
+  const ofModel = async (): Promise<unknown> =>
+    (await probe(`/props?model=${encodeURIComponent(model)}`, { loadsModel: true }))?.default_generation_settings;
+  const window = settings ? (windowIn(settings) ?? windowIn(await ofModel())) : undefined;
   return window ? { window, ...llamaCpp() } : undefined;
 }
 
@@ -65,8 +74,10 @@ async function fromOllama(model: string, probe: Probe): Promise<Description | un
   const names = [model.toLowerCase(), `${model.toLowerCase()}:latest`];
   const loadedIn = (answer?: Json): Json | undefined =>
     asList(answer?.models).find((each) => names.includes(asText(each.name).toLowerCase()));
-  // Without a prompt, this only loads the model, as the first request would have to.
-  const loaded = loadedIn(running) ?? ((await probe("/api/generate", { model })) && loadedIn(await probe("/api/ps")));
+  // Without a prompt, this only loads the model, as the first request would have to. So it does if another client has
+  // loaded it with a window of its own, which our requests would not keep.
+  const hasLoaded = await probe("/api/generate", { body: { model }, loadsModel: true });
+  const loaded = loadedIn(hasLoaded ? await probe("/api/ps") : running);
   return {
     window: windowIn(loaded) ?? (loaded ? undefined : OLLAMA_LEAST_WINDOW),
     parameters: isRecord(loaded?.details) ? sizeInName(asText(loaded.details.parameter_size)) : undefined,
@@ -80,19 +91,27 @@ async function fromOllama(model: string, probe: Probe): Promise<Description | un
 
 async function fromLmStudio(model: string, probe: Probe): Promise<Description | undefined> {
   const models = asList((await probe("/api/v1/models"))?.models).filter((each) => "loaded_instances" in each);
-  if (!models.length) return undefined;
+  if (!models.length) return fromOlderLmStudio(model, probe);
   const isNamed = ({ id }: Json): boolean => id === model;
   const entry = models.find((each) => each.key === model || asList(each.loaded_instances).some(isNamed));
   const instances = asList(entry?.loaded_instances);
   const window = windowIn((instances.find(isNamed) ?? instances[0])?.config);
   return {
-    window,
     parameters: sizeInName(asText(entry?.params_string)),
-    windowAdvice: t("In LM Studio, load the model again with a larger Context Length, such as 32768."),
-    isLoadedOnDemand: true,
-    isProvisional: !window,
-    isLocal: true,
+    ...lmStudio(window),
   };
+}
+
+/** Version 0.3. `max_context_length` is what the model could hold, and not what it was loaded with. */
+async function fromOlderLmStudio(model: string, probe: Probe): Promise<Description | undefined> {
+  const models = asList((await probe("/api/v0/models"))?.data).filter((each) => "state" in each);
+  const window = Number(models.find(({ id }) => id === model)?.loaded_context_length) || undefined;
+  return models.length ? lmStudio(window) : undefined;
+}
+
+function lmStudio(window: number | undefined): Description {
+  const windowAdvice = t("In LM Studio, load the model again with a larger Context Length, such as 32768.");
+  return { window, windowAdvice, isLoadedOnDemand: true, isProvisional: !window, isLocal: true };
 }
 
 /** llama.cpp's `n_ctx_train` is left out: it is what the model could hold, not what the server gives it. */

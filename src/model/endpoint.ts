@@ -108,10 +108,12 @@ export class Endpoint implements Server {
   async describe(model: string): Promise<Description> {
     const listed = await this.listModels();
     const root = this.address.replace(/\/v1$/, "");
-    const probe: Probe = async (route, body) => {
-      const answer = body
-        ? await lookUp((options) => this.client.post(root + route, { ...options, body }), this.silenceMs)
-        : await lookUp((options) => this.client.get(root + route, options));
+    const probe: Probe = async (route, { body, loadsModel } = {}) => {
+      const answer = await lookUp(
+        (options) =>
+          body ? this.client.post(root + route, { ...options, body }) : this.client.get(root + route, options),
+        loadsModel ? this.silenceMs : undefined,
+      );
       return "json" in answer && isRecord(answer.json) ? answer.json : undefined;
     };
     return describe(model, Array.isArray(listed) ? listed : [], probe);

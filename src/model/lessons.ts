@@ -21,9 +21,10 @@ const OPTIONAL_FIELDS = [
   "cache_control",
   "include",
   "store",
+  "phase",
 ];
 /** These are ordinary words too, so they count only in quotes or as the blamed field. */
-const PLAIN_WORDS = ["include", "store"];
+const PLAIN_WORDS = ["include", "store", "phase"];
 const WANTS_RESPONSES = /\/responses\b|\bresponses api\b/i;
 const WANTED_BACK = /missing[^.]{0,30}(reasoning|signature)|must be passed back|reasoning_content is missing/i;
 const BAD_SIGNATURE =

@@ -87,7 +87,7 @@ export abstract class ReplyStream {
       prompt: Number(usage.prompt_tokens ?? usage.input_tokens) || 0,
       completion: Number(usage.completion_tokens ?? usage.output_tokens) || 0,
       cached: Number(isRecord(details) ? details.cached_tokens : usage.prompt_cache_hit_tokens) || undefined,
-      cost: Number(usage.cost) || undefined,
+      cost: costOf(usage) || undefined,
     };
   }
 
@@ -104,4 +104,10 @@ export abstract class ReplyStream {
       if (isRecord(chunk)) this.readChunk(chunk);
     }
   }
+}
+
+/** With the user's own key for a provider, OpenRouter's `cost` is only its fee. Otherwise it includes the provider's share. */
+function costOf({ cost, cost_details: details, is_byok: hasOwnKey }: Json): number {
+  const [own, upstream] = [Number(cost) || 0, Number(isRecord(details) && details.upstream_inference_cost) || 0];
+  return (hasOwnKey ?? upstream !== own) ? own + upstream : own;
 }

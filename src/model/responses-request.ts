@@ -12,7 +12,7 @@ export function responsesRequest(prompt: Prompt): Body {
   const body = {
     model,
     ...(system ? { instructions: textOf(system) } : {}),
-    input: messages.flatMap(itemsOf),
+    input: messages.flatMap((message) => itemsOf(message, prompt)),
     ...(tools.length ? { tools } : {}),
     stream: true,
     ...unlessRefused(prompt, {
@@ -25,7 +25,7 @@ export function responsesRequest(prompt: Prompt): Body {
   return withUserFields(body, translated({ reasoning_effort: effortOf(prompt), ...wireOf(prompt)?.fields }));
 }
 
-function itemsOf(message: Message): Body[] {
+function itemsOf(message: Message, prompt: Prompt): Body[] {
   const { role, content, calls = [], callId } = message;
   if (role === "system") return [];
   if (role === "tool") return [{ type: "function_call_output", call_id: callId, output: textOf(message) }];
@@ -39,9 +39,22 @@ function itemsOf(message: Message): Body[] {
   }
   return [
     ...reasoningOf(message),
-    ...(content ? [{ type: "message", role, content: textOf(message) }] : []),
+    ...(content ? messagesOf(message, prompt) : []),
     ...calls.map((call) => ({ type: "function_call", call_id: call.id, name: call.name, arguments: call.arguments })),
   ];
+}
+
+/** Each goes back with its phase. A text that has since been cut goes as one, with the phase of its end. */
+function messagesOf(message: Message, prompt: Prompt): Body[] {
+  const text = textOf(message);
+  const phased = [message.echo?.phases].flat().filter(isRecord);
+  const isWhole = !message.isShortened && phased.length > 0 && text.endsWith(String(phased.at(-1)?.text).trim());
+  return (isWhole ? phased : [{ text, phase: phased.at(-1)?.phase }]).map(({ text: content, phase }) => ({
+    type: "message",
+    role: "assistant",
+    content,
+    ...unlessRefused(prompt, { phase }),
+  }));
 }
 
 function reasoningOf({ echo, isShortened, isRewritten }: Message): Body[] {

@@ -12,11 +12,18 @@ export class ResponsesStream extends ReplyStream {
   private hitLimit = false;
 
   protected completion(): Completion {
-    const written = this.ofType("message").flatMap(({ content }) => asList(content));
+    const messages = this.messages();
+    const answers = messages.filter(({ phase }) => phase === "final_answer");
+    // Beside an answer, what the model said on its way there is folded away with its reasoning.
+    const remarks = answers.length ? messages.filter(({ phase }) => phase === "commentary") : [];
+    const said = messages.filter((message) => !remarks.includes(message)).map(({ text }) => text);
+    const isPhased = messages.some(({ phase, text }) => phase && text);
     const thoughts = this.ofType("reasoning").map(({ content, summary }) => textIn(content) || textIn(summary));
     return {
-      text: this.text || written.map((part) => asText(part.text ?? part.refusal)).join(""),
-      reasoning: this.reasoning || thoughts.join("\n\n"),
+      text: (!isPhased && this.text) || said.join("\n\n"),
+      reasoning: [this.reasoning || thoughts.join("\n\n"), ...remarks.map(({ text }) => text)]
+        .filter(Boolean)
+        .join("\n\n"),
       calls: this.ofType("function_call").map(asCall),
       hitLimit: this.hitLimit,
       echo: this.echo(),
@@ -78,7 +85,20 @@ export class ResponsesStream extends ReplyStream {
   /** An item with only an id would refer to a response that the server has not stored. */
   private echo(): Completion["echo"] {
     const items = this.ofType("reasoning").filter((item) => item.encrypted_content || asList(item.content).length);
-    return items.length ? { reasoning_items: items.map(({ status: _, ...item }) => item) } : undefined;
+    const phases = this.messages().filter(({ phase }) => phase);
+    if (!items.length && !phases.length) return undefined;
+    return {
+      ...(items.length ? { reasoning_items: items.map(({ status: _, ...item }) => item) } : {}),
+      ...(phases.length ? { phases } : {}),
+    };
+  }
+
+  private messages(): { phase: string; text: string }[] {
+    const textOf = (content: unknown): string =>
+      asList(content)
+        .map((part) => asText(part.text ?? part.refusal))
+        .join("");
+    return this.ofType("message").map(({ phase, content }) => ({ phase: asText(phase), text: textOf(content) }));
   }
 
   private ofType(type: string): Json[] {

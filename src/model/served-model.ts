@@ -74,6 +74,7 @@ export function servedModel(server: Server, choice: Choice, memory: Memory): Mod
         refused: all,
       };
     },
+    forgetWindow: () => void described.delete(key),
     learn(traits) {
       // Without a description, the server is about to be asked again.
       if (traits.window && described.has(key)) described.set(key, { ...described.get(key), window: traits.window });

@@ -25,7 +25,10 @@ function provide(vscode, replies) {
       });
       const reply = replies.shift();
       if (reply === "hold") await new Promise(() => progress.report(new vscode.LanguageModelTextPart("Well")));
-      else if (reply.error) throw new Error(reply.error);
+      else if (reply.error)
+        throw reply.isBlocked
+          ? vscode.LanguageModelError.Blocked(reply.error)
+          : Object.assign(new Error(reply.error), { name: reply.name ?? "Error" });
       else
         for (const part of reply)
           progress.report(
@@ -88,4 +91,14 @@ test("a model that VS Code does not offer is named", async ({ configure, runTask
     status: "error",
     answer: expect.stringContaining("no model named gone/model"),
   });
+});
+
+test("Copilot's Blocked is waited out, and its quota ends the task", async ({ editor, configure, runTask }) => {
+  await start({ editor, configure }, [
+    { error: "Too many", isBlocked: true },
+    ["Yes."],
+    { error: "No more", name: "ChatQuotaExceeded" },
+  ]);
+  expect((await runTask("Is it?")).answer).toBe("Yes.");
+  expect(await runTask("Is it?")).toMatchObject({ status: "error", answer: expect.stringContaining("out of quota") });
 });

@@ -168,3 +168,17 @@ describe.runIf(process.platform === "linux")("the verdict", () => {
     await waitFor("the copy to go", () => !fs.readdirSync(home.path("tmp")).length);
   });
 });
+
+test("under Electron, whose fs takes an .asar file for a folder, files are read with the plain one", async () => {
+  const electron = `
+    const [fs, Module] = [require("node:fs"), require("node:module")];
+    const [plain, load] = [{ ...fs }, Module._load];
+    process.versions.electron = "39.0.0";
+    Module._load = (name, ...rest) => (name === "original-fs" ? plain : load(name, ...rest));
+    for (const name of ["statSync", "lstatSync"])
+      fs[name] = (file, ...rest) => plain[name](String(file).endsWith(".asar") ? "." : file, ...rest);`;
+  const { files, model, run } = await project({ "app.asar": "PACKED\n", "electron.cjs": electron });
+  model.queue(call("read_file", { path: "app.asar" }));
+  await run(["--yes", "Do the work."], { env: { NODE_OPTIONS: `--require ${files.path("electron.cjs")}` } });
+  expect(model.requests.at(-1).results).toEqual([expect.stringContaining("PACKED")]);
+});

@@ -17,6 +17,7 @@ import { parser } from "./parser.mjs";
 const PROMPT = "You are a coding agent.";
 
 const SETTINGS = {
+  profiles: {},
   model: "scripted",
   maxTurns: 50,
   contextWindow: 0,
@@ -127,13 +128,13 @@ function taskOf(w, mode, signal) {
     tools: [...BUILT_IN_TOOLS, ...w.tools],
     async refreshTools() {},
     serverInstructions: [],
-    hooks: w.hooks ?? { all: [] },
+    hooks: w.hooks ?? { all: [], absolute: ({ path }) => `/projects/demo/${path}` },
     homeSkills: homeSkillsIn(w.home),
     parser,
     git,
     outerRules: async () => [],
     codeIndex: w.codeIndex,
-    navigator: w.navigator,
+    navigator: w.navigator ?? {},
     interpreter: w.interpreter,
     grants: w.grants,
     permissions: new PermissionManager({

@@ -5,15 +5,7 @@ import { assertObserved, promptOf, sizeOf } from "../context/request";
 import { estimateTokens } from "../context/tokens";
 import { t } from "../l10n";
 import { type Ending, stopped } from "../log/ending";
-import {
-  type ChatEvent,
-  currentTask,
-  lastOfType,
-  ofType,
-  REFUSED,
-  type ReplyEvent,
-  type RequestEvent,
-} from "../log/events";
+import { type ChatEvent, lastOfType, REFUSED, type ReplyEvent, type RequestEvent } from "../log/events";
 import type { Failure } from "../ports/model";
 import type { Activity } from "../ports/user";
 import { isSmall, switchToText } from "../protocols/choose";
@@ -25,6 +17,7 @@ import { sleep, unlessAborted } from "../util";
 import { describeActivity } from "../views/activity";
 import { warnNearLimit } from "./budget";
 import type { AskContext } from "./context";
+import { correctWindow, warnOfDroppedContext } from "./dropped-context";
 import { type Received, RepetitionWatch, type Signs, withoutRunaway } from "./repetition";
 import { replyOf } from "./reply";
 import { sendRequest } from "./send";
@@ -57,11 +50,12 @@ export async function ask(task: AskContext): Promise<ReplyEvent | Ending> {
       break;
     }
     if (!("cure" in answer)) {
+      if (await correctWindow(task, request, answer.usage)) continue;
       const reply = await replyOf(answer, task, Date.now() - started);
       for (const text of trial.confirm(task.model)) task.chat.add({ type: "notice", level: "info", text });
       task.chat.add(reply);
       task.progress.show({ is: "working" });
-      warnOfDroppedContext(task, window, request, reply);
+      warnOfDroppedContext(task, window, request, reply.usage);
       return reply;
     }
     if (answer.lacksTools && switchToText(task, t("This model or server has no tool support."))) {
@@ -182,24 +176,6 @@ async function wait(task: AskContext, failure: Failure, attempt: number): Promis
 }
 
 /** Some servers cut a long prompt and answer as if nothing had happened. Their count of the prompt gives it away. */
-function warnOfDroppedContext(
-  task: AskContext,
-  { advice }: Window,
-  { estimate }: RequestEvent,
-  { usage }: ReplyEvent,
-): void {
-  if (!usage?.prompt || estimate < 2000) return;
-  const isPowerOfTwo = Math.abs(usage.prompt - 2 ** Math.round(Math.log2(usage.prompt))) <= 4;
-  if (usage.prompt > estimate * (isPowerOfTwo ? 0.6 : 0.35)) return;
-  if (ofType(currentTask(task.chat.events), "notice").some(({ code }) => code === "promptCut")) return;
-  const text = t(
-    "The server counted {0} tokens in a request of about {1}, so it probably dropped the rest.",
-    usage.prompt,
-    estimate,
-  );
-  task.chat.add({ type: "notice", level: "warning", code: "promptCut", text: withAdvice(text, advice) });
-}
-
 function warn(task: AskContext, text: string): void {
   task.chat.add({ type: "notice", level: "warning", text });
 }

@@ -3,7 +3,7 @@ import type { Edit, Seen } from "../log/events";
 import { lastSeen } from "../log/shown";
 import { changesFile, type EditAction, type FileEdit } from "../ports/action";
 import { countChanges, formatHunks, hunksBetween } from "../text/hunks";
-import { checkNotebook } from "../text/notebook";
+import { checkNotebook } from "../text/notebook-check";
 import { ellipsis, fingerprint, messageOf } from "../util";
 import type { CallContext } from "./context";
 import { type Effect, notRun, recorded } from "./effect";

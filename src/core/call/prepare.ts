@@ -3,7 +3,7 @@
 import type { Call } from "../log/events";
 import type { Action } from "../ports/action";
 import { protocolOf, toolsOf } from "../protocols/index";
-import { checkNotebook } from "../text/notebook";
+import { checkNotebook } from "../text/notebook-check";
 import { signatureOf, type Tool } from "../tools/tool";
 import { oneLine } from "../util";
 import type { CallContext } from "./context";

@@ -4,7 +4,7 @@ import { type EditAction, editOf, type FileEdit } from "../ports/action";
 import type { Proposal, Verdict } from "../ports/user";
 import { formatHunks, hunksBetween, merge } from "../text/hunks";
 import { followLineEnds, withLf } from "../text/line-ends";
-import { checkNotebook } from "../text/notebook";
+import { checkNotebook } from "../text/notebook-check";
 import { ellipsis } from "../util";
 import type { CallContext } from "./context";
 import type { Allowed, Approval, Refused } from "./effect";

@@ -3,7 +3,7 @@ import { parse } from "yaml";
 import { t } from "../l10n";
 import { mostLike } from "../text/similarity";
 
-const KEYS = ["name", "description", "disable-model-invocation"];
+const KEYS = ["name", "description", "disable-model-invocation", "arguments"];
 const OPENING = /^\s*-{3,}[ \t]*\n/;
 const CLOSING = /^[ \t]*(-{3,}|\.{3})[ \t]*$/m;
 
@@ -12,6 +12,8 @@ export interface FrontMatter {
   description?: string;
   /** Only the user may invoke the skill. */
   isManual: boolean;
+  /** The names of the words that follow `/name`, in order. */
+  parameters: string[];
   /** For the user. */
   problems: string[];
 }
@@ -32,13 +34,16 @@ export function frontMatterOf(text: string): FrontMatter {
     // YAML would end "Fix issue #12" at the #.
     const isProse = key === "description" && !/^\s*["'|>]/.test(value);
     if (meant === key) fields.set(key, isProse ? value.trim() : scalarOf(value));
-    else if (meant) problems.push(t("“{0}” is not known. Did you mean “{1}”?", written, meant));
+    else if (meant && key !== "argument-hint")
+      problems.push(t("“{0}” is not known. Did you mean “{1}”?", written, meant));
   }
+  // A list in either of YAML's forms, or names with spaces between them.
+  const parameters = fields.get("arguments")?.match(/[\p{L}_][\p{L}\d_-]*/gu) ?? [];
   const manual = fields.get("disable-model-invocation");
   const isManual = manual !== undefined && !/^(false|no|off|0)$/i.test(manual);
   if (!problems.length && !fields.get("description") && !isManual)
     problems.push(t("It has no description between --- lines at its top, so the model cannot tell when to use it."));
-  return { name: fields.get("name"), description: fields.get("description"), isManual, problems };
+  return { name: fields.get("name"), description: fields.get("description"), isManual, parameters, problems };
 }
 
 function scalarOf(written: string): string {

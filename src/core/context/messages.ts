@@ -194,7 +194,9 @@ function userText(event: TaskEvent | SteerEvent, briefing: Attachment[], short: 
 }
 
 function replyMessage(reply: ReplyEvent, mayEcho: boolean, short: boolean): Message {
-  if (!reply.calls.length) return { role: "assistant", content: reply.text };
+  // Reasoning is wanted back only beside calls, but the phase of every message is.
+  const phases = mayEcho ? reply.echo?.phases : undefined;
+  if (!reply.calls.length) return { role: "assistant", content: reply.text, ...(phases ? { echo: { phases } } : {}) };
   return {
     role: "assistant",
     content: short && !reply.plan ? ellipsis(reply.text, KEPT_REMARKS) : reply.text,

@@ -3,7 +3,7 @@ import type { Attachment } from "../log/events";
 import { baseName, parentOf } from "../paths/names";
 import type { HomeSkills, TextFile } from "../ports/workspace";
 import { linesOf } from "../text/lines";
-import { fingerprint, messageOf, oneLine } from "../util";
+import { escapeRegExp, fingerprint, messageOf, oneLine } from "../util";
 import { cut, type Sources } from "./attachments";
 import { headOf } from "./bound";
 import { standingAttachments } from "./recap";
@@ -15,6 +15,7 @@ export interface Skill {
   text: string;
   /** The model is not told of it. */
   isManual: boolean;
+  parameters: string[];
 }
 
 /** In a workspace folder, and in the home folder. */
@@ -36,10 +37,10 @@ export async function findSkills(folders: string[], files: Files): Promise<Skill
     const file = await read(path, files).catch((error) => warn(messageOf(error)));
     if (!file) continue;
     const { frontMatterOf } = await import("./front-matter");
-    const { name, description = "", isManual, problems } = frontMatterOf(file.text);
+    const { name, description = "", isManual, parameters, problems } = frontMatterOf(file.text);
     const id = oneLine(name || parentOf(path).replace(/^.*\//, ""), 64).replaceAll(" ", "-");
     if (skills.has(id)) continue;
-    skills.set(id, { name: id, description: oneLine(description, 1024), path, text: file.text, isManual });
+    skills.set(id, { name: id, description: oneLine(description, 1024), path, text: file.text, isManual, parameters });
     if (problems.length) warn(problems.join(" "));
   }
   return [...skills.values()];
@@ -78,8 +79,12 @@ export function skillList(skills: Skill[], sources: Pick<Sources, "events" | "li
     .filter(({ isManual }) => !isManual)
     .slice(0, MAX_SKILLS)
     .map(({ name, description, path }) => `${name} (${path}): ${description}`);
+  // A file that the model reads is shown as it is.
+  const aboutFolder = skills.some(({ text }) => text.includes("CLAUDE_SKILL_DIR"))
+    ? " CLAUDE_SKILL_DIR is that file's folder."
+    : "";
   const all = lines.length
-    ? ["When one fits the task, read its file first.", ...lines].join("\n")
+    ? [`When one fits the task, read its file first.${aboutFolder}`, ...lines].join("\n")
     : "There are none now.";
   const text = headOf(all, { tokens: sources.limit * LIST_SHARE, characters: Number.POSITIVE_INFINITY });
   return (known || lines.length) && known?.text !== text ? [{ label: LABEL, text, standing: true }] : [];
@@ -91,13 +96,36 @@ export function invokedSkill(text: string, skills: Skill[]): Skill | undefined {
   return skills.find((skill) => skill.name === name);
 }
 
-/** The skill's text, with what follows its name in `message` in place of `$ARGUMENTS`. */
-export function skillAttachment({ path, text }: Skill, message: string, sources: Sources): Attachment {
-  const given = message.replace(/^\s*\S+/, "").trim();
-  const words = [...given.matchAll(/"([^"]*)"|\S+/g)].map(([word, quoted]) => quoted ?? word);
-  const lines = linesOf(
-    text.replace(/\$ARGUMENTS(?:\[(\d+)\]|\b)/g, (_, index?: string) => (index ? (words[Number(index)] ?? "") : given)),
-  );
+/** `variables` are those written as `${NAME}`. */
+export function skillAttachment(
+  skill: Skill,
+  message: string,
+  variables: Record<string, string>,
+  sources: Sources,
+): Attachment {
+  const { path, text } = skill;
+  const lines = linesOf(filledIn(skill, message.replace(/^\s*\S+/, "").trim(), variables));
   const whole = { text: lines.join("\n"), page: { first: 1, total: lines.length } };
   return { label: path, text: cut(whole, SKILL_SHARE, sources), seen: { path, hash: fingerprint(text) } };
+}
+
+/** By Claude Code's rules, and in one pass, so that a `$1` in what the user wrote stays as it is. */
+export function filledIn(
+  { text, parameters }: Pick<Skill, "text" | "parameters">,
+  given: string,
+  variables: Record<string, string>,
+): string {
+  const words = [...given.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(
+    ([word, double, single]) => double ?? single ?? word,
+  );
+  const names = parameters.map((name) => `|${escapeRegExp(name)}(?![\\p{L}\\d_])`).join("");
+  const placeholder = new RegExp(String.raw`\$\{(\w+)\}|(\\{0,2})\$(ARGUMENTS\[\d+\]|ARGUMENTS\b|\d+${names})`, "gu");
+  return text.replace(placeholder, (whole, variable: string | undefined, escapes: string, name: string) => {
+    if (variable) return Object.hasOwn(variables, variable) ? (variables[variable] ?? whole) : whole;
+    if (escapes.length === 1) return `$${name}`;
+    if (name === "ARGUMENTS") return escapes + given;
+    if (parameters.includes(name)) return escapes + (words[parameters.indexOf(name)] ?? "");
+    const word = words[Number(name.replace(/\D/g, ""))];
+    return word === undefined ? whole : escapes + word;
+  });
 }

@@ -5,9 +5,10 @@ import { mentioned, type Sources } from "../context/attachments";
 import { pagesNamedIn } from "../context/pages";
 import { projectContext } from "../context/project";
 import { standingAttachments } from "../context/recap";
-import { findSkills, invokedSkill, skillAttachment, skillList } from "../context/skills";
+import { findSkills, invokedSkill, type Skill, skillAttachment, skillList } from "../context/skills";
 import { t } from "../l10n";
 import { lastOfType, type UserMessage } from "../log/events";
+import { parentOf } from "../paths/names";
 import { chooseProtocol, setUp } from "../protocols/choose";
 import { protocolOf } from "../protocols/index";
 import { unlessAborted } from "../util";
@@ -80,9 +81,14 @@ export async function withContext(
   const own = message.text.replace(follow, "");
   const attachments = [
     ...project,
-    ...(skill ? [skillAttachment(skill, own, sources)] : []),
+    ...(skill ? [skillAttachment(skill, own, variablesFor(skill, task), sources)] : []),
     ...(await mentioned(own, message.attachments, sources)),
     ...(await pagesNamedIn({ ...message, text: own }, task.fetchPage, sources)),
   ];
   return { ...message, text: own + follow, attachments };
+}
+
+function variablesFor({ path }: Skill, { hooks }: Task): Record<string, string> {
+  const absolute = (folder: string): string => hooks.absolute({ path: folder, named: folder });
+  return { CLAUDE_SKILL_DIR: absolute(parentOf(path)), CLAUDE_PROJECT_DIR: absolute(".") };
 }

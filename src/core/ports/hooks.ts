@@ -6,6 +6,9 @@ export interface Hook {
   matcher: string;
   command: string;
   seconds: number;
+  shell?: "bash" | "powershell";
+  /** If it cannot run, fails or times out, that counts as a refusal. */
+  blocksOnFailure?: boolean;
   cwd?: string;
   env?: Record<string, string>;
   /** For a repository's hook, the workspace folder that it came with. */

@@ -90,6 +90,8 @@ export interface Model {
   readonly wire?: unknown;
   traits(): Promise<Traits>;
   learn(traits: Partial<Traits>): void;
+  /** The next `traits` asks the server again. */
+  forgetWindow?(): void;
   /** Makes exactly one request. */
   complete(prompt: Prompt, onDelta: (delta: Delta) => void, signal: AbortSignal): Promise<Completion | Failure>;
 }

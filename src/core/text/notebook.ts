@@ -56,26 +56,3 @@ export function readableText(path: string, text: string): string {
     .flatMap(({ type, source, outputLines }, index) => [`# %% cell ${index + 1} (${type})`, source, ...outputLines])
     .join("\n");
 }
-
-/** What the format requires, and a read can do without. */
-function missingField(text: string): string | undefined {
-  const notebook = parseJson(text);
-  const { nbformat, metadata, cells } = isRecord(notebook) ? notebook : {};
-  if (typeof nbformat !== "number") return 'it has no number "nbformat"';
-  if (!isRecord(metadata)) return 'it has no object "metadata"';
-  const index = [cells]
-    .flat()
-    .findIndex((cell) => isRecord(cell) && (!isRecord(cell.metadata) || (cell.cell_type === "code" && !cell.outputs)));
-  return index < 0 ? undefined : `cell ${index + 1} needs "metadata" and, for code, "outputs"`;
-}
-
-/** Throws if a change would leave a notebook that no editor opens. One that is broken already may be mended in steps. */
-export function checkNotebook(path: string, before: string | undefined, after: string): void {
-  if (!isNotebook(path) || (before?.trim() && typeof cellsOf(before) === "string")) return;
-  const cells = cellsOf(after);
-  const cause = typeof cells === "string" ? cells : !(before?.trim() && missingField(before)) && missingField(after);
-  if (!cause) return;
-  throw new Error(
-    `${path} is unchanged: it would not be a notebook, as ${cause}. To change a cell, replace text in its source with edit_file.`,
-  );
-}

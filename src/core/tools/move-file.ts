@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { parentOf } from "../paths/names";
 import type { Place, Workspace } from "../ports/workspace";
-import { checkNotebook, isNotebook } from "../text/notebook";
+import { isNotebook } from "../text/notebook";
+import { checkNotebook } from "../text/notebook-check";
 import { isUnder } from "../util";
 import { notFound } from "./files";
 import { leftOver } from "./left-over";

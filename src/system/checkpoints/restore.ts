@@ -5,7 +5,7 @@ import { t } from "../../core/l10n";
 import type { Change } from "../../core/log/changes";
 import { parentOf } from "../../core/paths/names";
 import { isUnder, messageOf } from "../../core/util";
-import { sha256 } from "../files/disk";
+import { renamePatiently, sha256 } from "../files/disk";
 import type { Folders } from "../files/folders";
 import { linkWhole, writeWhole } from "../files/whole-write";
 import type { Blobs } from "./blobs";
@@ -115,7 +115,7 @@ export function moveBack(
   const newFolder = missingFolder(from, folders);
   try {
     fs.mkdirSync(path.dirname(folders.absolute(from)), { recursive: true });
-    fs.renameSync(folders.absolute(name), folders.absolute(from));
+    renamePatiently(folders.absolute(name), folders.absolute(from));
   } catch (error) {
     throw new Error(t("It was moved here from {0}, and could not be moved back: {1}", from, messageOf(error)));
   }

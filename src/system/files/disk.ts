@@ -26,7 +26,7 @@ export function writeAtomically(file: string, data: Uint8Array | string, { flush
   const temporary = `${file}.${randomUUID()}.tmp`;
   try {
     fs.writeFileSync(temporary, data, { mode: 0o600, flush });
-    fs.renameSync(temporary, file);
+    renamePatiently(temporary, file);
   } catch (error) {
     fs.rmSync(temporary, { force: true });
     throw error;
@@ -49,4 +49,20 @@ export function flushFile(file: string): void {
   } finally {
     fs.closeSync(descriptor);
   }
+}
+
+const RENAME_PAUSES_MS = [10, 20, 40, 80, 160, 320, 640];
+
+/** On Windows a virus scanner or an indexer holds a new file for a moment, and a rename fails meanwhile. */
+export function renamePatiently(from: string, to: string): void {
+  const passing = ["EPERM", "EBUSY", ...(process.platform === "win32" ? ["EACCES"] : [])];
+  for (const pause of RENAME_PAUSES_MS) {
+    try {
+      return void fs.renameSync(from, to);
+    } catch (error) {
+      if (!passing.includes(codeOf(error) ?? "")) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
+    }
+  }
+  fs.renameSync(from, to);
 }

@@ -2,8 +2,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { OutsideWorkspace } from "../../core/paths/outside";
 import type { Place } from "../../core/ports/workspace";
-import { ifPresent } from "./disk";
+import { ifPresent, quietly } from "./disk";
 import { ListingMemory } from "./listing-memory";
+import { windowsTroubleWith } from "./windows-names";
 
 export interface Root {
   name: string;
@@ -30,6 +31,7 @@ export class Folders {
     if (named.includes("\0")) throw new Error("A path cannot hold a NUL character.");
     if (path.normalize(named).replace(/[\\/]$/, "") === ".") return { path: ".", named: "." };
     const absolute = this.absolute(named);
+    if (process.platform === "win32") refuseOddNames(absolute);
     const real = /^~([\\/]|$)/.test(named) ? undefined : this.relative(realPath(absolute), "real");
     if (real === undefined) throw new OutsideWorkspace(named);
     const spelt = this.relative(absolute) ?? real;
@@ -82,6 +84,16 @@ export class Folders {
       return { root, real, prefix, inner: place.path.slice(prefix ? prefix.length + 1 : 0) };
     });
   }
+}
+
+/** A file that some other system has left under such a name is still reached: it is there in its folder's listing. */
+function refuseOddNames(file: string): void {
+  const [folder, name] = [path.dirname(file), path.basename(file)];
+  if (folder === file) return;
+  const trouble = windowsTroubleWith(name);
+  if (trouble && !quietly(() => fs.readdirSync(folder).includes(name)))
+    throw new Error(`${JSON.stringify(name)} cannot be a file's name on Windows: ${trouble}.`);
+  refuseOddNames(folder);
 }
 
 const folded = (name: string): string => name.normalize().toLowerCase();

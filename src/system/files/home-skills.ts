@@ -19,7 +19,8 @@ export function homeSkillsIn(home: string | undefined): HomeSkills {
   const folders = skills.map(parentOf);
 
   /** Each skill is read as a workspace of its own, so that no `..` or link leads out of it. */
-  const locate = (named: string): { folder: string; files: Folders; inner: Place } | undefined => {
+  const locate = (given: string): { folder: string; files: Folders; inner: Place } | undefined => {
+    const named = home && path.isAbsolute(given) ? `~/${path.relative(home, given).replaceAll(path.sep, "/")}` : given;
     const folder = folders.find((each) => named.startsWith(`${each}/`));
     if (!folder) return undefined;
     const files = new Folders([{ name: "", path: absolute(folder) }]);

@@ -34,8 +34,18 @@ export interface RipgrepRun {
 
 const TIME_LIMIT_MS = 30_000;
 
+/** Ripgrep did not start, or crashed. */
+export class RipgrepFailure extends Error {}
+
 /** True if the search ran to its end. Throws for a pattern that ripgrep cannot read, and when it fails. */
 export async function ripgrep(program: string, run: RipgrepRun): Promise<boolean> {
+  return runOnce(program, run).catch((error) => {
+    // Node throws some failures to start at once, and reports others as an event.
+    throw String(error.syscall).startsWith("spawn") ? new RipgrepFailure(error.message) : error;
+  });
+}
+
+async function runOnce(program: string, run: RipgrepRun): Promise<boolean> {
   const { args, cwd, input, signal, onLine, onTooLarge, onUnreadable } = run;
   // Only its debugging lines say which files it skipped.
   const child = spawn(program, ["--no-config", "--no-ignore-messages", ...(onTooLarge ? ["--debug"] : []), ...args], {
@@ -60,8 +70,6 @@ export async function ripgrep(program: string, run: RipgrepRun): Promise<boolean
     throw new Error(`The pattern is not valid: ${complaint.trim().slice(0, 500)}`);
   // Code 1 is for no match, and 2 also for a file that could not be read. With either, ripgrep says nothing else.
   if (!child.killed && code !== 0 && (complaint.trim() || (code !== 1 && code !== 2)))
-    throw new Error(
-      `The search could not run: ripgrep ended with ${code ?? killedBy}. ${complaint.trim().slice(0, 500)}`.trim(),
-    );
+    throw new RipgrepFailure(`ripgrep ended with ${code ?? killedBy}. ${complaint.trim().slice(0, 500)}`.trim());
   return !child.killed;
 }

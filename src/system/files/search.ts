@@ -1,7 +1,7 @@
 /** Searches the files as the model reads them: legacy encodings decoded, notebooks as cells, and unsaved typing included. */
 
 import { DEPENDENCY_FOLDERS, dependencyFolderOf } from "../../core/paths/dependencies";
-import type { SearchHit, SearchQuery, SearchResult } from "../../core/ports/workspace";
+import type { Listing, Place, SearchHit, SearchQuery, SearchResult } from "../../core/ports/workspace";
 import { linesOf } from "../../core/text/lines";
 import { isNotebook, readableText } from "../../core/text/notebook";
 import { isUnder, sliceText, unique } from "../../core/util";
@@ -11,14 +11,16 @@ import { type Scope, scopeOf } from "./search-scope";
 
 export interface SearchSources {
   folders: Folders;
-  ripgrep: string | undefined;
   /** Files whose text is not what is on disk. */
   unsaved: string[];
   /** Undefined for a file that cannot be read as text. */
   textOf(path: string): Promise<string | undefined>;
+  /** It has no text because it is closed to us or too large, and not because it is binary. */
+  isUnreadable(path: string): boolean;
+  filesIn(place: Place): Promise<Listing<string>>;
 }
 
-const MAX_HITS = 5000;
+export const MAX_HITS = 5000;
 const MAX_DECODED_FILES = 2000;
 const SHOWN_CHARACTERS = 240;
 /** Byte sequences that UTF-8 never has. */
@@ -34,10 +36,13 @@ interface Found {
   complete: boolean;
 }
 
-export async function search(query: SearchQuery, sources: SearchSources, signal: AbortSignal): Promise<SearchResult> {
+export async function search(
+  program: string,
+  query: SearchQuery,
+  sources: SearchSources,
+  signal: AbortSignal,
+): Promise<SearchResult> {
   const { place } = query;
-  const program = sources.ripgrep;
-  if (!program) throw new Error("Search needs ripgrep, and none was found. The user must install rg on PATH.");
   const found: Found[] = [];
   for (const part of sources.folders.expand(place)) {
     const scope = await scopeOf(part, sources.folders.memory);
@@ -151,7 +156,7 @@ function matchIn(json: string): { path: string; line: number; text?: string } | 
   };
 }
 
-function excerpt(whole: string, at: number): string {
+export function excerpt(whole: string, at: number): string {
   const line = whole.replace(/\r?\n$/, "");
   if (line.length <= SHOWN_CHARACTERS) return line;
   const start = Math.max(0, at - SHOWN_CHARACTERS / 3);

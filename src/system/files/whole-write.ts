@@ -1,7 +1,7 @@
 /** Writes to the user's files that are whole or have not happened. */
 import fs from "node:fs";
 import path from "node:path";
-import { flushFile, ifPresent, sha256 } from "./disk";
+import { flushFile, ifPresent, renamePatiently, sha256 } from "./disk";
 
 /** Always the same for one file, so that what a crash left behind can be found. */
 export function temporaryFor(file: string): string {
@@ -66,7 +66,7 @@ function replace(file: string, make: (temporary: string) => void): void {
   fs.rmSync(temporary, { force: true });
   try {
     make(temporary);
-    fs.renameSync(temporary, file);
+    renamePatiently(temporary, file);
   } catch (error) {
     fs.rmSync(temporary, { force: true });
     throw error;

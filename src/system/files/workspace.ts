@@ -3,6 +3,7 @@ import fs from "node:fs";
 import type {
   FileStamp,
   FolderListing,
+  Listing,
   Place,
   SearchQuery,
   SearchResult,
@@ -13,6 +14,7 @@ import { fingerprint } from "../../core/util";
 import { ifPresent, quietly } from "./disk";
 import { type Decoded, decode, encodeNew } from "./encoding";
 import type { Folders } from "./folders";
+import { RipgrepFailure } from "./ripgrep";
 import { search } from "./search";
 import { walk } from "./tree";
 import { isCutShort, writeWhole } from "./whole-write";
@@ -165,8 +167,19 @@ export class DiskWorkspace implements Workspace {
         return undefined;
       }
     };
-    const { folders, ripgrep } = this;
-    return search(query, { folders, ripgrep, unsaved: this.unsavedPaths(), textOf }, signal);
+    const filesIn = async (place: Place): Promise<Listing<string>> => {
+      if (stat?.isFile()) return { items: [place.path], complete: true };
+      const { items, complete } = await this.list(place, Number.POSITIVE_INFINITY);
+      return { items: items.flatMap(({ path, kind }) => (kind === "file" ? path : [])), complete };
+    };
+    const isUnreadable = (path: string): boolean => !quietly(() => this.savedBytes({ path, named: path }));
+    const sources = { folders: this.folders, unsaved: this.unsavedPaths(), textOf, isUnreadable, filesIn };
+    try {
+      if (this.ripgrep) return await search(this.ripgrep, query, sources, signal);
+    } catch (error) {
+      if (!(error instanceof RipgrepFailure)) throw error;
+    }
+    return (await import("./plain-search")).plainSearch(query, sources, signal);
   }
 
   /** On a full disk, the editor makes part of a file and may still report success. */

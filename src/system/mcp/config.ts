@@ -9,10 +9,12 @@ import { describeIssues } from "../../core/settings/settings";
 import { mostLike } from "../../core/text/similarity";
 import { isRecord, messageOf } from "../../core/util";
 import { quietly } from "../files/disk";
+import { variableIn } from "../shell/programs";
 
 export type ServerConfig =
   | { command: string; args: string[]; env: Record<string, string>; cwd: string }
-  | { url: string; headers: Record<string, string>; isSse: boolean };
+  /** Without a `type`, streamable HTTP is tried, and then SSE. */
+  | { url: string; headers: Record<string, string>; type?: "http" | "sse" };
 
 export interface Surroundings {
   /** What `${workspaceFolder}` and a relative `cwd` go by. */
@@ -91,7 +93,11 @@ function configOf(entry: unknown, field: string, around: Surroundings): ServerCo
   const address = fill(url, "url");
   if (!/^https?:\/\//i.test(address) || !URL.canParse(address))
     throw new Error(`${field}.url: ${t("It must start with http:// or https://.")}`);
-  return { url: address, headers: fillAll(headers, "headers"), isSse: type === "sse" };
+  return {
+    url: address,
+    headers: fillAll(headers, "headers"),
+    type: type === undefined ? undefined : type === "sse" ? type : "http",
+  };
 }
 
 /** A bare `${NAME}` that is not set, or that the text or the entry's `own` environment sets, may be meant for the server's shell. */
@@ -117,7 +123,7 @@ function expand(text: string, field: string, { root, env, warn }: Surroundings, 
           text.split(/[^\w=]/).some((word) => word.startsWith(`${name}=`) && !word.endsWith("="))
     )
       return whole;
-    const value = (!source && Object.hasOwn(known, name) ? known[name] : env[name]) || fallback;
+    const value = (!source && Object.hasOwn(known, name) ? known[name] : variableIn(env, name)) || fallback;
     if (value === undefined && (source || /^[A-Z_\d]+$/.test(name)))
       warn(`${field}: ${t("The variable {0} is not set.", name)}`);
     return value ?? (source ? "" : whole);

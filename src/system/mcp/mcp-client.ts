@@ -2,13 +2,14 @@
 import { pathToFileURL } from "node:url";
 import { isDeepStrictEqual } from "node:util";
 import { Client, ProtocolError, SSEClientTransport, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import type { ToolOutput } from "../../core/ports/action";
 import type { ExternalTool } from "../../core/tools/tool";
 import { parseJson } from "../../core/util";
 import type { Root } from "../files/folders";
+import type { ProcessGroups } from "../shell/process-groups";
 import type { ServerConfig } from "./config";
 import { causeIn } from "./last-words";
+import { StdioTransport } from "./stdio-transport";
 
 export interface McpConnection {
   instructions?: string;
@@ -30,11 +31,27 @@ const LONGEST_CALL_MS = 3_600_000;
 const MAX_IMAGE_CHARACTERS = 7_000_000;
 const KEPT_STDERR = 16_000;
 
-/** A stdio server inherits only a few harmless variables. */
+/** A server that cannot be had in the current way is tried in the older one. A stdio server inherits only a few harmless variables. */
 export async function connect(
   config: ServerConfig,
   roots: readonly Root[],
+  groups: ProcessGroups,
   listener: Listener,
+): Promise<McpConnection> {
+  const open = (isOld: boolean): Promise<McpConnection> => connectOnce(config, isOld, { roots, groups, listener });
+  if ("url" in config && config.type) return open(config.type === "sse");
+  return open(false).catch((first) => {
+    // A process that never answered would only be waited for again.
+    if (/timed out/i.test(first.message)) throw first;
+    return open(true).catch((second) => Promise.reject("url" in config ? first : second));
+  });
+}
+
+/** `isOld` means SSE for a URL. For a process it means no question about the protocol, at which some servers exit. */
+async function connectOnce(
+  config: ServerConfig,
+  isOld: boolean,
+  { roots, groups, listener }: { roots: readonly Root[]; groups: ProcessGroups; listener: Listener },
 ): Promise<McpConnection> {
   const isStdio = "command" in config;
   const client = new Client(
@@ -42,7 +59,7 @@ export async function connect(
     {
       capabilities: { roots: {} },
       versionNegotiation: {
-        mode: !isStdio && config.isSse ? "legacy" : "auto",
+        mode: isOld ? "legacy" : "auto",
         probe: { timeoutMs: isStdio ? PROBE_MS : CONNECT_MS },
       },
       listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: listener.onToolsChanged } },
@@ -52,13 +69,13 @@ export async function connect(
     roots: roots.map(({ name, path }) => ({ name, uri: pathToFileURL(path).href })),
   }));
   const transport = isStdio
-    ? new StdioClientTransport({ ...config, stderr: "pipe" })
-    : new (config.isSse ? SSEClientTransport : StreamableHTTPClientTransport)(new URL(config.url), {
+    ? new StdioTransport(config, groups)
+    : new (isOld ? SSEClientTransport : StreamableHTTPClientTransport)(new URL(config.url), {
         requestInit: { headers: config.headers },
       });
   let lastWords = "";
-  if (transport instanceof StdioClientTransport) {
-    transport.stderr?.on("data", (data) => {
+  if (transport instanceof StdioTransport) {
+    transport.stderr.on("data", (data) => {
       lastWords = (lastWords + data).slice(-KEPT_STDERR);
     });
   }
@@ -100,6 +117,7 @@ export async function connect(
     };
   } catch (error) {
     void client.close();
+    void transport.close();
     throw new Error(`${reasonOf(error)} ${causeIn(lastWords)}`.trim());
   }
 }

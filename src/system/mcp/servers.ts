@@ -7,6 +7,7 @@ import type { Tool } from "../../core/tools/tool";
 import { ellipsis, messageOf, oneLine, within } from "../../core/util";
 import type { ServerState } from "../../core/views/servers";
 import type { Root } from "../files/folders";
+import type { ProcessGroups } from "../shell/process-groups";
 import type { ServerConfig } from "./config";
 import type { McpConnection } from "./mcp-client";
 
@@ -42,6 +43,8 @@ export class McpServers {
 
   /** Called when `states` has changed. */
   onChange = (): void => {};
+
+  constructor(private readonly groups: ProcessGroups) {}
 
   get states(): ServerState[] {
     return [...this.servers.values()].map(({ name, connection, problem, tools }) => ({
@@ -108,7 +111,7 @@ export class McpServers {
     };
     const open = async (): Promise<void> => {
       const { connect } = await import("./mcp-client");
-      const connection = await connect(config, roots, {
+      const connection = await connect(config, roots, this.groups, {
         onClose: (cause) => fail(`${t("It has exited.")} ${cause}`),
         onToolsChanged() {
           server.isStale = true;

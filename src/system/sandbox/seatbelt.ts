@@ -1,5 +1,6 @@
 /** The sandbox on macOS: a profile for sandbox-exec, in which the last rule that matches decides. */
-import type { Layout } from "./layout";
+import { unique } from "../../core/util";
+import { isInside, type Layout } from "./layout";
 
 const BASE = `(version 1)
 (deny default)
@@ -22,8 +23,12 @@ const NETWORK = `(allow system-socket)
 export function seatbeltArgs({ writable, readOnly, hidden, temporary, network }: Layout): string[] {
   // Paths go in as parameters, so that no file's name can add a rule.
   const parameters: string[] = [];
-  const rule = (verdict: string, paths: string[]): string[] =>
-    paths.map((file) => `(${verdict} (subpath (param "P${parameters.push(file) - 1}")))`);
+  const rule = (verdict: string, paths: string[], reach = "subpath"): string[] =>
+    paths.map((file) => `(${verdict} (${reach} (param "P${parameters.push(file) - 1}")))`);
+  // Rules go by a file's path, so renaming a folder above it would lift them.
+  const holders = unique([...readOnly, ...hidden].flatMap(foldersAbove)).filter((folder) =>
+    writable.some((each) => isInside(folder, each)),
+  );
   const profile = [
     BASE,
     ...(network ? [NETWORK] : []),
@@ -31,6 +36,12 @@ export function seatbeltArgs({ writable, readOnly, hidden, temporary, network }:
     ...rule("allow network-bind network-outbound", [temporary]),
     ...rule("deny file-write*", readOnly),
     ...rule("deny file-read-data file-write*", hidden),
+    ...rule("deny file-write-unlink", holders, "literal"),
   ];
   return ["-p", profile.join("\n"), ...parameters.flatMap((file, index) => ["-D", `P${index}=${file}`]), "--"];
+}
+
+function foldersAbove(file: string): string[] {
+  const names = file.split("/");
+  return names.slice(2).map((_, index) => names.slice(0, index + 2).join("/"));
 }

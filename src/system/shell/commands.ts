@@ -98,6 +98,8 @@ export class Commands {
         const placed = move?.(usual) ?? usual;
         const testRun = request.runsTests && new TestRun(request, placed, this.scratch.folder());
         const launch = testRun?.launch ?? placed;
+        await unlessAborted(this.groups.ready(), signal);
+        if (signal.aborted) return { output: { text: "" }, state: { is: "stopped" } };
         const child = request.confined ? await sandbox?.start(launch, signal) : start(launch);
         if (!child) return { output: { text: "" }, state: { is: "stopped" } };
         const job = await this.follow(child, request, new Capture(outputs, mask), move ? unseen : display, testRun);

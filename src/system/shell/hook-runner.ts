@@ -1,11 +1,14 @@
 /** Runs a hook's command, with its event as JSON on stdin. */
 import { once } from "node:events";
 import path from "node:path";
+import { t } from "../../core/l10n";
 import type { Hook, HookRun } from "../../core/ports/hooks";
 import { unlessAborted, within } from "../../core/util";
 import type { Folders } from "../files/folders";
 import type { Commands, Confinement } from "./commands";
-import { start } from "./launch";
+import { start, type UserShell } from "./launch";
+import { powerShell } from "./powershell";
+import { findGitBash, programOnPath } from "./programs";
 import { childEnvironment } from "./user-shell";
 import type { Virtualenvs } from "./virtualenv";
 
@@ -34,7 +37,7 @@ export async function runHookCommand(
     cwd: folders.resolve(root),
   });
   const launch = {
-    argv: [shell.program, ...shell.argsForHook(hook.command)],
+    argv: argvOf(hook, shell),
     cwd,
     env: { ...inherited, CLAUDE_PROJECT_DIR: root, ...hook.env },
     input: redact(`${JSON.stringify({ ...event, cwd: root })}\n`),
@@ -42,6 +45,7 @@ export async function runHookCommand(
   // In Auto mode the model may have rewritten, unasked, the script that a repository's hook names.
   const confinement = hook.root ? sandbox : undefined;
   if (!confinement) sandbox?.tidy();
+  await groups.ready();
   const child = confinement ? await confinement.start(launch, signal) : start(launch);
   if (!child) return { stdout: "", stderr: "" };
   const { pid } = child;
@@ -64,4 +68,18 @@ export async function runHookCommand(
     exitCode: exit?.[0] ?? undefined,
     isTimedOut: !exit && !signal.aborted,
   };
+}
+
+/** As in Claude Code, for whose hooks bash is the usual shell on Windows too. Throws if the one that it names is missing. */
+export function argvOf({ shell: named, command }: Hook, usual: UserShell, env = process.env): string[] {
+  const isWindows = usual.dialect === "powershell";
+  if (named === "powershell") {
+    const program = isWindows ? usual.program : programOnPath("pwsh", env.PATH);
+    if (!program) throw new Error(t("The hook needs {0}, which is not installed.", "PowerShell"));
+    return [program, ...powerShell(env).argsForHook(command)];
+  }
+  const bash = isWindows ? findGitBash(env) : named && programOnPath("bash", env.PATH);
+  if (bash) return [bash, "-c", command];
+  if (named) throw new Error(t("The hook needs {0}, which is not installed.", isWindows ? "Git Bash" : "bash"));
+  return [usual.program, ...usual.argsForHook(command)];
 }

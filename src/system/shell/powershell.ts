@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { quietly } from "../files/disk";
 import type { UserShell } from "./launch";
+import { inSystemFolder } from "./programs";
 
 /**
  * Windows' default policy refuses every script, and `npm` is one. The option holds for this process and its children,
@@ -68,7 +69,7 @@ export function powerShell(env: NodeJS.ProcessEnv): UserShell {
   const modern = findPwsh(env);
   return {
     name: modern ? "PowerShell 7" : "Windows PowerShell 5 (no &&)",
-    program: modern ?? path.join(env.SystemRoot ?? "C:\\Windows", "System32/WindowsPowerShell/v1.0/powershell.exe"),
+    program: modern ?? inSystemFolder("WindowsPowerShell/v1.0/powershell.exe", env),
     dialect: "powershell",
     argsFor(command) {
       // As a string, the command is parsed by itself, so a syntax error in it is reported after the settings hold.

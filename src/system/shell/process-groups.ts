@@ -1,17 +1,32 @@
-import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
+import { inSystemFolder } from "./programs";
+import type { Jobs } from "./windows-jobs";
 
 const GRACE_MS = 1000;
+const DETACHED = { detached: true, stdio: "ignore", windowsHide: true } as const;
 
 /** The process groups of running commands. They end with the window, even if the extension host is killed outright. */
 export class ProcessGroups {
   private readonly groups = new Set<number>();
   private watchdog?: ChildProcess;
+  private jobsStarting?: Promise<void>;
+  private jobs?: Jobs;
 
   /** `scratch` is a folder that is to go with them. */
   constructor(private readonly scratch: string) {}
 
+  /** To be awaited before a process is started. Only on Windows, and only the first time, does it take any time. */
+  async ready(): Promise<void> {
+    if (process.platform !== "win32") return;
+    this.jobsStarting ??= import("./windows-jobs").then(async ({ startJobs }) => {
+      this.jobs = await startJobs();
+    });
+    await this.jobsStarting;
+  }
+
   add(pid: number): void {
     this.groups.add(pid);
+    this.jobs?.add(pid);
     this.tellWatchdog();
   }
 
@@ -28,9 +43,13 @@ export class ProcessGroups {
 
   end(pid: number): void {
     if (!this.groups.has(pid)) return;
-    if (process.platform === "win32")
-      execFile("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true }, () => {});
-    else if (signal(pid, "SIGTERM")) {
+    if (process.platform === "win32") {
+      this.groups.delete(pid);
+      if (this.jobs) this.jobs.end(pid);
+      // Detached, since Node ends its other children as it exits.
+      else spawn(inSystemFolder("taskkill.exe"), ["/pid", String(pid), "/t", "/f"], DETACHED).on("error", () => {});
+    } else if (!signal(pid, "SIGTERM")) this.release(pid);
+    else {
       setTimeout(() => {
         signal(pid, "SIGKILL");
         this.groups.delete(pid);
@@ -42,6 +61,7 @@ export class ProcessGroups {
   dispose(): void {
     for (const pid of this.groups) this.end(pid);
     this.watchdog?.stdin?.end();
+    this.jobs?.dispose();
   }
 
   /** The watchdog remembers the last line that it read, and kills those groups when our end of the pipe closes. */

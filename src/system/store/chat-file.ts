@@ -95,7 +95,7 @@ export class ChatFile implements Log {
     return this.saved.events === this.events.length;
   }
 
-  private get file(): string {
+  get file(): string {
     return path.join(this.folder, CHAT_FILE);
   }
 

@@ -2,11 +2,13 @@
  * Requests and tokens for each endpoint, in one append-only file a month. Appends are atomic, so windows need no lock,
  * and a crash loses at most a torn line.
  */
+
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import type { Budget } from "../../core/ports/model";
 import { isRecord, parseJson } from "../../core/util";
+import { renamePatiently } from "../files/disk";
 
 const KINDS = ["requests", "prompt", "completion", "cached", "cost"] as const;
 export type Totals = Record<(typeof KINDS)[number], number>;
@@ -65,11 +67,11 @@ export class Ledger {
     const moved = `${old}.${randomUUID().slice(0, 8)}.moved`;
     try {
       // Of two windows that start together, only one can rename it, so nothing is counted twice.
-      fs.renameSync(old, moved);
+      renamePatiently(old, moved);
       fs.mkdirSync(this.folder, { recursive: true });
       fs.appendFileSync(this.file(), `\n${fs.readFileSync(moved, "utf8")}\n`);
     } catch {
-      if (fs.existsSync(moved)) fs.renameSync(moved, old);
+      if (fs.existsSync(moved)) renamePatiently(moved, old);
     }
   }
 

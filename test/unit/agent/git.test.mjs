@@ -1,10 +1,17 @@
 import { execSync } from "node:child_process";
 import fs from "node:fs";
 import { expect, test, vi } from "vitest";
-import { proposeCommit, reviewChanges } from "../../../src/agent/git-commands";
+import { commitProposed, proposeCommit, reviewChanges } from "../../../src/agent/git-commands";
 import { call } from "../../rig/scripted-model.mjs";
 import { message, openHost } from "../agent-rig.mjs";
 import { scratch } from "../scratch.mjs";
+
+const commit = (agent, proposal, message, ticked) =>
+  commitProposed(agent, {
+    ...proposal,
+    message,
+    files: proposal.files.map(({ path }) => ({ path, isTicked: ticked.includes(path) })),
+  });
 
 vi.setConfig({ testTimeout: 60_000 });
 
@@ -85,7 +92,7 @@ test("/commit commits the chosen files and no others, with the user's message", 
     [{ path: "k.pem", isTicked: false }],
     true,
   ]);
-  await proposal.commit("#1 $(直す)\n\nBody", ["a.txt", "b[1].txt", "new.txt"]);
+  await commit(agent, proposal, "#1 $(直す)\n\nBody", ["a.txt", "b[1].txt", "new.txt"]);
   expect([git("log -1 --format=%B"), git("status --short")]).toEqual(["#1 $(直す)\n\nBody", " M b1.txt\n?? k.pem"]);
 });
 
@@ -93,7 +100,7 @@ test("/commit takes what is staged as it is, also as the first commit", async ()
   const { files, git, agent, sent } = await repository({ isEmpty: true });
   git("add a.txt");
   files.write({ "a.txt": "one\nunstaged-line\n" });
-  await (await proposeCommit(agent, "")).commit("Start", []);
+  await commit(agent, await proposeCommit(agent, ""), "Start", ["a.txt"]);
   expect([git("ls-files"), git("show HEAD:a.txt"), sent().includes("+unstaged-line")]).toEqual(["a.txt", "one", false]);
 });
 
@@ -102,9 +109,9 @@ test("/commit changes nothing when a hook refuses, or a file has changed since",
   files.write({ "new.txt": "n\n", ".git/hooks/pre-commit": "#!/bin/sh\necho lint says no\nexit 1\n" });
   fs.chmodSync(files.path(".git/hooks/pre-commit"), 0o755);
   const proposal = await proposeCommit(agent, "");
-  await expect(proposal.commit("Add", ["new.txt"])).rejects.toThrow("lint says no");
+  await expect(commit(agent, proposal, "Add", ["new.txt"])).rejects.toThrow("lint says no");
   files.write({ "new.txt": "something else\n" });
-  await expect(proposal.commit("Add", ["new.txt"])).rejects.toThrow("no longer");
+  await expect(commit(agent, proposal, "Add", ["new.txt"])).rejects.toThrow("no longer");
   expect([git("status --short"), git("rev-list --count HEAD")]).toEqual(["?? new.txt", "1"]);
 });
 

@@ -22,7 +22,41 @@ const shownRequests = (w) =>
     type === "request" ? JSON.parse(inspect(w.events, index, "request", { encode })) : [],
   );
 
+test.each([
+  [{ cost: 0.95, is_byok: true, cost_details: { upstream_inference_cost: 19 } }, 19.95],
+  [{ cost: 2, is_byok: false, cost_details: { upstream_inference_cost: 2 } }, 2],
+])("OpenRouter's %j costs %d", async (usage, cost) => {
+  const { server, chat, ledger } = await served();
+  server.queue(
+    frames({
+      choices: [{ delta: { content: "Yes." }, finish_reason: "stop" }],
+      usage: { prompt_tokens: 1, completion_tokens: 1, ...usage },
+    }),
+  );
+  await chat().run("Is it?");
+  expect(ledger.usage[0].cost).toBeCloseTo(cost);
+});
+
 describe("the Responses API", () => {
+  test("keeps commentary out of the answer, and sends each phase back", async () => {
+    const { server, chat, last } = await served({ api: "responses" });
+    server.apis = ["/v1/responses"];
+    const said = (phase, text) => ({
+      type: "message",
+      role: "assistant",
+      phase,
+      content: [{ type: "output_text", text }],
+    });
+    server.queue(frames(completed([said("commentary", "Looking."), said("final_answer", "Yes.")])), answer("Still."));
+    const w = chat();
+    expect((await w.run("Is it?")).answer).toBe("Yes.");
+    await w.run("Sure?");
+    expect(last().input.filter(({ role }) => role === "assistant")).toMatchObject([
+      { phase: "commentary", content: "Looking." },
+      { phase: "final_answer", content: "Yes." },
+    ]);
+  });
+
   test("carries calls, results and sealed reasoning, and the inspector shows each request as it was sent", async () => {
     const { server, chat, last, ledger } = await served({ api: "responses", requestBody: { reasoning_effort: "low" } });
     server.apis = ["/v1/responses"];
@@ -169,6 +203,58 @@ describe("the window", () => {
       await w.run("Why?");
     }
     expect(windows(w)).toEqual([8192, 32_768]);
+  });
+
+  test("llama.cpp's router is asked about the model", async () => {
+    const { server, chat } = await served();
+    server.routes["GET /props"] = () => ({ role: "router", default_generation_settings: { params: null, n_ctx: 0 } });
+    server.routes["GET /props?model=scripted"] = () => ({ default_generation_settings: { n_ctx: 8192 } });
+    const w = chat();
+    await w.run("Why?");
+    expect(windows(w)).toEqual([8192]);
+  });
+
+  test("one that another client gave Ollama is not taken for ours", async () => {
+    const { server, chat } = await served();
+    let size = 32_768;
+    server.routes["GET /api/ps"] = () => ({ models: [{ name: "scripted", context_length: size }] });
+    server.routes["POST /api/generate"] = () => {
+      size = 8192;
+      return {};
+    };
+    const w = chat();
+    await w.run("Why?");
+    expect(windows(w)).toEqual([8192]);
+  });
+
+  test("a reply to a request that was cut is not used", async () => {
+    const { server, chat } = await served();
+    server.routes["GET /api/ps"] = () => ({ models: [{ name: "scripted", context_length: 32_768 }] });
+    const cut = {
+      choices: [{ delta: { content: "WRONG" }, finish_reason: "stop" }],
+      usage: { prompt_tokens: 4096, completion_tokens: 1 },
+    };
+    server.queue(frames(cut));
+    const w = chat();
+    expect((await w.run("word ".repeat(11_000))).answer).toMatch(/window of 4.096 tokens/);
+    expect(w.ofType("reply")).toEqual([]);
+  });
+
+  test("LM Studio 0.3 tells it at /api/v0", async () => {
+    const { server, chat } = await served();
+    const data = [{ id: "scripted", state: "loaded", max_context_length: 131_072, loaded_context_length: 8192 }];
+    server.routes["GET /api/v0/models"] = () => ({ data });
+    const w = chat();
+    await w.run("Why?");
+    expect(windows(w)).toEqual([8192]);
+  });
+
+  test("OpenRouter's suffix names the same model", async () => {
+    const { server, chat } = await served({ model: "maker/big:nitro" });
+    server.models = [{ id: "maker/big", context_length: 16_384 }, { id: "maker/small" }];
+    const w = chat();
+    await w.run("Why?");
+    expect(windows(w)).toEqual([16_384]);
   });
 
   test("a task too large for it is told how to raise it", async () => {

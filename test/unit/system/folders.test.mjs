@@ -1,10 +1,9 @@
-import fs from "node:fs";
 import { rgPath } from "@vscode/ripgrep";
 import { describe, expect, test } from "vitest";
 import { OutsideWorkspace } from "../../../src/core/paths/outside";
 import { editorRipgrepFolders, findRipgrep } from "../../../src/system/files/ripgrep";
-import { search } from "../../../src/system/files/search";
 import { walk } from "../../../src/system/files/tree";
+import { DiskWorkspace } from "../../../src/system/files/workspace";
 import { SEARCH_CASES, SEARCHED_FILES } from "../../fixtures/searches.mjs";
 import { scratch } from "../scratch.mjs";
 
@@ -92,13 +91,14 @@ describe("the tree", () => {
   });
 });
 
-describe("search", () => {
+describe.each([
+  ["ripgrep", rgPath],
+  ["no ripgrep", undefined],
+])("search with %s", (_, program) => {
   function find(contents, { pattern, regex = false, path = ".", accepts = () => true }) {
-    const files = scratch(contents);
-    const folders = files.open(".");
-    const textOf = async (name) => (fs.statSync(files.path(name)).isFile() ? files.read(name) : undefined);
+    const folders = scratch(contents).open(".");
     const query = { pattern, regex, place: folders.resolve(path), accepts };
-    return search(query, { folders, ripgrep: rgPath, unsaved: [], textOf }, new AbortController().signal);
+    return new DiskWorkspace(folders, program).search(query, new AbortController().signal);
   }
 
   test.each(SEARCH_CASES)("%s", async (_, query, expected) => {

@@ -1,8 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import http from "node:http";
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
+import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { serverConfigOf } from "../../../src/system/mcp/config";
 import { McpServers } from "../../../src/system/mcp/servers";
+import { Commands } from "../../../src/system/shell/commands";
 import { newInterpreter } from "../interpreter.mjs";
 import { call, js, world } from "../world.mjs";
 
@@ -13,8 +18,9 @@ const EVERYTHING = "node_modules/@modelcontextprotocol/server-everything/dist/in
 const small = node("test/fixtures/mcp-server.mjs");
 
 async function start(mcpServers, timeout = 60) {
-  const s = { servers: new McpServers(), warnings: [] };
-  onTestFinished(() => s.servers.dispose());
+  const commands = new Commands();
+  const s = { servers: new McpServers(commands.groups), warnings: [] };
+  onTestFinished(() => s.servers.dispose().then(() => commands.dispose()));
   s.nextTask = async () => {
     const [root, warn] = [process.cwd(), (text) => s.warnings.push(text)];
     const configs = Object.entries(mcpServers).map(([name, entry]) => [
@@ -22,7 +28,9 @@ async function start(mcpServers, timeout = 60) {
       serverConfigOf(entry, name, { root, env: {}, warn }),
     ]);
     const roots = [{ name: "work", path: root }];
-    s.tools = (await s.servers.forTask(new Map(configs), { roots, seconds: timeout }, warn)).tools;
+    const set = await s.servers.forTask(new Map(configs), { roots, seconds: timeout }, warn);
+    await set.refresh();
+    s.tools = set.tools;
   };
   s.use = async (name, args) => {
     const w = world({ tools: s.tools, script: [call(name, args)], answers: ["allow"] });
@@ -129,4 +137,50 @@ test("code calls them, and they ask", async () => {
     answers: ["allow", "allow"],
   });
   expect([(await w.run()).answer, w.questions.length]).toEqual(["hyphen42", 2]);
+});
+
+/** A server on the SDK, with the tool `first`. `connect(server)` gives its request handler. */
+async function overHttp(connect) {
+  const server = new McpServer({ name: "sdk", version: "1" });
+  const add = (name) => server.registerTool(name, {}, () => ({ content: [{ type: "text", text: `${name} ran` }] }));
+  add("first");
+  const listener = http.createServer(await connect(server)).listen(0, "127.0.0.1");
+  onTestFinished(() => listener.close().closeAllConnections());
+  await once(listener, "listening");
+  return { add, url: `http://127.0.0.1:${listener.address().port}/mcp` };
+}
+
+test("a tool that a server adds over streamable HTTP is offered", async () => {
+  let isListening = false;
+  const { url, add } = await overHttp(async (server) => {
+    const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: () => "one" });
+    await server.connect(transport);
+    return (request, response) => {
+      transport.handleRequest(request, response);
+      if (request.method === "GET")
+        vi.waitFor(() => expect(response.headersSent).toBe(true), 10_000).then(() => {
+          isListening = true;
+        });
+    };
+  });
+  const s = await start({ sdk: { url } });
+  await vi.waitFor(() => expect(isListening).toBe(true), 10_000);
+  add("second");
+  await vi.waitFor(async () => {
+    await s.nextTask();
+    expect(s.tools).toHaveLength(2);
+  }, 10_000);
+  expect((await s.use("sdk__second")).text).toBe("second ran");
+});
+
+test("a URL with no type falls back to SSE", async () => {
+  let transport;
+  const { url } = await overHttp((server) => (request, response) => {
+    if (request.url.startsWith("/messages")) return transport.handlePostMessage(request, response);
+    if (request.method !== "GET") return response.writeHead(405).end();
+    transport = new SSEServerTransport("/messages", response);
+    return server.connect(transport);
+  });
+  const s = await start({ sdk: { url } });
+  expect([(await s.use("sdk__first")).text, s.warnings]).toEqual(["first ran", []]);
 });

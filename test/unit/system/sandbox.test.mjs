@@ -270,3 +270,16 @@ test("the macOS profile denies after it allows, and holds no path", () => {
   const [, name] = /deny file-read-data.*param "(\w+)"/.exec(profile);
   expect(parameters).toContain(`${name}=/w/.env`);
 });
+
+test("on macOS, no folder above a protected file can be renamed", () => {
+  const layout = {
+    writable: ["/w"],
+    readOnly: ["/w/a/.git/hooks"],
+    hidden: ["/w/b/c/.env", "/home/u/.ssh"],
+    temporary: "/t",
+  };
+  const [, profile, ...parameters] = seatbeltArgs(layout);
+  const names = [...profile.matchAll(/deny file-write-unlink \(literal \(param "(\w+)"/g)].map(([, name]) => name);
+  const folders = names.map((name) => parameters.find((each) => each.startsWith(`${name}=`)).split("=")[1]);
+  expect(folders.sort()).toEqual(["/w", "/w/a", "/w/a/.git", "/w/b", "/w/b/c"]);
+});

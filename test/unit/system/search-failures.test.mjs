@@ -3,15 +3,17 @@ import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { DiskWorkspace } from "../../../src/system/files/workspace";
 import { diskWorld } from "../disk-world.mjs";
+import { scratch } from "../scratch.mjs";
 import { call } from "../world.mjs";
 
-describe.skipIf(process.platform === "win32")("invariant 2: a search that could not run is an error", () => {
+describe.skipIf(process.platform === "win32")("invariant 2: a search finds what is there, or is an error", () => {
   test.each(["exit 127", "kill -9 $$", "echo no library >&2; exit 1"])("where ripgrep does: %s", async (script) => {
     const w = diskWorld({ files: { "a.txt": "x\n" }, script: [call("search_files", { pattern: "x" })] });
-    fs.writeFileSync(w.disk.path("rg"), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
-    w.ports.workspace = new DiskWorkspace(w.disk.open("."), w.disk.path("rg"));
+    const program = scratch().path("rg");
+    fs.writeFileSync(program, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+    w.ports.workspace = new DiskWorkspace(w.disk.open("."), program);
     await w.run();
-    expect(w.results()).toEqual([expect.stringMatching(/^ERROR: The search could not run/)]);
+    expect(w.results()).toEqual(["a.txt:1: x"]);
   });
 
   test("of a FIFO", async () => {

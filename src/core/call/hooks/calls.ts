@@ -59,7 +59,7 @@ export class CallHooks {
     const text = [output.text, ...(output.parts ?? []).map((part) => part.text), output.footer]
       .filter(Boolean)
       .join("\n");
-    const response = { tool_response: ellipsis(text, MAX_RESPONSE) };
+    const response = { tool_response: responseOf(this.task, action, ellipsis(text, MAX_RESPONSE)) };
     const answers = outcome === "ok" ? await this.run("PostToolUse", action, response).catch(() => []) : [];
     const objections = answers.filter(({ event }) => event.outcome === "blocked");
     for (const { reason } of objections) this.said.add(reason || "It objects to this call.");
@@ -101,6 +101,13 @@ async function runAll(
     }
   }
   return answers;
+}
+
+/** With the fields that scripts for Claude Code read. A command's two streams are one here. */
+function responseOf({ hooks }: Pick<CallContext, "hooks">, action: Action, text: string): object {
+  if (action.kind === "command") return { text, stdout: text, stderr: "", interrupted: false, isImage: false };
+  const [place] = placesIn(action);
+  return { text, success: true, filePath: place && hooks.absolute(place) };
 }
 
 /** A hook on `Edit|Write` is meant to see every change to a file, whichever tool makes it. */

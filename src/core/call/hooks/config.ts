@@ -4,7 +4,7 @@ import * as z from "zod";
 import { t } from "../../l10n";
 import { HOOK_POINTS, type HookPoint } from "../../log/events";
 import type { Hook } from "../../ports/hooks";
-import { describeIssues } from "../../settings/settings";
+import { describeIssues, unknownNames } from "../../settings/settings";
 import { mostLike } from "../../text/similarity";
 import { isRecord } from "../../util";
 
@@ -25,6 +25,12 @@ const hookSchema = z.object({
   timeoutSec: seconds,
   cwd: z.string().optional(),
   env: z.record(z.string(), z.coerce.string()).optional(),
+  shell: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(["bash", "powershell"]))
+    .optional(),
+  onFailure: z.string().toLowerCase().optional(),
   if: unsupported,
   args: unsupported,
 });
@@ -44,7 +50,11 @@ export function hooksIn(
     const parsed = hookSchema.safeParse(entry);
     if (!parsed.success)
       return skip(isRecord(entry) ? describeIssues(parsed.error, `${at}.`) : `${at}: ${t("It must be an object.")}`);
-    const { timeout, timeoutSec, cwd, env } = parsed.data;
+    const { timeout, timeoutSec, cwd, env, onFailure } = parsed.data;
+    for (const text of unknownNames(entry, `${at}.`, [...Object.keys(hookSchema.shape), "matcher"])) warn(text);
+    if (onFailure && onFailure !== "block") warn(t("{0} takes one of: {1}.", `${at}.onFailure`, "block"));
+    // VS Code's own command for Windows is written for PowerShell.
+    const shell = parsed.data.shell ?? (system === "windows" && parsed.data.windows ? "powershell" : undefined);
     const command = parsed.data[system] ?? parsed.data.command;
     if (!command) return skip(`${at}.command: ${t("It is missing.")}`);
     return {
@@ -52,6 +62,8 @@ export function hooksIn(
       matcher,
       command,
       seconds: Math.min(timeout ?? timeoutSec ?? DEFAULT_SECONDS, MAX_SECONDS),
+      shell,
+      blocksOnFailure: onFailure === "block" || undefined,
       cwd,
       env,
     };

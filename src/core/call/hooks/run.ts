@@ -26,7 +26,7 @@ export async function runHook(task: CallContext, hook: Hook, input: Record<strin
     .run(hook, { hook_event_name: hook.point, ...input }, task.signal)
     .catch((error): HookRun => ({ stdout: "", stderr: messageOf(error) }));
   task.progress.show({ is: "working" });
-  const json = run.exitCode === 0 ? answerIn(run.stdout) : undefined;
+  const json = run.exitCode === undefined ? undefined : answerIn(run.stdout);
   const said = isRecord(json) ? json : {};
   const specific = isRecord(said.hookSpecificOutput) ? said.hookSpecificOutput : said;
   const endsTask = said.continue === false ? textOf(said.stopReason) || hook.command : undefined;
@@ -40,13 +40,16 @@ export async function runHook(task: CallContext, hook: Hook, input: Record<strin
     run.stdout.includes("{");
   // What runs is what the model asked for and the user saw, so a hook that wanted other arguments leaves it to them.
   const asks = hook.point === "PreToolUse" && (decides(/^ask$/i) || specific.updatedInput !== undefined);
-  const outcome = isBlocked ? "blocked" : run.exitCode !== 0 || isGarbled ? "failed" : asks ? "asked" : "passed";
+  // An answer in JSON decides by itself, whatever the exit code.
+  const hasFailed = !isBlocked && (isGarbled || (run.exitCode !== 0 && !hasAnswer(said)));
+  const ifFailed = hook.blocksOnFailure && !task.signal.aborted ? "blocked" : "failed";
+  const outcome = isBlocked ? "blocked" : hasFailed ? ifFailed : asks ? "asked" : "passed";
   const cause = run.isTimedOut
     ? t("It timed out after {0} s.", hook.seconds)
     : isGarbled
       ? t("Its output is not valid JSON.")
       : run.exitCode && t("Exit code {0}", run.exitCode);
-  const output = [outcome === "failed" && cause, textOf(run.stdout), textOf(run.stderr)].filter(Boolean).join("\n");
+  const output = [hasFailed && cause, textOf(run.stdout), textOf(run.stderr)].filter(Boolean).join("\n");
   const isPlainContext =
     hook.point === "UserPromptSubmit" &&
     run.exitCode === 0 &&
@@ -63,13 +66,33 @@ export async function runHook(task: CallContext, hook: Hook, input: Record<strin
       endsTask,
     },
     reason:
-      [specific.permissionDecisionReason, specific.reason, said.reason, endsTask, run.stderr, !json && run.stdout]
+      [
+        hasFailed && output,
+        specific.permissionDecisionReason,
+        specific.reason,
+        said.reason,
+        endsTask,
+        run.stderr,
+        !json && run.stdout,
+      ]
         .map(textOf)
         .find(Boolean) ?? "",
     context: textOf(isPlainContext ? run.stdout : specific.additionalContext),
     message: textOf(said.systemMessage),
   };
 }
+
+const ANSWER_FIELDS = [
+  "hookSpecificOutput",
+  "decision",
+  "permissionDecision",
+  "continue",
+  "systemMessage",
+  "additionalContext",
+];
+
+/** A program that has failed may print JSON of its own, which answers nothing. */
+const hasAnswer = (said: object): boolean => ANSWER_FIELDS.some((field) => field in said);
 
 /** A script, or the shell's start-up file, may print other lines before its JSON. */
 function answerIn(stdout: string): unknown {

@@ -1,5 +1,7 @@
+import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { hooksIn } from "../../../../src/core/call/hooks/config";
+import { argvOf } from "../../../../src/system/shell/hook-runner";
 import { canConfine } from "../../../rig/sandbox.mjs";
 import { call } from "../../../rig/scripted-model.mjs";
 import { message, openHost, revertLast } from "../../agent-rig.mjs";
@@ -25,6 +27,7 @@ describe("PreToolUse", () => {
     "echo WHY >&2; exit 2",
     decides("deny"),
     prints({ decision: "block", reason: "WHY" }),
+    `${decides("deny")}; exit 1`,
     `echo checking; ${decides("Deny")}`,
     `printf '\uFEFF'; ${decides("deny")}`,
     prints({ hookSpecificOutput: { permissionDecision: "allow" }, decision: "block", reason: "WHY" }),
@@ -220,4 +223,50 @@ test("VS Code's form is read too, and a bad hook costs a warning that names its 
     "hooks.PreToolUse.2.hooks.1.command",
     "hooks.Stopp",
   ]);
+});
+
+describe("hooks written for Claude Code", () => {
+  test.each([
+    ["exit 1", {}],
+    ["no-such-guard", {}],
+    ["sleep 5", { timeout: 0.1 }],
+  ])("with onFailure: block, `%s` refuses the call", async (command, more) => {
+    const h = await start(on("PreToolUse", command, "Bash", { onFailure: "block", ...more }));
+    expect([await h.use("run_command", touch), h.files.exists("made")]).toEqual([
+      expect.stringMatching(/a hook refused it/),
+      false,
+    ]);
+  });
+
+  test("`shell` is honoured", async () => {
+    const h = await start(on("PreToolUse", '[[ -n "$BASH_VERSION" ]] && exit 2', "Bash", { shell: "bash" }));
+    expect(await h.use("run_command", touch)).toMatch(/a hook refused it/);
+  });
+
+  test("on Windows they run in Git Bash where there is one", () => {
+    const files = scratch({ "Git/bin/bash.exe": "" });
+    const usual = { dialect: "powershell", program: "pwsh", argsForHook: (command) => [command] };
+    const programOf = (shell, env) => argvOf({ command: "guard", shell }, usual, { PATH: "", ...env })[0];
+    const withGit = { ProgramFiles: files.root };
+    expect([programOf(undefined, withGit), programOf("powershell", withGit), programOf()]).toEqual([
+      files.path("Git/bin/bash.exe"),
+      "pwsh",
+      "pwsh",
+    ]);
+    expect(() => programOf("bash")).toThrow("Git Bash");
+  });
+
+  test("a field that is not supported is reported", () => {
+    const warnings = [];
+    hooksIn(on("PreToolUse", "true", "Bash", { retries: 3 }), "linux", "hooks", (text) => warnings.push(text));
+    expect(warnings).toEqual([expect.stringContaining("retries")]);
+  });
+
+  test("they get the transcript, and the response as an object", async () => {
+    const h = await start(on("PostToolUse", "cat", "Bash"));
+    await h.use("run_command", { command: "echo said" });
+    const input = JSON.parse(h.ofType("hook")[0].output);
+    expect(input.tool_response).toMatchObject({ stdout: expect.stringContaining("said"), interrupted: false });
+    expect(fs.readFileSync(input.transcript_path, "utf8")).toContain("echo said");
+  });
 });

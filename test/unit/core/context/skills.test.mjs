@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findSkills, invokedSkill, skillList } from "../../../../src/core/context/skills";
+import { filledIn, findSkills, invokedSkill, skillList } from "../../../../src/core/context/skills";
 import { withContext } from "../../../../src/core/loop/begin";
 import { homeSkillsIn } from "../../../../src/system/files/home-skills";
 import { message, openHost } from "../../agent-rig.mjs";
@@ -10,7 +10,11 @@ function skillsIn(files, isProtected = () => false, warn) {
   const folders = Object.keys(files);
   const workspace = {
     resolve: (path) => ({ path, named: path }),
-    list: async (home) => ({ items: folders.filter((path) => path.startsWith(home.path)).map((path) => ({ path })) }),
+    list: async (home) => ({
+      items: folders
+        .filter((path) => path === home.path || path.startsWith(`${home.path}/`))
+        .map((path) => ({ path: path === home.path ? `${path}/SKILL.md` : path })),
+    }),
     read: async ({ path }) => ({ text: files[path.replace("/SKILL.md", "")] }),
   };
   return findSkills([""], { workspace, isProtected, homeSkills: homeSkillsIn(), warn });
@@ -98,4 +102,24 @@ test("the model can read a home skill's files, and nothing else there", async ()
   expect(await use("write_file", { path: "~/.agents/skills/ship/more.md", content: "" })).toMatch(
     /^ERROR: Path escapes/,
   );
+});
+
+test.each([
+  ["$0 then $1, not $2", 'a "b c"', "a then b c, not $2"],
+  ["$issue on $branch; $issues", "12", "12 on ; $issues"],
+  ["$ARGUMENTS", "$1 $issue", "$1 $issue"],
+  [String.raw`It costs \$1.00`, "a b", "It costs $1.00"],
+])("%s with %s", (text, given, expected) => {
+  expect(filledIn({ text, parameters: ["issue", "branch"] }, given, {})).toBe(expected);
+});
+
+test("a skill names its arguments, and is told its folder", async () => {
+  const text = `---\ndescription: Ships\narguments: [tag]\nargument-hint: <tag>\n---\nRun \${CLAUDE_SKILL_DIR}/go.sh $tag\n`;
+  const files = scratch({ ".claude/skills/ship/SKILL.md": text });
+  const h = await openHost({ files });
+  await h.agent.send(message("/ship v2"));
+  expect([h.sent(), h.warnings()]).toEqual([
+    expect.stringContaining(`Run ${files.path(".claude/skills/ship")}/go.sh v2`),
+    [],
+  ]);
 });

@@ -247,6 +247,18 @@ describe("notebooks", () => {
     expect([w.results()[0].slice(0, 6), w.files]).toEqual(["ERROR:", files]);
   });
 
+  test.each([
+    [{}, {}, "Create"],
+    [{ nbformat_minor: undefined }, {}, "nbformat_minor"],
+    [{}, { execution_count: undefined }, "execution_count"],
+    [{ nbformat_minor: 5 }, {}, "cells.0.id"],
+    [{}, { outputs: [{ output_type: "stream", text: "a" }] }, "outputs.0.name"],
+  ])("a new one with %j and %j: %s", async (top, own, expected) => {
+    const cells = [{ ...cell("a = 1"), execution_count: null, ...own }];
+    const content = JSON.stringify({ nbformat: 4, nbformat_minor: 4, metadata: {}, cells, ...top });
+    expect(await resultOf({}, "write_file", { path: "new.ipynb", content })).toContain(expected);
+  });
+
   test("for any text, an edit changes that source alone, and the reverse edit restores every byte", () => {
     const text = fc
       .array(fc.constantFrom("x", " ", "\n", '"', "\\", "日", "😀", "\t", "$&"))
