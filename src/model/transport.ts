@@ -35,9 +35,12 @@ export async function httpFetch(
 ): Promise<Response> {
   const given = [...new Headers(init.headers)].filter(([name]) => SENT_HEADERS.includes(name));
   const own = Object.entries(extra).map(([name, value]) => [name.toLowerCase(), value]);
+  const method = init.method ?? "GET";
+  // A connection that is idle while llama.cpp's router starts a model looks open, and fails the next request.
+  const closing = method === "GET" ? [["connection", "close"]] : [];
   const incoming = await send(new URL(String(url)), {
-    method: init.method ?? "GET",
-    headers: Object.fromEntries([...given, ["user-agent", "MyAgent"], ...own]),
+    method,
+    headers: Object.fromEntries([...given, ...closing, ["user-agent", "MyAgent"], ...own]),
     body: typeof init.body === "string" ? init.body : undefined,
     signal: init.signal ?? undefined,
   });

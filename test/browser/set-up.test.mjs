@@ -205,3 +205,9 @@ test("requests go through VS Code's http.proxy", async ({ model, configure, runT
   expect([...hosts]).toEqual(["model.invalid"]);
   expect(model.requests[0].headers.authorization).toBe(`Bearer ${TEST_API_KEY}`);
 });
+
+test("the walkthrough opens at the first try, and leads to Set Up Model", async ({ editor, page }) => {
+  await editor.command("myagent.getStarted");
+  await page.locator(".gettingStartedContainer").getByText("Set Up Model", { exact: true }).click();
+  await expect.poll(() => page.getByRole("option", { name: /A model on this computer/ }).count()).toBe(1);
+});

@@ -31,10 +31,22 @@ const output = z.discriminatedUnion("output_type", [
   }),
 ]);
 
+const cellMetadata = z
+  .looseObject({
+    name: z.string().min(1),
+    tags: z.array(z.string().regex(/^[^,]+$/)).refine((tags) => new Set(tags).size === tags.length, "must differ"),
+    collapsed: z.boolean(),
+    scrolled: z.literal([true, false, "auto"]),
+    format: z.string(),
+    jupyter: anyObject,
+    execution: z.record(z.string(), z.string()),
+  })
+  .partial();
+
 /** Cells have ids from version 4.5 on, and must not have them before. */
 function schemaFor(minor: number): z.ZodType {
   const id = minor >= 5 ? { id: z.string().regex(/^[\w-]{1,64}$/) } : {};
-  const common = { ...id, source: text, metadata: z.looseObject({ tags: z.array(z.string()).optional() }) };
+  const common = { ...id, source: text, metadata: cellMetadata };
   const cell = z.discriminatedUnion("cell_type", [
     z.strictObject({ ...common, cell_type: z.literal("code"), execution_count: count, outputs: z.array(output) }),
     z.strictObject({ ...common, cell_type: z.enum(["markdown", "raw"]), attachments: anyObject.optional() }),
@@ -45,6 +57,8 @@ function schemaFor(minor: number): z.ZodType {
     nbformat: z.literal(4),
     nbformat_minor: z.int().nonnegative(),
     metadata: z.looseObject({
+      title: z.string().optional(),
+      authors: z.array(z.unknown()).optional(),
       kernelspec: z.looseObject({ name: z.string(), display_name: z.string() }).optional(),
       language_info: z.looseObject({ name: z.string() }).optional(),
     }),

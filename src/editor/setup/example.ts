@@ -2,10 +2,12 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 
 /** package.json starts the extension in a folder that holds this file, so that the walkthrough goes on there. */
 const MARK = ".myagent-example";
+const REGISTER_MS = 500;
 
 const exampleFolder = (): string => path.join(os.homedir(), "myagent-example");
 
@@ -33,9 +35,12 @@ async function showTaskStep(): Promise<void> {
   await openWalkthrough("task");
 }
 
-export function openWalkthrough(step?: string): Thenable<unknown> {
-  return vscode.commands.executeCommand("workbench.action.openWalkthrough", {
-    category: "myagent.myagent#start",
-    step,
-  });
+export async function openWalkthrough(step?: string): Promise<void> {
+  const category = "myagent.myagent#start";
+  const open = (): Thenable<unknown> =>
+    vscode.commands.executeCommand("workbench.action.openWalkthrough", step ? { category, step } : category);
+  // VS Code reads the extensions' walkthroughs only once a window has opened one, and in a new profile shows its own meanwhile.
+  await open();
+  await sleep(REGISTER_MS);
+  await open();
 }
