@@ -53,7 +53,7 @@ function messagesOf(message: Message, prompt: Prompt): Body[] {
     type: "message",
     role: "assistant",
     content,
-    ...unlessRefused(prompt, { phase }),
+    ...unlessRefused(prompt, { phase: phase || undefined }),
   }));
 }
 

@@ -62,7 +62,8 @@ export function servedModel(server: Server, choice: Choice, memory: Memory): Mod
         const window = contextWindow ? Math.min(contextWindow, loaded ?? contextWindow) : found.window;
         described.set(key, { ...found, window });
       }
-      const { window, windowAdvice, parameters, continuesReplies, isLocal } = described.get(key) ?? {};
+      const { window, windowAdvice, parameters, continuesReplies, isLocal, isLoadedOnDemand } =
+        described.get(key) ?? {};
       // The oldest VS Code that we support cannot pass images to a model.
       const all = api === "vscode" ? [...refused, REFUSED.images] : refused;
       return {
@@ -71,6 +72,7 @@ export function servedModel(server: Server, choice: Choice, memory: Memory): Mod
         parameters: parameters ?? sizeInName(model),
         continuesReplies: api === "responses" ? undefined : continuesReplies,
         isLocal,
+        cutsSilently: isLoadedOnDemand,
         refused: all,
       };
     },

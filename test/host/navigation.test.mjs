@@ -83,6 +83,23 @@ test("a move updates the imports of the file and in it, and nothing that only lo
   assert.match(files.read("moving/money/price.ts"), /from "..\/lib\/rate"/);
 });
 
+test("a move leaves a string that names a property, and names a file whose import it could not change", async ({
+  files,
+  useTool,
+}) => {
+  const main = 'import { state } from "./cart";\nexport const n = state["cart"];\n';
+  files.write({
+    "keys/tsconfig.json": JSON.stringify({ compilerOptions: { baseUrl: ".", paths: { "@/*": ["*"] } } }),
+    "keys/cart/index.ts": "// The state.\nexport const state = { cart: 1 };\n",
+    "keys/main.ts": main,
+    "keys/both.ts":
+      'import { state } from "./cart";\nimport * as all from "@/cart";\nexport const both = [state, all];\n',
+  });
+  const result = await useTool("move_file", { path: "keys/cart", to: "keys/basket" });
+  assert.equal(files.read("keys/main.ts"), main.replace("./cart", "./basket"));
+  assert.match(result, /still in .*keys\/both\.ts/);
+});
+
 test("a rename takes the symbol that is meant, and says what it left", async ({ files, useTool }) => {
   const counts = "export const count = 1;\nexport function f() {\n  const count = 2;\n  return count;\n}\n";
   files.write({

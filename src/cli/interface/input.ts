@@ -25,6 +25,8 @@ export class Input extends Editor {
     super(tui, EDITOR_THEME);
     this.onSubmit = (shown) => {
       const text = shown.replaceAll(TAB, "\t");
+      // An answer that comes before its question has the keyboard is no answer, and no message either.
+      if (this.question && !this.question.isOpen && /^[yn]$/i.test(text)) return;
       const question = this.question?.isOpen ? this.question : undefined;
       if (!question) this.addToHistory(shown);
       onSent(text, question);

@@ -17,7 +17,7 @@ import { sleep, unlessAborted } from "../util";
 import { describeActivity } from "../views/activity";
 import { warnNearLimit } from "./budget";
 import type { AskContext } from "./context";
-import { correctWindow, warnOfDroppedContext } from "./dropped-context";
+import { smallerWindow, warnOfDroppedContext } from "./dropped-context";
 import { type Received, RepetitionWatch, type Signs, withoutRunaway } from "./repetition";
 import { replyOf } from "./reply";
 import { sendRequest } from "./send";
@@ -50,7 +50,12 @@ export async function ask(task: AskContext): Promise<ReplyEvent | Ending> {
       break;
     }
     if (!("cure" in answer)) {
-      if (await correctWindow(task, request, answer.usage)) continue;
+      // The window shrinks each time, so this ends.
+      const smaller = await smallerWindow(task, request, answer.usage);
+      if (smaller) {
+        trial.useWindow(smaller);
+        continue;
+      }
       const reply = await replyOf(answer, task, Date.now() - started);
       for (const text of trial.confirm(task.model)) task.chat.add({ type: "notice", level: "info", text });
       task.chat.add(reply);

@@ -8,36 +8,31 @@ import type { Window } from "./window";
 
 /** Below this, our estimate is too rough to judge by. */
 const MIN_ESTIMATE = 2000;
+const LEAST_WINDOW = 2048;
 /** The share of our estimate under which a count is worth a look, and under which it is proof by itself. */
 const SHARES = { suspect: 0.8, atPowerOfTwo: 0.6, proof: 0.35 };
 
 /** A request that was cut to fit ends at the window, which is nearly always such a number. */
 function powerOfTwoAt(count: number): number | undefined {
   const nearest = 2 ** Math.round(Math.log2(count));
-  return Math.abs(count - nearest) <= 4 ? nearest : undefined;
+  return nearest >= LEAST_WINDOW && Math.abs(count - nearest) <= 1 ? nearest : undefined;
 }
 
-/** True if the window has proved too small for the request. Its reply is then worth nothing, and it is sent again. */
-export async function correctWindow(
-  task: AskContext,
+/** The real window, if the request has proved too large for it. Its reply is then worth nothing. */
+export async function smallerWindow(
+  { model, signal }: AskContext,
   { estimate, window }: RequestEvent,
   usage?: Usage,
-): Promise<boolean> {
-  const { model, chat, signal } = task;
-  if (!usage?.prompt || estimate < MIN_ESTIMATE || usage.prompt > estimate * SHARES.suspect) return false;
-  if (!(await unlessAborted(model.traits(), signal))?.isLocal) return false;
+): Promise<number | undefined> {
+  if (!usage?.prompt || estimate < MIN_ESTIMATE || usage.prompt > estimate * SHARES.suspect) return undefined;
+  const known = await unlessAborted(model.traits(), signal);
+  if (!known?.cutsSilently) return undefined;
   model.forgetWindow?.();
-  const stated = (await unlessAborted(model.traits(), signal))?.window ?? window;
+  const stated = (await unlessAborted(model.traits(), signal))?.window;
   const counted = usage.prompt <= estimate * SHARES.atPowerOfTwo ? powerOfTwoAt(usage.prompt) : undefined;
-  const real = Math.min(stated, counted ?? stated);
-  if (real >= window || usable(real) >= estimate) return false;
-  model.learn({ window: real });
-  chat.add({
-    type: "notice",
-    level: "info",
-    text: t("The request was too long. Working within {0} tokens from now on.", real),
-  });
-  return true;
+  const real = Math.min(...[known.window, stated, counted].map((size) => size ?? Number.POSITIVE_INFINITY));
+  if (Number.isFinite(real)) model.learn({ window: real });
+  return real < window && usable(real) < estimate ? real : undefined;
 }
 
 /** For a server that cannot be asked for its window. */

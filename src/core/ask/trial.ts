@@ -39,6 +39,11 @@ export class Trial {
     this.lessons.set(cure, `${message} ${t("This chat's images so far are left out. You can attach others.")}`);
   }
 
+  useWindow(tokens: number): void {
+    this.window = tokens;
+    this.lessons.set("shrink", t("The request was too long. Working within {0} tokens from now on.", tokens));
+  }
+
   /** Returns what to tell the user. The cuts need no keeping: they are recorded with the request. */
   confirm(model: Model): string[] {
     if (this.refused.length) model.learn({ refused: this.refused });
@@ -48,10 +53,8 @@ export class Trial {
 
   private shrink({ window: stated }: Failure, { window, estimate }: RequestEvent): void {
     // If the stated window should have held this request, our count is off for this model: only a smaller one helps.
-    if (stated && stated < window && usable(stated) < estimate) {
-      this.window = stated;
-      this.lessons.set("shrink", t("The request was too long. Working within {0} tokens from now on.", stated));
-    } else {
+    if (stated && stated < window && usable(stated) < estimate) this.useWindow(stated);
+    else {
       this.cuts.window = Math.floor(Math.min(window, estimate * 1.25) * 0.75);
       this.lessons.set("shrink", t("The request was too long. This chat works within {0} tokens.", this.cuts.window));
     }

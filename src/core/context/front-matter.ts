@@ -27,7 +27,7 @@ export function frontMatterOf(text: string): FrontMatter {
   const fields = new Map<string, string>();
   const problems = rest && end < 0 ? [t("Its front matter has no closing ---.")] : [];
   for (const [, written = "", value = ""] of source.matchAll(
-    /^["']?([\w-]+)["']?[ \t\u3000]*[:：](.*(?:\n(?:[ \t].*|$))*)/gm,
+    /^["']?([\w-]+)["']?[ \t\u3000]*[:：](.*(?:\n(?:[ \t].*|- .*|$))*)/gm,
   )) {
     const key = written.toLowerCase().replaceAll("_", "-");
     const meant = mostLike(key, KEYS, (each) => each, 0.75);
@@ -37,8 +37,10 @@ export function frontMatterOf(text: string): FrontMatter {
     else if (meant && key !== "argument-hint")
       problems.push(t("“{0}” is not known. Did you mean “{1}”?", written, meant));
   }
-  // A list in either of YAML's forms, or names with spaces between them.
-  const parameters = fields.get("arguments")?.match(/[\p{L}_][\p{L}\d_-]*/gu) ?? [];
+  // A list in either of YAML's forms, of names or of entries with a `name`, or names with spaces between them.
+  const listed = fields.get("arguments") ?? "";
+  const names = listed.includes(":") ? /(?<=\bname:\s*["']?)[\p{L}_][\p{L}\d_-]*/gu : /[\p{L}_][\p{L}\d_-]*/gu;
+  const parameters = listed.match(names) ?? [];
   const manual = fields.get("disable-model-invocation");
   const isManual = manual !== undefined && !/^(false|no|off|0)$/i.test(manual);
   if (!problems.length && !fields.get("description") && !isManual)

@@ -115,8 +115,9 @@ export function filledIn(
   given: string,
   variables: Record<string, string>,
 ): string {
-  const words = [...given.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(
-    ([word, double, single]) => double ?? single ?? word,
+  const quoted = /"([^"]*)"|(?<![\p{L}\d])'([^']*)'/gu;
+  const words = (given.match(new RegExp(`(?:${quoted.source}|\\S)+`, "gu")) ?? []).map((word) =>
+    word.replace(quoted, "$1$2"),
   );
   const names = parameters.map((name) => `|${escapeRegExp(name)}(?![\\p{L}\\d_])`).join("");
   const placeholder = new RegExp(String.raw`\$\{(\w+)\}|(\\{0,2})\$(ARGUMENTS\[\d+\]|ARGUMENTS\b|\d+${names})`, "gu");

@@ -9,6 +9,8 @@ export interface Hook {
   shell?: "bash" | "powershell";
   /** If it cannot run, fails or times out, that counts as a refusal. */
   blocksOnFailure?: boolean;
+  /** Why it cannot be run as it is written. */
+  problem?: string;
   cwd?: string;
   env?: Record<string, string>;
   /** For a repository's hook, the workspace folder that it came with. */

@@ -81,6 +81,8 @@ export interface Traits {
   continuesReplies?: boolean;
   /** It is one of the servers that people run for themselves. */
   isLocal?: boolean;
+  /** The server drops what does not fit its window, and gives no error. */
+  cutsSilently?: boolean;
   refused: string[];
 }
 

@@ -35,9 +35,14 @@ export const moveFile = defineTool({
 
     const files = kind === "file" ? [{ from, to }] : await filesIn(from, to, workspace);
     const stem = name.replace(/(?<=.)\.\w+$/, "");
-    const edits = await importEdits(from, files, context);
+    const { edits, missed } = await importEdits(from, files, context);
     const handled = [...files.map((file) => file.from.path), ...edits.map(({ place }) => place.path)];
-    const users = await leftOver(stem, handled, context, IMPORTS);
+    const users = await leftOver(
+      stem,
+      handled.filter((each) => !missed.includes(each)),
+      context,
+      IMPORTS,
+    );
     const isElsewhere = parentOf(from.path) !== parentOf(to.path);
     const outcome = edits.length
       ? "The imports that the language server knows were updated."

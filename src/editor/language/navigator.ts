@@ -93,7 +93,14 @@ export class EditorNavigator implements Navigator {
         const lines = text.slice(0, offset).split(/\r\n?|\n/);
         const position = new vscode.Position(lines.length - 1, lines.at(-1)?.length ?? 0);
         const [found] = await ask<Definition>("Definition", document.uri, position);
-        return found && pathOf("targetUri" in found ? found.targetUri : found.uri);
+        if (!found) return undefined;
+        const [uri, range] =
+          "targetUri" in found
+            ? [found.targetUri, found.targetSelectionRange ?? found.targetRange]
+            : [found.uri, found.range];
+        // A string may also name a property, as in `state["cart"]`. Its definition is then a name inside the file.
+        const isName = range.isSingleLine && !range.isEmpty && range.start.isAfter(new vscode.Position(0, 0));
+        return isName ? undefined : pathOf(uri);
       });
       return Promise.all(targets);
     };

@@ -42,6 +42,13 @@ export async function plainSearch(
 }
 
 function regexOf({ pattern, regex, ignoreCase }: SearchQuery): RegExp {
+  // These would match less than in ripgrep, and "No matches" would be wrong.
+  const differs =
+    /\[\[:|(?<!\\)\\[Az]/.test(pattern) || (/(?<!\\)\\[bBwW]/.test(pattern) && /(?!\p{ASCII})\p{L}/u.test(pattern));
+  if (regex && differs)
+    throw new Error(
+      "Without ripgrep, a regex has no [[:class:]], \\A or \\z, and \\w and \\b know only ASCII. Use \\p{L}, or plain text.",
+    );
   const source = regex ? pattern.replace(/^\(\?i\)/, "") : escapeRegExp(pattern);
   const flags = `gm${ignoreCase || (regex && source !== pattern) ? "i" : ""}${/\\[pP]\{/.test(source) && regex ? "u" : ""}`;
   try {

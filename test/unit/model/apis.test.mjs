@@ -240,6 +240,30 @@ describe("the window", () => {
     expect(w.ofType("reply")).toEqual([]);
   });
 
+  const counting = (prompt_tokens) =>
+    frames({
+      choices: [{ delta: { content: "Yes." }, finish_reason: "stop" }],
+      usage: { prompt_tokens, completion_tokens: 1 },
+    });
+
+  test("a low count does not overrule a server that would have refused", async () => {
+    const { server, chat } = await served();
+    server.routes["GET /props"] = () => ({ default_generation_settings: { n_ctx: 32_768 } });
+    server.queue(counting(4096));
+    expect((await chat().run("word ".repeat(11_000))).answer).toBe("Yes.");
+  });
+
+  test("a stated window, and then a cut, cost one request each", async () => {
+    const { server, chat } = await served();
+    server.routes["GET /api/ps"] = () => ({ models: [{ name: "scripted", context_length: 131_072 }] });
+    server.fallback = () => counting(4096);
+    const w = chat();
+    server.queue("One.", httpError(400, "This model's maximum context length is 16384 tokens."));
+    await w.run("word ".repeat(7000));
+    await w.run("more ".repeat(7000));
+    expect(server.requests.length).toBeLessThan(8);
+  });
+
   test("LM Studio 0.3 tells it at /api/v0", async () => {
     const { server, chat } = await served();
     const data = [{ id: "scripted", state: "loaded", max_context_length: 131_072, loaded_context_length: 8192 }];

@@ -23,3 +23,10 @@ describe.skipIf(process.platform === "win32")("invariant 2: a search finds what 
     expect(w.results()).toEqual(["ERROR: pipe is not a regular file."]);
   });
 });
+
+test.each([String.raw`\bмир\b`, "[[:upper:]]+"])("without ripgrep, %s is refused and not misread", async (pattern) => {
+  const w = diskWorld({ files: { "a.txt": "A мир\n" }, script: [call("search_files", { pattern, regex: true })] });
+  w.ports.workspace = new DiskWorkspace(w.disk.open("."), undefined);
+  await w.run();
+  expect(w.results()).toEqual([expect.stringMatching(/^ERROR: Without ripgrep/)]);
+});

@@ -136,6 +136,8 @@ function inputsOf(
     });
   // A formatter would fail on a moved file's old name.
   const isMoved = action.kind === "move" && point === "PostToolUse";
-  const places = isMoved ? action.files.map(({ from, to }) => to ?? from) : placesIn(action);
+  const places = isMoved
+    ? [...action.files.map(({ from, to }) => to ?? from), ...(action.edits ?? []).map(({ place }) => place)]
+    : placesIn(action);
   return places.length ? places.map((place) => ({ ...args, file_path: hooks.absolute(place) })) : [args];
 }

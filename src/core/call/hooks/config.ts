@@ -30,7 +30,7 @@ const hookSchema = z.object({
     .toLowerCase()
     .pipe(z.enum(["bash", "powershell"]))
     .optional(),
-  onFailure: z.string().toLowerCase().optional(),
+  onFailure: z.coerce.string().toLowerCase().optional(),
   if: unsupported,
   args: unsupported,
 });
@@ -48,8 +48,20 @@ export function hooksIn(
   };
   const hookOf = (entry: unknown, at: string, point: HookPoint, matcher: string): Hook | [] => {
     const parsed = hookSchema.safeParse(entry);
-    if (!parsed.success)
-      return skip(isRecord(entry) ? describeIssues(parsed.error, `${at}.`) : `${at}: ${t("It must be an object.")}`);
+    if (!isRecord(entry)) return skip(`${at}: ${t("It must be an object.")}`);
+    if (!parsed.success) {
+      const problem = describeIssues(parsed.error, `${at}.`);
+      if (String(entry.onFailure).toLowerCase() !== "block") return skip(problem);
+      // Leaving it out would let through what it guards.
+      return {
+        point,
+        matcher,
+        command: String(entry.command),
+        seconds: DEFAULT_SECONDS,
+        blocksOnFailure: true,
+        problem,
+      };
+    }
     const { timeout, timeoutSec, cwd, env, onFailure } = parsed.data;
     for (const text of unknownNames(entry, `${at}.`, [...Object.keys(hookSchema.shape), "matcher"])) warn(text);
     if (onFailure && onFailure !== "block") warn(t("{0} takes one of: {1}.", `${at}.onFailure`, "block"));

@@ -22,9 +22,10 @@ export interface HookAnswer {
 export async function runHook(task: CallContext, hook: Hook, input: Record<string, unknown>): Promise<HookAnswer> {
   const started = Date.now();
   task.progress.show({ is: "runningHook" });
-  const run = await task.hooks
-    .run(hook, { hook_event_name: hook.point, ...input }, task.signal)
-    .catch((error): HookRun => ({ stdout: "", stderr: messageOf(error) }));
+  const running = hook.problem
+    ? Promise.reject(new Error(hook.problem))
+    : task.hooks.run(hook, { hook_event_name: hook.point, ...input }, task.signal);
+  const run = await running.catch((error): HookRun => ({ stdout: "", stderr: messageOf(error) }));
   task.progress.show({ is: "working" });
   const json = run.exitCode === undefined ? undefined : answerIn(run.stdout);
   const said = isRecord(json) ? json : {};
@@ -33,15 +34,13 @@ export async function runHook(task: CallContext, hook: Hook, input: Record<strin
   const decisions = [specific, said].flatMap(({ permissionDecision, decision }) => [permissionDecision, decision]);
   const decides = (word: RegExp): boolean => decisions.some((each) => word.test(textOf(each)));
   const isBlocked = run.exitCode === BLOCKING_EXIT || decides(/^(deny|block)$/i) || endsTask !== undefined;
-  const isGarbled =
-    run.exitCode === 0 &&
-    !json &&
-    /\b(permissionDecision|decision)["']?\s*:/.test(run.stdout) &&
-    run.stdout.includes("{");
+  const triesJson = /\b(permissionDecision|decision)["']?\s*:/.test(run.stdout) || hook.blocksOnFailure === true;
+  const isGarbled = run.exitCode === 0 && !json && triesJson && run.stdout.includes("{");
   // What runs is what the model asked for and the user saw, so a hook that wanted other arguments leaves it to them.
   const asks = hook.point === "PreToolUse" && (decides(/^ask$/i) || specific.updatedInput !== undefined);
-  // An answer in JSON decides by itself, whatever the exit code.
-  const hasFailed = !isBlocked && (isGarbled || (run.exitCode !== 0 && !hasAnswer(said)));
+  // An answer in JSON decides by itself, whatever the exit code. A guard that must not fail has to have decided.
+  const isAnswered = hook.blocksOnFailure ? decides(/^(allow|approve|ask)$/i) : hasAnswer(said);
+  const hasFailed = !isBlocked && (isGarbled || (run.exitCode !== 0 && !isAnswered));
   const ifFailed = hook.blocksOnFailure && !task.signal.aborted ? "blocked" : "failed";
   const outcome = isBlocked ? "blocked" : hasFailed ? ifFailed : asks ? "asked" : "passed";
   const cause = run.isTimedOut
@@ -94,10 +93,15 @@ const ANSWER_FIELDS = [
 /** A program that has failed may print JSON of its own, which answers nothing. */
 const hasAnswer = (said: object): boolean => ANSWER_FIELDS.some((field) => field in said);
 
-/** A script, or the shell's start-up file, may print other lines before its JSON. */
+/** An object on one line, or one that is indented between lines with its brackets. */
+const OBJECTS = /^\{(?:.*\}|[ \t\r]*\n(?:[ \t].*\r?\n)*\})/gm;
+
+/** A script, or the shell's start-up file, may print other lines around its JSON. */
 function answerIn(stdout: string): unknown {
   const text = stdout.trim();
-  return parseJson(text.slice(Math.max(0, text.search(/^\{/m)))) ?? parseJson(text.slice(text.lastIndexOf("\n") + 1));
+  const texts = [text.slice(Math.max(0, text.search(/^\{/m))), ...(text.match(OBJECTS) ?? [])];
+  const objects = texts.map((each) => parseJson(each)).filter(isRecord);
+  return objects.findLast(hasAnswer) ?? objects[0];
 }
 
 export function eventsOf({ event, message }: HookAnswer): NewEvent[] {

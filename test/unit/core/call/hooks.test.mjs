@@ -28,6 +28,8 @@ describe("PreToolUse", () => {
     decides("deny"),
     prints({ decision: "block", reason: "WHY" }),
     `${decides("deny")}; exit 1`,
+    `${decides("deny")}; echo logged`,
+    `echo '{"level":"info"}'; printf '{\\n  "decision": "block",\\n  "reason": "WHY"\\n}\\n'`,
     `echo checking; ${decides("Deny")}`,
     `printf '\uFEFF'; ${decides("deny")}`,
     prints({ hookSpecificOutput: { permissionDecision: "allow" }, decision: "block", reason: "WHY" }),
@@ -229,6 +231,9 @@ describe("hooks written for Claude Code", () => {
   test.each([
     ["exit 1", {}],
     ["no-such-guard", {}],
+    [`${prints({ systemMessage: "checking" })}; no-such-guard`, {}],
+    [`echo '{"hookSpecificOutput": {'`, {}],
+    ["true", { shell: "fish" }],
     ["sleep 5", { timeout: 0.1 }],
   ])("with onFailure: block, `%s` refuses the call", async (command, more) => {
     const h = await start(on("PreToolUse", command, "Bash", { onFailure: "block", ...more }));

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { frontMatterOf } from "../../../../src/core/context/front-matter";
 import { filledIn, findSkills, invokedSkill, skillList } from "../../../../src/core/context/skills";
 import { withContext } from "../../../../src/core/loop/begin";
 import { homeSkillsIn } from "../../../../src/system/files/home-skills";
@@ -107,6 +108,7 @@ test("the model can read a home skill's files, and nothing else there", async ()
 test.each([
   ["$0 then $1, not $2", 'a "b c"', "a then b c, not $2"],
   ["$issue on $branch; $issues", "12", "12 on ; $issues"],
+  ["$0|$1|$2", `--msg="a b" don't it's`, "--msg=a b|don't|it's"],
   ["$ARGUMENTS", "$1 $issue", "$1 $issue"],
   [String.raw`It costs \$1.00`, "a b", "It costs $1.00"],
 ])("%s with %s", (text, given, expected) => {
@@ -123,3 +125,10 @@ test("a skill names its arguments, and is told its folder", async () => {
     [],
   ]);
 });
+
+test.each(["a b", "[a, b]", "\n- a\n- b", "\n  - name: a\n    description: The first\n  - name: b"])(
+  "arguments: %j",
+  (value) => {
+    expect(frontMatterOf(`---\narguments: ${value}\ndescription: D\n---\n`).parameters).toEqual(["a", "b"]);
+  },
+);
