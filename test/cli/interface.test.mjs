@@ -106,7 +106,7 @@ describe.runIf(process.platform !== "win32")("in a terminal", () => {
     leave(terminal, Number(files.read("pid")));
     await terminal.ended;
     expect(files.read("after")).toBe(files.read("before"));
-    expect(terminal.text()).toMatch(/Integrity.*status 130/s);
+    expect(terminal.text()).toMatch(/Integrity.*\nTo go on with this chat.*status 130/s);
     expect(terminal.text()).not.toContain("───");
     expect(terminal.screen.modes.bracketedPasteMode).toBe(false);
     expect(

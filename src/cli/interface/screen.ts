@@ -1,5 +1,12 @@
 /** The live screen: the transcript, the end of what is arriving, the input and the status. It is loaded only in a terminal. */
-import { type Component, isKeyRelease, matchesKey, ProcessTerminal, TuiMainScreen } from "@earendil-works/pi-tui";
+import {
+  type Component,
+  isKeyRelease,
+  matchesKey,
+  ProcessTerminal,
+  Spacer,
+  TuiMainScreen,
+} from "@earendil-works/pi-tui";
 import type { Agent } from "../../agent/agent";
 import { t } from "../../core/l10n";
 import { sliceText, unlessAborted } from "../../core/util";
@@ -117,6 +124,8 @@ export class Screen implements Terminal {
     for (const text of unsent) this.line(t("Not sent: {0}", text), "yellow");
     tui.clear();
     tui.addChild(this.transcript);
+    // As it stops, the library writes a space over the start of the last line.
+    tui.addChild(new Spacer(1));
     tui.renderNow();
     // The terminal's late answers to the library's queries would otherwise land in the shell.
     await tui.terminal.drainInput();
