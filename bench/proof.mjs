@@ -7,7 +7,8 @@ const [FILES, PACKAGES, FILES_A_PACKAGE, ROUNDS] = [20_000, 500, 40, 3];
 /** From the last reply to the task's end. */
 async function timeAfterAnswer(vscode) {
   const at = {};
-  const listener = vscode.extensions.getExtension("myagent.myagent").exports.onEvent(({ type }) => {
+  const api = await vscode.extensions.getExtension("myagent.myagent").activate();
+  const listener = api.onEvent(({ type }) => {
     at[type] = performance.now();
   });
   await vscode.commands.executeCommand("myagent.newChat");

@@ -11,6 +11,9 @@ import type { Launch } from "../shell/launch";
 import type { Scratch } from "../shell/scratch";
 import { FolderCopy } from "./copy-folder";
 
+/** A larger copy takes seconds to remove, so the verdict does not wait for that. An exit takes the scratch folder with it. */
+const MAX_AWAITED_FILES = 2000;
+
 interface Parts {
   folders: Folders;
   blobs: Blobs;
@@ -28,10 +31,13 @@ export function copiesOf({ folders, blobs, scratch, shell }: Parts): Copies {
       const outer = scratch.folder();
       // Some tools name a project after its folder.
       const copy = path.join(outer, path.basename(root.real) || "root");
-      const remove = (): Promise<void> =>
-        fs.promises.rm(outer, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+      const files = new FolderCopy(root.real, copy, (inner) => isLeftOut(prefix + inner), signal);
+      const remove = async (): Promise<void> => {
+        const removed = fs.promises.rm(outer, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+        if (files.count <= MAX_AWAITED_FILES) await removed;
+      };
       try {
-        await new FolderCopy(root.real, copy, (inner) => isLeftOut(prefix + inner), signal).make();
+        await files.make();
       } catch (error) {
         await remove();
         throw error;

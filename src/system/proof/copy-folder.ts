@@ -47,6 +47,10 @@ export class FolderCopy {
     this.pace = new Pace(signal);
   }
 
+  get count(): number {
+    return this.files.length;
+  }
+
   async make(): Promise<void> {
     await this.addFolder("");
     for (let start = 0; start < this.files.length; start += BATCH) {
