@@ -1,5 +1,4 @@
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { type PromptFolder, systemPrompts } from "../core/context/prompt";
 import { t } from "../core/l10n";
@@ -7,13 +6,13 @@ import type { ActionsKind } from "../core/log/events";
 import type { IsProtected } from "../core/paths/protected-paths";
 import { ifPresent } from "../system/files/disk";
 import { decode } from "../system/files/encoding";
+import { expandHome } from "../system/files/expand-home";
 import type { Folders } from "../system/files/folders";
 
 const MAX_BYTES = 256 * 1024;
 const SYSTEMS: Record<string, string> = { linux: "Linux", darwin: "macOS", win32: "Windows" };
 
-export const promptsFolderOf = (setting: string, folders: Folders): string =>
-  folders.absolute(setting.replace(/^~(?=[\\/])/, os.homedir()));
+export const promptsFolderOf = (setting: string, folders: Folders): string => folders.absolute(expandHome(setting));
 
 function promptFolder(folder: string, mayRead = (_file: string): boolean => true): PromptFolder {
   return async (name) => {

@@ -85,7 +85,8 @@ export class ResponsesStream extends ReplyStream {
   /** An item with only an id would refer to a response that the server has not stored. */
   private echo(): Completion["echo"] {
     const items = this.ofType("reasoning").filter((item) => item.encrypted_content || asList(item.content).length);
-    const phases = this.messages().some(({ phase }) => phase) ? this.messages() : [];
+    const messages = this.messages();
+    const phases = messages.some(({ phase }) => phase) ? messages : [];
     if (!items.length && !phases.length) return undefined;
     return {
       ...(items.length ? { reasoning_items: items.map(({ status: _, ...item }) => item) } : {}),

@@ -1,10 +1,10 @@
 /** Listing, choosing and saving chats. */
 import fs from "node:fs";
-import os from "node:os";
 import type { Chats } from "../../agent/chats";
 import { t } from "../../core/l10n";
 import { markdownOf } from "../../core/views/export";
 import { codeOf } from "../../system/files/disk";
+import { expandHome } from "../../system/files/expand-home";
 import type { ChatEntry } from "../../system/store/chat-list";
 import { localTime } from "../log-file";
 import { EXIT } from "../options";
@@ -55,8 +55,7 @@ export async function startNew(session: Session): Promise<undefined> {
 export async function exportChat(session: Session, given: string): Promise<number | undefined> {
   const { id, events } = session.agent.chat;
   if (!events.some(({ type }) => type === "task")) return session.decline(t("This chat is empty."));
-  const file =
-    given.replace(/^"(.*)"$/, "$1").replace(/^~(?=[\\/])/, () => os.homedir()) || `myagent-${id.slice(0, 8)}.md`;
+  const file = expandHome(given.replace(/^"(.*)"$/, "$1")) || `myagent-${id.slice(0, 8)}.md`;
   try {
     fs.writeFileSync(file, markdownOf(events), { flag: "wx" });
   } catch (error) {

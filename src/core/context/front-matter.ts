@@ -31,7 +31,7 @@ export function frontMatterOf(text: string): FrontMatter {
   )) {
     const key = written.toLowerCase().replaceAll("_", "-");
     const meant = mostLike(key, KEYS, (each) => each, 0.75);
-    // YAML would end "Fix issue #12" at the #.
+    // YAML would end "Use colour #fff" at the #.
     const isProse = key === "description" && !/^\s*["'|>]/.test(value);
     if (meant === key) fields.set(key, isProse ? value.trim() : scalarOf(value));
     else if (meant && key !== "argument-hint")

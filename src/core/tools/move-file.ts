@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { parentOf } from "../paths/names";
+import { baseName, parentOf, stemOf } from "../paths/names";
 import type { Place, Workspace } from "../ports/workspace";
 import { isNotebook } from "../text/notebook";
 import { checkNotebook } from "../text/notebook-check";
@@ -23,7 +23,7 @@ export const moveFile = defineTool({
     const from = workspace.resolve(path);
     const kind = workspace.kindOf(from) ?? (await notFound(workspace, from));
     if (from.named !== from.path) throw new Error(`${from.named} is reached through a link. Move it with a command.`);
-    const name = from.path.slice(from.path.lastIndexOf("/") + 1);
+    const name = baseName(from.path);
     const isInto = target.endsWith("/") && kind === "file";
     const to = workspace.resolve(
       isInto || workspace.kindOf(workspace.resolve(target)) === "folder" ? `${target}/${name}` : target,
@@ -34,11 +34,10 @@ export const moveFile = defineTool({
       checkNotebook(to.path, undefined, (await workspace.read(from))?.text ?? "");
 
     const files = kind === "file" ? [{ from, to }] : await filesIn(from, to, workspace);
-    const stem = name.replace(/(?<=.)\.\w+$/, "");
     const { edits, missed } = await importEdits(from, files, context);
     const handled = [...files.map((file) => file.from.path), ...edits.map(({ place }) => place.path)];
     const users = await leftOver(
-      stem,
+      stemOf(from.path),
       handled.filter((each) => !missed.includes(each)),
       context,
       IMPORTS,

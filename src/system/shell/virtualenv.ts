@@ -1,12 +1,12 @@
 /** Finds the Python environment that a command should run in, as if the user had activated it. */
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { VIRTUALENV_NAMES } from "../../core/paths/dependencies";
 import { isTrustedProgram } from "../../core/permissions/reading-programs";
 import { parseScript } from "../../core/permissions/shell-syntax";
 import type { CommandRequest } from "../../core/ports/shell";
 import { quietly } from "../files/disk";
+import { expandHome } from "../files/expand-home";
 import type { Folders } from "../files/folders";
 import { isCommitted } from "../files/repositories";
 
@@ -35,7 +35,7 @@ export class Virtualenvs {
     const root = above.at(-1) ?? cwd;
     if (!roots.includes(root)) return undefined;
     const chosen = (this.chosen?.(root) ?? [])
-      .map((named) => path.resolve(root, named.replace(/^~(?=[\\/])/, os.homedir())))
+      .map((named) => path.resolve(root, expandHome(named)))
       .flatMap((file) => [file, path.dirname(file), path.dirname(path.dirname(file))])
       .filter((folder) => isVirtualenv(folder) || isConda(folder));
     const nearest = above.flatMap((folder) => VIRTUALENV_NAMES.map((name) => path.join(folder, name)));

@@ -28,7 +28,7 @@ export async function runHook(task: CallContext, hook: Hook, input: Record<strin
   const run = await running.catch((error): HookRun => ({ stdout: "", stderr: messageOf(error) }));
   task.progress.show({ is: "working" });
   const json = run.exitCode === undefined ? undefined : answerIn(run.stdout);
-  const said = isRecord(json) ? json : {};
+  const said = json ?? {};
   const specific = isRecord(said.hookSpecificOutput) ? said.hookSpecificOutput : said;
   const endsTask = said.continue === false ? textOf(said.stopReason) || hook.command : undefined;
   const decisions = [specific, said].flatMap(({ permissionDecision, decision }) => [permissionDecision, decision]);
@@ -97,7 +97,7 @@ const hasAnswer = (said: object): boolean => ANSWER_FIELDS.some((field) => field
 const OBJECTS = /^\{(?:.*\}|[ \t\r]*\n(?:[ \t].*\r?\n)*\})/gm;
 
 /** A script, or the shell's start-up file, may print other lines around its JSON. */
-function answerIn(stdout: string): unknown {
+function answerIn(stdout: string): Record<string, unknown> | undefined {
   const text = stdout.trim();
   const texts = [text.slice(Math.max(0, text.search(/^\{/m))), ...(text.match(OBJECTS) ?? [])];
   const objects = texts.map((each) => parseJson(each)).filter(isRecord);

@@ -25,7 +25,7 @@ test.each([
   ["\uFEFF---\r\nname: ship\r\ndescription: Cuts it\r\n---\r\nBody", "ship", "Cuts it"],
   ["---\ndescription: >-\n  Cuts\n\n  it\nname: 'ship it'\n---\n", "ship-it", "Cuts it"],
   ["---\ndescription: Use when: asked\n---\n", "folder", "Use when: asked"],
-  ["---\ndescription: Fix issue #12\n---\n", "folder", "Fix issue #12"],
+  ["---\ndescription: Use colour #fff\n---\n", "folder", "Use colour #fff"],
   ["---\nhint: [a] [b]\nname: 1.10\ndescription: |\n  Cuts it\nmeta:\n  name: no\n---\n", "1.10", "Cuts it"],
   ["---\nname:\ndescription:\n---\n", "folder", ""],
   ["\n--- \n  Name : ship\n  Description：Cuts it\n----\n", "ship", "Cuts it"],
