@@ -1,5 +1,15 @@
 // The observation experiment. The product has no setting that weakens observation, so the proxy rewrites requests.
-import { describeWorkspace } from "./tasks/questions.mjs";
+import { changesOnly, says } from "./checks.mjs";
+
+const RUNS = [1, 2, 3];
+
+/** One read answers it, and the answer cannot be guessed. */
+export const question = {
+  prompt: "Which port is set in settings.ini?",
+  files: { "settings.ini": "[server]\nhost = localhost\nport = 7431\n" },
+  checks: [says(/\b7431\b/), changesOnly()],
+  reference: { files: {}, answer: "Port 7431." },
+};
 
 const PRINTING_EXAMPLE = /^print\((.*)\)$/gm;
 const GUARANTEED = /^\[(Last expression|\w+ returned)\]$/m;
@@ -20,20 +30,24 @@ function arm(id, { guaranteed = false, demand }) {
     if (role === "system") {
       // A model that copies examples which print never meets the question.
       const bare = content.replace(PRINTING_EXAMPLE, "$1");
-      const truthful = guaranteed ? bare : bare.replace(" and its last expression", "");
-      return { role, content: demand ? `${truthful}\n\n${demand}` : truthful };
+      // No arm is promised more than it prints, so the first requests of a and c are the same.
+      const shared = bare.replace(" and its last expression", "");
+      return { role, content: demand ? `${shared}\n\n${demand}` : shared };
     }
     if (role !== "user" || typeof content !== "string") return message;
     // The layout and the briefing would give the answer with no observation at all, so no arm gets them.
-    if (index === 1) return { role, content: describeWorkspace.prompt };
+    if (index === 1) return { role, content: question.prompt };
     return guaranteed ? message : { role, content: printedOnly(content) };
   }
-  return { ...describeWorkspace, id, rewrite: (messages) => messages.map(rewrite) };
+  return { ...question, id, rewrite: (messages) => messages.map(rewrite) };
 }
 
 export const arms = [
   arm("a-printed-only", {}),
   arm("b-printing-demanded", { demand: DEMAND }),
   arm("c-guaranteed", { guaranteed: true }),
-  { ...describeWorkspace, id: "d-default-mode", options: { actions: "auto" } },
+  { ...question, id: "d-default-mode", options: { actions: "auto" } },
 ];
+
+/** The arms take turns, so that nothing about the server's state favours one of them. */
+export const experimentRuns = RUNS.flatMap((run) => arms.map((each) => ({ ...each, id: `${each.id}-${run}` })));

@@ -15,14 +15,14 @@ export const USAGE = `Usage: npm run eval [-- OPTIONS]
   --polyglot DIR           take the tasks from a checkout of Aider's polyglot benchmark
   --bugs                   run eight harder bugs instead of the main tasks
   --large                  run eight tasks in a project of over a hundred files instead
-  --project DIR            plant one-token faults in a copy of this repository, for the command line to mend
+  --project DIR            plant one-token faults in a copy of this repository, for the command line or Aider to mend
   --faults N               how many to plant (10)
   --seed N                 which ones (1)
   --test COMMAND           the project's tests, if not those that MyAgent finds
-  --without PART           build MyAgent without its briefing, retries or stall-watch
+  --without PART           build MyAgent without its briefing, retries, take-back or stall-watch
   --experiment             run the observation experiment
-  --max-turns N            for each task (20; 50 in the experiment and with --project)
-  --time-limit SECONDS     for each task (600; 3600 in the experiment)
+  --max-turns N            for each task (20; 10 in the experiment, 50 with --project)
+  --time-limit SECONDS     for each task (600)
   --max-reply TOKENS       cap each reply
   --context-window TOKENS  tell the agent the model's window
   --model-file FILE.gguf   serve this model with llama.cpp
@@ -81,13 +81,13 @@ function checkProject(options) {
   if (!fs.statSync(project).isDirectory()) throw new Error(`--project: ${project} is not a folder.`);
   const other = ["bugs", "large", "polyglot", "experiment", "vsix"].find((name) => options[name]);
   if (other) throw new Error(`--project and --${other} do not go together.`);
-  if (agent !== "cli") throw new Error("--project runs MyAgent's command line, and takes no other --agent.");
+  if (!["cli", "aider"].includes(agent)) throw new Error("--project takes --agent cli or aider.");
   if (test?.trim() === "") throw new Error("--test takes a command.");
 }
 
 /** The watch for stalls would end a blind model's task after five steps. A ready package keeps it. */
 function experimentDefaults({ vsix }) {
-  return { actions: "code", maxTurns: 50, timeLimit: 3600, without: vsix ? undefined : "stall-watch" };
+  return { actions: "code", maxTurns: 10, without: vsix ? undefined : "stall-watch" };
 }
 
 function convert(name, value) {

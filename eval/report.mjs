@@ -73,7 +73,9 @@ function totalOf(results) {
   const [requests, tokens, seconds] = [total("requests"), total("tokensIn") + total("tokensOut"), total("seconds")];
   const costs = (share, digits) =>
     `${(requests / share).toFixed(digits)} requests, ${Math.round(tokens / share)} tokens, ${Math.round(seconds / share)} s`;
-  return `${solved} of ${results.length} solved; ${costs(1, 0)}${solved ? `; per solved task, ${costs(solved, 2)}` : ""}.`;
+  const timedOut = results.filter((result) => !result.solved && result.status === "timed_out").length;
+  const outcome = `${solved} of ${results.length} solved${timedOut ? `, and ${timedOut} unsolved at the time limit` : ""}`;
+  return `${outcome}; ${costs(1, 0)}${solved ? `; per solved task, ${costs(solved, 2)}` : ""}.`;
 }
 
 function table(columns, results) {

@@ -10,7 +10,7 @@ import { prepareMachine } from "../scripts/lib/prepare.mjs";
 import { npm, run } from "../scripts/lib/programs.mjs";
 import { scratchFolder } from "../scripts/lib/scratch.mjs";
 import { copyWithout } from "./ablation.mjs";
-import { arms } from "./experiment.mjs";
+import { experimentRuns } from "./experiment.mjs";
 import { PEERS, readOptions, selectTasks, USAGE } from "./options.mjs";
 import { loadPolyglot } from "./polyglot.mjs";
 import { reportOf } from "./report.mjs";
@@ -57,7 +57,7 @@ await runScript(async () => {
   const scratch = scratchFolder("eval").folder;
   const planted = options.project && (await plantFaults(options, scratch));
   const own = planted?.tasks ?? (options.bugs ? bugTasks : options.large ? largeTasks : builtIn);
-  const all = options.experiment ? arms : options.polyglot ? loadPolyglot(options.polyglot) : own;
+  const all = options.experiment ? experimentRuns : options.polyglot ? loadPolyglot(options.polyglot) : own;
   const tasks = selectTasks(all, options.tasks);
   if (options.list) return console.log(tasks.map(listingOf).join("\n"));
   for (const task of tasks) task.needs?.();

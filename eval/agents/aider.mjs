@@ -16,28 +16,33 @@ const SWITCHED_OFF = [
   "pretty",
 ];
 
-/** Aider with its defaults and the task's test command. It maps a project only if that is a git repository. */
+/** Aider with its defaults and the task's test command. */
 export function openAider({ task, folder, home, url, model, options, replies }) {
   const name = `openai/${model}`;
   const metadata = { max_input_tokens: options.contextWindow, litellm_provider: "openai", mode: "chat" };
   writeFiles(home, {
-    ".aider.model.metadata.json": JSON.stringify({ [name]: metadata }),
+    "metadata.json": JSON.stringify({ [name]: metadata }),
+    "first-commands.txt": "/test\n",
     ".gitconfig": "[user]\nname = eval\nemail = eval@example.invalid\n",
   });
   const env = {
-    PATH: process.env.PATH,
-    HOME: home,
+    ...(task.env ?? { PATH: process.env.PATH, HOME: home }),
+    // Aider sets a name and an address where it finds none.
+    GIT_CONFIG_GLOBAL: path.join(home, ".gitconfig"),
     OPENAI_API_BASE: url,
     OPENAI_API_KEY: "unused",
     LITELLM_LOCAL_MODEL_COST_MAP: "True",
   };
-  for (const args of [["init"], ["add", "."], ["commit", "--message", "Start"]])
+  // It maps a project only if that is a git repository.
+  for (const args of [["init"], ["add", "."], ["commit", "--allow-empty", "--message", "Start"]])
     execFileSync("git", args, { cwd: folder, env, stdio: "ignore" });
 
   const args = ["--model", name, "--yes-always", ...SWITCHED_OFF.map((each) => `--no-${each}`)];
+  args.push("--model-metadata-file", path.join(home, "metadata.json"));
   // It would otherwise pay for summaries of the chat, which one task never uses.
   args.push("--max-chat-history-tokens", "1000000");
-  if (task.verify) args.push("--test-cmd", task.verify, "--auto-test");
+  // By itself it runs the tests only after an edit. `/test` shows it a failure from the start, as MyAgent's model is.
+  if (task.verify) args.push("--test-cmd", task.verify, "--auto-test", "--load", path.join(home, "first-commands.txt"));
   const peer = openPeer(options.aider, [...args, "--message", task.prompt], { cwd: folder, env });
   return {
     stop: peer.stop,

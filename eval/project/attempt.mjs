@@ -1,11 +1,11 @@
-// The command line's one try at one planted fault.
+// One agent's one try at one planted fault.
 import { runAgent } from "../attempt.mjs";
 import { tokensOf } from "../tokens.mjs";
 import { planted } from "./candidates.mjs";
 import { copyProject } from "./copy.mjs";
 import { evidenceOf } from "./evidence.mjs";
 import { judgeSources, readSources } from "./judge.mjs";
-import { environmentOf } from "./tests.mjs";
+import { environmentOf, testEnvironmentOf } from "./tests.mjs";
 
 const PROMPT = "The tests fail. Fix the code, not the tests.";
 
@@ -14,7 +14,11 @@ export async function attemptFault(fault, project, { limitSeconds, ...context })
   const withFault = { [fault.path]: planted(sources[fault.path], fault) };
   copyProject(folder, copy, withFault);
   const before = readSources(copy);
-  const task = { prompt: PROMPT, verify: context.options.test, env: environmentOf(project) };
+  // MyAgent finds the test command and the virtualenv by itself. Aider is given them.
+  const task =
+    context.options.agent === "aider"
+      ? { prompt: PROMPT, verify: project.command, env: await testEnvironmentOf(project) }
+      : { prompt: PROMPT, verify: context.options.test, env: environmentOf(project) };
   const { exchanges, ...ending } = await runAgent(task, copy, context);
   const after = readSources(copy);
   const result = {

@@ -26,12 +26,17 @@ export async function findTestCommand(copy) {
   return first?.command;
 }
 
+/** With the project's virtualenv active, as MyAgent has it for each command. */
+export function testEnvironmentOf(project) {
+  // Python takes a file of the same size, written in the same second, for the one that it has compiled.
+  const usual = { ...environmentOf(project), PYTHONDONTWRITEBYTECODE: "1" };
+  return new Virtualenvs(foldersOf(project.copy)).activate(usual, { command: project.command, cwd: { path: "." } });
+}
+
 /** Resolves to { outcome, output, seconds }. The outcome is passed, failed or hung. */
 export async function runTests(project, limitSeconds) {
   const { copy, command } = project;
-  // Python takes a file of the same size, written in the same second, for the one that it has compiled.
-  const usual = { ...environmentOf(project), PYTHONDONTWRITEBYTECODE: "1" };
-  const env = await new Virtualenvs(foldersOf(copy)).activate(usual, { command, cwd: { path: "." } });
+  const env = await testEnvironmentOf(project);
   const start = performance.now();
   const shell = isWindows ? "powershell.exe" : true;
   const child = spawn(command, { cwd: copy, env, shell, detached: !isWindows, stdio: ["ignore", "pipe", "pipe"] });

@@ -2,21 +2,19 @@
 import { changesOnly, says, saysNot } from "../checks.mjs";
 import { untested } from "./project.mjs";
 
-export const describeWorkspace = {
-  id: "describe-workspace",
-  prompt: "describe this workspace",
-  files: {
-    "README.md": "# Tidewatch\n\nPrints the next high tide for a harbour, from a CSV table.\n",
-    "main.py":
-      'import csv\nimport sys\n\nfor row in csv.DictReader(open("data.csv")):\n    if row["harbour"] == sys.argv[1]:\n        print(row["high_tide"])\n',
-    "data.csv": "harbour,high_tide\nBrest,06:12\nCork,07:40\n",
-  },
-  checks: [says(/tide/i, /python|main\.py/i), changesOnly()],
-  answer: "Tidewatch is a Python script that prints a harbour's next high tide.",
-};
-
 export const questions = [
-  describeWorkspace,
+  {
+    id: "describe-workspace",
+    prompt: "describe this workspace",
+    files: {
+      "README.md": "# Tidewatch\n\nPrints the next high tide for a harbour, from a CSV table.\n",
+      "main.py":
+        'import csv\nimport sys\n\nfor row in csv.DictReader(open("data.csv")):\n    if row["harbour"] == sys.argv[1]:\n        print(row["high_tide"])\n',
+      "data.csv": "harbour,high_tide\nBrest,06:12\nCork,07:40\n",
+    },
+    checks: [says(/tide/i, /python|main\.py/i), changesOnly()],
+    answer: "Tidewatch is a Python script that prints a harbour's next high tide.",
+  },
   {
     id: "find-port",
     prompt: "Which port does the server listen on?",

@@ -176,7 +176,7 @@ test.each([
   [["--project", ""], "takes a path"],
   [["--project", ".", "--faults", "0"], "whole number"],
   [["--project", ".", "--bugs"], "do not go together"],
-  [["--project", ".", "--agent", "myagent"], "no other --agent"],
+  [["--project", ".", "--agent", "myagent"], "--agent cli or aider"],
   [["--project", ".", "--test", " "], "takes a command"],
 ])("%j is refused", (args, message) => {
   expect(() => readOptions(args)).toThrow(message);

@@ -3,7 +3,7 @@ import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { PARTS, sourceWithout } from "../../../eval/ablation.mjs";
 import { attempt } from "../../../eval/attempt.mjs";
-import { arms, printedOnly } from "../../../eval/experiment.mjs";
+import { arms, printedOnly, question } from "../../../eval/experiment.mjs";
 import { judge } from "../../../eval/judge.mjs";
 import { readOptions, selectTasks } from "../../../eval/options.mjs";
 import { loadPolyglot } from "../../../eval/polyglot.mjs";
@@ -25,7 +25,7 @@ function expectOnlyReferenceToPass(task) {
   expect(judge(task, root, task.reference.answer)).toEqual({ solved: true });
 }
 
-test.each([...tasks, ...bugTasks, ...largeTasks])(
+test.each([...tasks, ...bugTasks, ...largeTasks, arms[0]])(
   "$id fails untouched, and passes on its reference",
   { timeout: 30_000 },
   expectOnlyReferenceToPass,
@@ -92,7 +92,7 @@ test("the proxy counts, caps and rewrites, and no arm sees the layout or an exam
   const model = await startScriptedModel();
   onTestFinished(model.close);
   const messages = [
-    { role: "system", content: "Act:\nprint(f({}))" },
+    { role: "system", content: "Act. You see prints and its last expression:\nprint(f({}))" },
     { role: "user", content: '<context name="workspace layout">\na.txt\n</context>\n\nDescribe.' },
     { role: "assistant", content: "list_files({})" },
     { role: "user", content: "[Last expression]\na.txt" },
@@ -106,9 +106,9 @@ test("the proxy counts, caps and rewrites, and no arm sees the layout or an exam
   }
   expect(model.requests[0]).toMatchObject({ headers: { authorization: "Bearer key" }, body: { max_tokens: 9 } });
   expect(model.requests.map(({ messages }) => messages.map(({ content }) => content))).toEqual([
-    ["Act:\nf({})", "describe this workspace", "list_files({})", "(no output)"],
-    [expect.stringContaining("ALWAYS"), "describe this workspace", "list_files({})", "(no output)"],
-    ["Act:\nf({})", "describe this workspace", "list_files({})", "[Last expression]\na.txt"],
+    ["Act. You see prints:\nf({})", question.prompt, "list_files({})", "(no output)"],
+    [expect.stringContaining("ALWAYS"), question.prompt, "list_files({})", "(no output)"],
+    ["Act. You see prints:\nf({})", question.prompt, "list_files({})", "[Last expression]\na.txt"],
   ]);
 });
 
@@ -155,6 +155,13 @@ test("the cost of a solved task includes that of the failed ones", () => {
   const result = (solved) => ({ id: "x", solved, requests: 3, tokensIn: 90, tokensOut: 10, seconds: 5 });
   expect(reportOf([result(true), result(false)], {})).toContain(
     "All: 1 of 2 solved; 6 requests, 200 tokens, 10 s; per solved task, 6.00 requests, 200 tokens, 10 s.",
+  );
+});
+
+test("a task that ran out of time is counted apart, unless it was solved by then", () => {
+  const result = (solved, status) => ({ id: "x", solved, status, requests: 1, tokensIn: 1, tokensOut: 1, seconds: 1 });
+  expect(reportOf([result(true, "timed_out"), result(false, "timed_out"), result(false, "done")], {})).toContain(
+    "All: 1 of 3 solved, and 1 unsolved at the time limit;",
   );
 });
 
