@@ -3,13 +3,13 @@ import { mentionsIn } from "../core/context/attachments";
 import { t } from "../core/l10n";
 import {
   type ChatEvent,
-  lastOwnTask,
   MODES,
   type Mode,
   type TaskResult,
   type UserMessage,
   type WaitingMessage,
 } from "../core/log/events";
+import { lastOwnTask } from "../core/log/queries";
 import type { Click } from "../core/loop/clicks";
 import { recover } from "../core/loop/recovery";
 import { messageOf, unlessAborted } from "../core/util";

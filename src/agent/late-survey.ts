@@ -1,6 +1,6 @@
 /** Gives a task that ended without its survey, in a crash or a quick Stop, its changed files and its revert. */
 import fs from "node:fs";
-import { endAt } from "../core/log/events";
+import { endAt } from "../core/log/queries";
 import { FolderLock } from "../system/checkpoints/folder-lock";
 import { survey } from "../system/checkpoints/survey";
 import { temporaryFor } from "../system/files/whole-write";

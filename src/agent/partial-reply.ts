@@ -1,6 +1,6 @@
 /** Keeps what has arrived of a reply on the disk, so that a reload or a crash loses at most its last moment. */
 import path from "node:path";
-import { lastOfType } from "../core/log/events";
+import { lastOfType } from "../core/log/queries";
 import type { ChatFile } from "../system/store/chat-file";
 import { readVersioned, writeVersioned } from "../system/store/versioned-file";
 import type { Live } from "./live";

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { t } from "../core/l10n";
-import { type ChatEvent, endAt, type RevertEvent } from "../core/log/events";
+import type { ChatEvent, RevertEvent } from "../core/log/events";
+import { endAt } from "../core/log/queries";
 import { unique } from "../core/util";
 import { lastTaskPlan, pathsOf, type RevertPlan, revertNote } from "../core/views/reverts";
 import { FolderLock } from "../system/checkpoints/folder-lock";

@@ -1,6 +1,7 @@
 /** `--events`: the chat on stdout, one JSON object a line. */
 import type { Agent } from "../agent/agent";
-import { type ChatEvent, endAt, type TaskResult } from "../core/log/events";
+import type { ChatEvent, TaskResult } from "../core/log/events";
+import { endAt } from "../core/log/queries";
 import { resultOf } from "../core/views/usage";
 
 export class EventLines {

@@ -1,7 +1,8 @@
 /** Shows a chat in the terminal as it happens. */
 import type { Agent } from "../agent/agent";
 import { t } from "../core/l10n";
-import { type Call, type ChatEvent, type EndEvent, endAt, type ResultEvent } from "../core/log/events";
+import type { Call, ChatEvent, EndEvent, ResultEvent } from "../core/log/events";
+import { endAt } from "../core/log/queries";
 import type { Activity } from "../core/ports/user";
 import { oneLine } from "../core/util";
 import { describeActivity } from "../core/views/activity";

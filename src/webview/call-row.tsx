@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { t } from "../core/l10n";
-import { editsOf } from "../core/log/events";
+import { editsOf } from "../core/log/queries";
 import { sum } from "../core/util";
 import { targetOf } from "../core/views/calls";
 import type { CallItem } from "../core/views/transcript";

@@ -1,7 +1,8 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { t } from "../core/l10n";
-import { type ChatEvent, type EventOf, lastOfType } from "../core/log/events";
+import type { ChatEvent, EventOf } from "../core/log/events";
+import { lastOfType } from "../core/log/queries";
 import { unique } from "../core/util";
 import { describeHook, isWorthShowing } from "../core/views/hooks";
 import type { ViewState } from "../core/views/protocol";

@@ -1,7 +1,7 @@
 /** /diff and /commit. */
 import { commitProposed, proposeCommit } from "../../agent/git-commands";
 import { t } from "../../core/l10n";
-import { currentTask, editsOf, endAt, ofType } from "../../core/log/events";
+import { currentTask, editsOf, endAt, ofType } from "../../core/log/queries";
 import { protectedBy } from "../../core/paths/protected-paths";
 import { formatHunks, hunksBetween } from "../../core/text/hunks";
 import { fateOf } from "../../core/views/reverts";

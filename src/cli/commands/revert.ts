@@ -1,7 +1,8 @@
 import type { Agent } from "../../agent/agent";
 import { nextRevert, revertChanges } from "../../agent/revert";
 import { t } from "../../core/l10n";
-import { type ChatEvent, lastOfType } from "../../core/log/events";
+import type { ChatEvent } from "../../core/log/events";
+import { lastOfType } from "../../core/log/queries";
 import { messageOf, oneLine, unique } from "../../core/util";
 import { pathsOf, revertRemarks, undoPlan } from "../../core/views/reverts";
 import { EXIT } from "../options";

@@ -2,7 +2,7 @@
 import type { Agent } from "../../agent/agent";
 import { fillOf } from "../../core/context/meter";
 import { t } from "../../core/l10n";
-import { ofType } from "../../core/log/events";
+import { ofType } from "../../core/log/queries";
 import { describeSpeed, waitsForUser } from "../../core/views/activity";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";

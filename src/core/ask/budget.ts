@@ -1,5 +1,5 @@
 import { t } from "../l10n";
-import { currentTask, ofType } from "../log/events";
+import { currentTask, ofType } from "../log/queries";
 import { WARNING_SHARE } from "../views/usage";
 import type { AskContext } from "./context";
 

@@ -1,7 +1,8 @@
 /** Some servers drop what does not fit their window, and answer as if they had read it. Only their count of tokens shows that. */
 import { usable } from "../context/tokens";
 import { t } from "../l10n";
-import { currentTask, ofType, type RequestEvent, type Usage } from "../log/events";
+import type { RequestEvent, Usage } from "../log/events";
+import { currentTask, ofType } from "../log/queries";
 import { unlessAborted } from "../util";
 import type { AskContext } from "./context";
 import type { Window } from "./window";

@@ -1,6 +1,6 @@
 import { readQuietly } from "../context/attachments";
 import type { Call, ChatEvent, ReplyEvent } from "../log/events";
-import { newCallId } from "../log/events";
+import { newCallId } from "../log/queries";
 import { callsInGuess } from "../protocols/guess";
 import { protocolOf, toolsOf } from "../protocols/index";
 import type { Protocol, ReadContext } from "../protocols/protocol";

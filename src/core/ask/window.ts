@@ -2,7 +2,8 @@
 import type { Room } from "../context/bound";
 import { type Measure, sizeOfTools } from "../context/request";
 import { calibration, estimateTokens, usable } from "../context/tokens";
-import { type ChatEvent, type Cuts, lastOfType } from "../log/events";
+import type { ChatEvent, Cuts } from "../log/events";
+import { lastOfType } from "../log/queries";
 import { unique } from "../util";
 import type { WindowContext } from "./context";
 import type { Trial } from "./trial";

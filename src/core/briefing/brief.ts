@@ -7,15 +7,8 @@ import { describeFailure } from "../check/failure";
 import { relevanceOf } from "../check/relevance";
 import { latestRun } from "../check/state";
 import { estimateTokens } from "../context/tokens";
-import {
-  type Attachment,
-  type ChatEvent,
-  type CheckEvent,
-  currentTask,
-  lastOfType,
-  ofType,
-  standingEvents,
-} from "../log/events";
+import type { Attachment, ChatEvent, CheckEvent } from "../log/events";
+import { currentTask, lastOfType, ofType, standingEvents } from "../log/queries";
 import { isShown, visibleAttachments } from "../log/shown";
 import { type Reference, referencesIn } from "../paths/references";
 import { ProjectFiles } from "../project/project-files";

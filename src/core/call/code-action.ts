@@ -1,7 +1,7 @@
 /** Runs a block of the model's code. Each tool call inside it takes the same path as any other. */
 
 import type { Call, ResultEvent } from "../log/events";
-import { needsAttention, newCallId } from "../log/events";
+import { needsAttention, newCallId } from "../log/queries";
 import type { Evaluation } from "../ports/interpreter";
 import { VARIABLES_GONE } from "../protocols/code";
 import { functionName } from "../tools/code";

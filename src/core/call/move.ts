@@ -1,6 +1,6 @@
 /** Moves or deletes whole files. Every copy is made before any original goes, so a failure midway loses nothing. */
 import type { Change } from "../log/changes";
-import { editsOf } from "../log/events";
+import { editsOf } from "../log/queries";
 import { lastSeen } from "../log/shown";
 import { editOf, type MoveAction } from "../ports/action";
 import type { Place } from "../ports/workspace";

@@ -1,6 +1,7 @@
 /** What the work at hand has changed: the latest task, and those that it takes up. */
 import type { Change } from "../log/changes";
-import { type ChatEvent, currentTask, editsOf, ofType, type ResultEvent } from "../log/events";
+import type { ChatEvent, ResultEvent } from "../log/events";
+import { currentTask, editsOf, ofType } from "../log/queries";
 import { isDependency } from "../paths/dependencies";
 import type { Checkpoint } from "../ports/workspace";
 

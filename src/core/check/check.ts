@@ -1,6 +1,7 @@
 /** When a task's checks run: no more often than they can tell something new. */
 
-import { type CheckEvent, currentTask, lastOfType, ofType, type TaskVerdict } from "../log/events";
+import type { CheckEvent, TaskVerdict } from "../log/events";
+import { currentTask, lastOfType, ofType } from "../log/queries";
 import { isTestCommand } from "../permissions/test-commands";
 import { currentWork, intentOf } from "../wording/intent";
 import { changesOf, programsIn } from "./changes";

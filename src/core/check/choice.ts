@@ -1,6 +1,6 @@
 /** Which checks a task has to run, and whether each may. */
 import type { Change } from "../log/changes";
-import { currentTask, ofType } from "../log/events";
+import { currentTask, ofType } from "../log/queries";
 import { parentOf, suffixOf } from "../paths/names";
 import { referencesIn } from "../paths/references";
 import { ProjectFiles } from "../project/project-files";

@@ -1,5 +1,6 @@
 /** What the log says of the checks' runs. */
-import { type ChatEvent, type CheckEvent, editsOf, type NewEvent, ofType } from "../log/events";
+import type { ChatEvent, CheckEvent, NewEvent } from "../log/events";
+import { editsOf, ofType } from "../log/queries";
 import { type Command, isSameCommand } from "./commands";
 
 export const isConclusive = ({ outcome }: CheckEvent): boolean => outcome === "passed" || outcome === "failed";

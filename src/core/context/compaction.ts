@@ -1,5 +1,6 @@
 /** Makes room in the window, by the cheapest means that is enough, and in steps large enough to be rare. */
-import { type ChatEvent, type CompactionEvent, lastOfType, ofType } from "../log/events";
+import type { ChatEvent, CompactionEvent } from "../log/events";
+import { lastOfType, ofType } from "../log/queries";
 import type { Outputs } from "../ports/shell";
 import { bound } from "./bound";
 import { type Layout, UNCOMPACTED } from "./messages";

@@ -1,5 +1,6 @@
 import { t } from "../l10n";
-import { type ChatEvent, lastOfType, ofType, type ResultEvent } from "../log/events";
+import type { ChatEvent, ResultEvent } from "../log/events";
+import { lastOfType, ofType } from "../log/queries";
 import type { Prompt } from "../ports/model";
 import { promptOf } from "./request";
 

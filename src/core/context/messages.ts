@@ -6,7 +6,6 @@ import {
   type Call,
   type ChatEvent,
   type CompactionEvent,
-  lastOfType,
   REFUSED,
   type ReplyEvent,
   type RequestEvent,
@@ -14,6 +13,7 @@ import {
   type SteerEvent,
   type TaskEvent,
 } from "../log/events";
+import { lastOfType } from "../log/queries";
 import type { Message, Part } from "../ports/model";
 import { ellipsis, isRecord, oneLine, parseJson } from "../util";
 

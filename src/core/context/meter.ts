@@ -1,6 +1,7 @@
 /** How full the model's window is, and with what. */
 import { t } from "../l10n";
-import { type ChatEvent, lastOfType, ofType } from "../log/events";
+import type { ChatEvent } from "../log/events";
+import { lastOfType, ofType } from "../log/queries";
 import type { Message } from "../ports/model";
 import { sum } from "../util";
 import { messagesOf } from "./messages";

@@ -1,5 +1,6 @@
 /** What stands in for the steps that a compaction drops. */
-import { type Attachment, type ChatEvent, editsOf, lastOfType, ofType } from "../log/events";
+import type { Attachment, ChatEvent } from "../log/events";
+import { editsOf, lastOfType, ofType } from "../log/queries";
 import { filesShownIn } from "../log/shown";
 import { ellipsis, unique } from "../util";
 import { formatPlan, planOf } from "../views/plan";

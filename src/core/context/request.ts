@@ -1,4 +1,5 @@
-import { type ChatEvent, lastOfType, ofType, type RequestEvent, type ToolSpec } from "../log/events";
+import type { ChatEvent, RequestEvent, ToolSpec } from "../log/events";
+import { lastOfType, ofType } from "../log/queries";
 import type { Message, Prompt } from "../ports/model";
 import { sum } from "../util";
 import { imagesIn, isReply, type Layout, messagesOf, type Recipient, textOf } from "./messages";

@@ -1,5 +1,6 @@
 import { t } from "../l10n";
-import { type ChatEvent, ofType } from "../log/events";
+import type { ChatEvent } from "../log/events";
+import { ofType } from "../log/queries";
 import { dollars, usageOf } from "../views/usage";
 import { messagesOf } from "./messages";
 

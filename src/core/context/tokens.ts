@@ -1,4 +1,5 @@
-import { type ChatEvent, lastOfType } from "../log/events";
+import type { ChatEvent } from "../log/events";
+import { lastOfType } from "../log/queries";
 
 /**
  * Cost of each ASCII character. Digits and punctuation seldom share a token, which is why length / 4 undercounts code.

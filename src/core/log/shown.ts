@@ -1,6 +1,6 @@
 /** What the log says of the briefings so far. */
-import type { Seen } from "./events";
-import { type Attachment, type ChatEvent, currentTask, editsOf, type LineRange, lastOfType } from "./events";
+import type { Attachment, ChatEvent, LineRange, Seen } from "./events";
+import { currentTask, editsOf, lastOfType } from "./queries";
 
 /** The lines that the latest briefing of this task shows for their own sake, best suspect first. */
 export function suspectsShown(events: readonly ChatEvent[]): (LineRange & { path: string; rank: number })[] {

@@ -9,7 +9,7 @@ import { relevanceOfRun } from "../check/relevance";
 import { eventsAfter } from "../check/state";
 import { t } from "../l10n";
 import type { Call, ReplyEvent, ResultEvent } from "../log/events";
-import { lastOfType, ofType } from "../log/events";
+import { lastOfType, ofType } from "../log/queries";
 import { protocolOf } from "../protocols/index";
 import { finalAnswer } from "../tools/final-answer";
 import { readFile } from "../tools/read-file";

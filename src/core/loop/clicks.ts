@@ -8,7 +8,7 @@ import { describeFailure } from "../check/failure";
 import { failuresIn } from "../check/verdict";
 import { t } from "../l10n";
 import { type Ending, stopped } from "../log/ending";
-import { newCallId, ofType } from "../log/events";
+import { newCallId, ofType } from "../log/queries";
 import { targetOf } from "../protocols/block-target";
 import { blocksIn } from "../protocols/text-reply";
 import { applyBlock } from "../tools/apply-block";

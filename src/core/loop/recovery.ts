@@ -1,6 +1,6 @@
 import { t } from "../l10n";
 import type { Log } from "../log/events";
-import { currentTask, ofType } from "../log/events";
+import { currentTask, ofType } from "../log/queries";
 import { endTask } from "./report";
 
 const INTERRUPTED =

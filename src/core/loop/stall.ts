@@ -1,4 +1,5 @@
-import { type ChatEvent, type EventOf, ofType, type ReplyEvent } from "../log/events";
+import type { ChatEvent, EventOf, ReplyEvent } from "../log/events";
+import { ofType } from "../log/queries";
 import type { Traits } from "../ports/model";
 import { isSmall } from "../protocols/choose";
 import { protocolOf } from "../protocols/index";

@@ -1,6 +1,7 @@
 /** Chooses which of a reply's blocks are edits. It goes by the reply and the files, however the task is worded. */
 
-import { type Call, lastOfType } from "../log/events";
+import type { Call } from "../log/events";
+import { lastOfType } from "../log/queries";
 import { baseName } from "../paths/names";
 import { existingFile } from "../paths/references";
 import { solidLines } from "../syntax/merge/likeness";

@@ -1,7 +1,8 @@
 /** Decides how a model acts, and records that in the chat. */
 
 import { t } from "../l10n";
-import { type ActionsKind, lastOfType, REFUSED, type SetupEvent } from "../log/events";
+import { type ActionsKind, REFUSED, type SetupEvent } from "../log/events";
+import { lastOfType } from "../log/queries";
 import type { Traits } from "../ports/model";
 import type { ProtocolContext } from "./context";
 import { PROTOCOLS, protocolOf } from "./index";

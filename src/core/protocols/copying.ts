@@ -1,6 +1,7 @@
 /** Notices a reply that is only copying what it was shown, which can take a local model minutes. */
 
-import { type ChatEvent, currentTask, lastOfType, ofType } from "../log/events";
+import type { ChatEvent } from "../log/events";
+import { currentTask, lastOfType, ofType } from "../log/queries";
 import { solidLines } from "../syntax/merge/likeness";
 import { quotationsOf } from "../syntax/merge/lines";
 import { fencesIn } from "../text/fences";

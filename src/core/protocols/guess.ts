@@ -3,7 +3,8 @@
  * tokens, where retyping a function takes hundreds.
  */
 
-import { type Call, type ChatEvent, currentTask, lastOfType, ofType, type PlannedGuess } from "../log/events";
+import type { Call, ChatEvent, PlannedGuess } from "../log/events";
+import { currentTask, lastOfType, ofType } from "../log/queries";
 import { suspectsShown } from "../log/shown";
 import { isTestFile } from "../paths/file-kinds";
 import { isCode } from "../syntax/languages";

@@ -1,4 +1,5 @@
-import { type ActionsKind, type ChatEvent, lastOfType } from "../log/events";
+import type { ActionsKind, ChatEvent } from "../log/events";
+import { lastOfType } from "../log/queries";
 import type { Tool } from "../tools/tool";
 import { codeProtocol } from "./code";
 import type { ProtocolContext } from "./context";

@@ -1,7 +1,7 @@
 /** Text actions: files are shown as a path and a fenced block, and the model answers in kind. */
 
 import type { Call } from "../log/events";
-import { needsAttention } from "../log/events";
+import { needsAttention } from "../log/queries";
 import { existingFile } from "../paths/references";
 import type { Workspace } from "../ports/workspace";
 import { applyBlock } from "../tools/apply-block";

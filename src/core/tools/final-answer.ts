@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { needsAttention, ofType } from "../log/events";
+import { needsAttention, ofType } from "../log/queries";
 import { defineTool } from "./tool";
 
 const NAME = "final_answer";

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { type ChatEvent, lastOfType } from "../log/events";
+import type { ChatEvent } from "../log/events";
+import { lastOfType } from "../log/queries";
 import { targetOf } from "../views/calls";
 import { defineTool } from "./tool";
 

@@ -1,5 +1,6 @@
 /** Keeps a write from replacing text that the model has not seen. What it has seen is read from the chat itself. */
-import { type ChatEvent, lastOfType } from "../log/events";
+import type { ChatEvent } from "../log/events";
+import { lastOfType } from "../log/queries";
 import { minus, solidLines } from "../syntax/merge/likeness";
 import { withLf } from "../text/line-ends";
 import { readableText } from "../text/notebook";

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { type ChatEvent, currentTask, ofType } from "../log/events";
+import type { ChatEvent } from "../log/events";
+import { currentTask, ofType } from "../log/queries";
 import { lastSeen } from "../log/shown";
 import { parentOf } from "../paths/names";
 import { editOf } from "../ports/action";

@@ -1,4 +1,5 @@
-import { type Call, editsOf, type ResultEvent } from "../log/events";
+import type { Call, ResultEvent } from "../log/events";
+import { editsOf } from "../log/queries";
 import { isRecord, parseJson, unique } from "../util";
 
 /** What a call is about: its command, pattern or paths. */

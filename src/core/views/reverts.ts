@@ -2,7 +2,8 @@
 
 import { t } from "../l10n";
 import type { Change } from "../log/changes";
-import { type ChatEvent, endAt, type RevertEvent } from "../log/events";
+import type { ChatEvent, RevertEvent } from "../log/events";
+import { endAt } from "../log/queries";
 import { isUnder, unique } from "../util";
 import { movePartners } from "./move-partners";
 

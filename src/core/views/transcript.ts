@@ -1,14 +1,6 @@
 /** The chat as a view shows it. */
-import {
-  type Attachment,
-  type Call,
-  type ChatEvent,
-  type EventOf,
-  endAt,
-  lastOfType,
-  REFUSED,
-  type UserMessage,
-} from "../log/events";
+import { type Attachment, type Call, type ChatEvent, type EventOf, REFUSED, type UserMessage } from "../log/events";
+import { endAt, lastOfType } from "../log/queries";
 import { oneLine } from "../util";
 import { targetOf } from "./calls";
 

@@ -1,5 +1,6 @@
 import { t } from "../l10n";
-import { type ChatEvent, currentTask, type EndEvent, ofType, type TaskResult, type Usage } from "../log/events";
+import type { ChatEvent, EndEvent, TaskResult, Usage } from "../log/events";
+import { currentTask, ofType } from "../log/queries";
 import { sum } from "../util";
 
 export interface MonthlyUsage extends Usage {

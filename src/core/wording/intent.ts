@@ -2,7 +2,8 @@
  * What a task asks for, read from its words. It decides what is fetched, whether the check runs first, and whether the
  * model is reminded: never what is allowed, or how a block is merged.
  */
-import { type ChatEvent, currentTask, lastOfType, ofType } from "../log/events";
+import type { ChatEvent } from "../log/events";
+import { currentTask, lastOfType, ofType } from "../log/queries";
 import { withoutFences } from "../text/fences";
 import { withLf } from "../text/line-ends";
 import { type Pattern, sentencesOf, TASK_WORDS } from "../text/word-lists";

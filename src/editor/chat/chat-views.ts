@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import type { Services } from "../../agent/services";
 import { describeFill } from "../../core/context/meter";
 import { t } from "../../core/l10n";
-import { lastOfType } from "../../core/log/events";
+import { lastOfType } from "../../core/log/queries";
 import { messageOf } from "../../core/util";
 import { waitsForUser } from "../../core/views/activity";
 import { diffOf } from "../../core/views/calls";

@@ -1,7 +1,8 @@
 /** Turns what the user types, anywhere, into a task or a command. */
 import * as vscode from "vscode";
 import { t } from "../../core/l10n";
-import { lastOfType, MODES, type Remedy, type TaskResult } from "../../core/log/events";
+import { MODES, type Remedy, type TaskResult } from "../../core/log/events";
+import { lastOfType } from "../../core/log/queries";
 import { isRecord, messageOf } from "../../core/util";
 import type { Replaced } from "../../core/views/protocol";
 import { selectionOf } from "../../core/views/transcript";

@@ -1,6 +1,6 @@
 import type { Agent } from "../../agent/agent";
 import { fillOf } from "../../core/context/meter";
-import { currentTask, ofType } from "../../core/log/events";
+import { currentTask, ofType } from "../../core/log/queries";
 import { describeEffort, hasModel } from "../../core/settings/model-settings";
 import { planOf } from "../../core/views/plan";
 import type { ViewState } from "../../core/views/protocol";

@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import type { Agent } from "../../agent/agent";
 import { t } from "../../core/l10n";
-import { endAt, lastOfType } from "../../core/log/events";
+import { endAt, lastOfType } from "../../core/log/queries";
 import { oneLine } from "../../core/util";
 import { filePlan, pathsOf, planBackTo, type RevertPlan, taskPlan, undoPlan } from "../../core/views/reverts";
 import type { Snapshots } from "../../system/checkpoints/snapshots";

@@ -2,7 +2,8 @@
  * Brings an event of format 1 up to date as it is read, so that no other code need know what it lacked. Such a file may
  * go on with newer events, so each is judged by its own fields.
  */
-import { type ChatEvent, type EventOf, lastOfType, REFUSED, type Report } from "../../core/log/events";
+import { type ChatEvent, type EventOf, REFUSED, type Report } from "../../core/log/events";
+import { lastOfType } from "../../core/log/queries";
 
 export function migrated(event: ChatEvent, earlier: readonly ChatEvent[]): ChatEvent {
   if (event.type === "setup") return { ...event, actions: event.actions ?? "tools" };

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { waitFor } from "../../../scripts/lib/wait.mjs";
 import { revertChanges } from "../../../src/agent/revert";
-import { endAt } from "../../../src/core/log/events";
+import { endAt } from "../../../src/core/log/queries";
 import { filePlan, planBackTo, undoPlan } from "../../../src/core/views/reverts";
 import { itemsOf, slim } from "../../../src/core/views/transcript";
 import { verdictsOf } from "../../../src/core/views/verdicts";

@@ -6,8 +6,9 @@ import type { Tool } from "../../tools/tool";
 import { ellipsis, isRecord, parseJson } from "../../util";
 import type { CallContext } from "../context";
 import type { Effect } from "../effect";
+import type { HookAnswer } from "./answer";
 import { patternOf } from "./config";
-import { type HookAnswer, runRecorded } from "./run";
+import { runRecorded } from "./run";
 
 const CLAUDE_NAMES: Record<string, string[]> = {
   run_command: ["Bash", "PowerShell"],

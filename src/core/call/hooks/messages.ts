@@ -1,7 +1,8 @@
 /** The hooks on what the user sends, and on the model's answer. */
 
 import { t } from "../../l10n";
-import { currentTask, type NewEvent, ofType, type UserMessage } from "../../log/events";
+import type { NewEvent, UserMessage } from "../../log/events";
+import { currentTask, ofType } from "../../log/queries";
 import type { CallContext } from "../context";
 import { eventsOf, hookAbortReason, runHook, runRecorded } from "./run";
 
