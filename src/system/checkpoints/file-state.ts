@@ -22,6 +22,13 @@ export function stateOf(stat: fs.Stats, hash = `${UNREAD}${stat.size} ${stat.mti
   return { hash, mode, size, inode: ino, born: birthtimeMs, written: mtimeMs, changed: ctimeMs };
 }
 
+/** Whether `stateOf(stat)` would give this state again. */
+export function describes(state: FileState, stat: fs.Stats): boolean {
+  const hasSameTimes =
+    state.written === stat.mtimeMs && state.changed === stat.ctimeMs && state.born === stat.birthtimeMs;
+  return hasSameTimes && state.size === stat.size && state.inode === stat.ino && state.mode === stat.mode;
+}
+
 export function unread(state: FileState): FileState {
   return { ...state, hash: `${UNREAD}${state.size} ${state.written}` };
 }

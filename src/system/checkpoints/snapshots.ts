@@ -8,7 +8,7 @@ import type { Folders } from "../files/folders";
 import { walk } from "../files/tree";
 import { Pace } from "../pace";
 import { Blobs } from "./blobs";
-import { contentOf, type FileState, isStored, lstat, MAX_FILE_BYTES, stateOf, unread } from "./file-state";
+import { contentOf, describes, type FileState, isStored, lstat, MAX_FILE_BYTES, stateOf, unread } from "./file-state";
 import { Journals } from "./journal";
 
 const INDEX_VERSION = 1;
@@ -39,8 +39,8 @@ export class Snapshots {
   readonly journals: Journals;
   private readonly indexFile: string;
   private index?: Index;
-  /** By the index's entry, which is replaced when its file changes. */
-  private readonly lastStates = new WeakMap<object, FileState>();
+  /** The states that the index has vouched for. Snapshots share them, so an unchanged file costs only its `lstat`. */
+  private readonly settled = new Map<string, FileState>();
   private saveTimer?: NodeJS.Timeout;
   private cleanedUpAt = 0;
 
@@ -75,6 +75,7 @@ export class Snapshots {
     const leftOut = withoutRoom(snapshot.files, this.mostBytes);
     let flushes = MAX_FLUSHED;
     for (const [name, state] of snapshot.files) {
+      if (isStored(state.hash) && !leftOut.size) continue;
       if (pace.isRestDue) await pace.rest();
       const flush = !isStored(state.hash) && flushes-- > 0;
       snapshot.files.set(name, leftOut.has(name) ? unread(state) : this.read(name, state, folders, flush));
@@ -110,13 +111,12 @@ export class Snapshots {
 
   /** With the file's hash, if the index has it. */
   private recall(name: string, stat: fs.Stats): FileState {
+    const last = this.settled.get(name);
+    if (last && describes(last, stat)) return last;
     const known = this.known().get(name);
     const state = stateOf(stat, known?.hash);
     if (known?.stamp !== stampOf(state)) return unread(state);
-    // Snapshots share the states of unchanged files. A set of its own for each would be garbage that lingers.
-    const last = this.lastStates.get(known);
-    if (last && last.inode === state.inode && last.mode === state.mode && last.born === state.born) return last;
-    this.lastStates.set(known, state);
+    this.settled.set(name, state);
     return state;
   }
 
@@ -140,6 +140,7 @@ export class Snapshots {
     const hash = this.known().get(name)?.hash;
     if (isStored(hash)) this.blobs.touch(hash);
     this.known().delete(name);
+    this.settled.delete(name);
     this.saveTimer ??= setTimeout(() => this.tidy(), SAVE_AFTER_MS).unref();
   }
 

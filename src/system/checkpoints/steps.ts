@@ -103,14 +103,11 @@ export async function stepsOf(
 
   const steps = new Map<string, Step[]>();
   const pace = new Pace(signal);
-  for (const path of new Set([...histories.keys(), ...baseline.files.keys(), ...now.files.keys()])) {
+  for (const path of new Set([...histories.keys(), ...differingPaths(baseline, now)])) {
     if (pace.isRestDue) await pace.rest();
     const [old, seen] = [baseline.files.get(path), now.files.get(path)];
-    if (!histories.has(path)) {
-      if (old && old.hash === seen?.hash && old.mode === seen.mode) continue;
-      // A file that only came into view was not created.
-      if (!old && wasUnseen(path)) continue;
-    }
+    // A file that only came into view was not created.
+    if (!histories.has(path) && !old && wasUnseen(path)) continue;
     const history = histories.get(path) ?? new History(path, old ?? null, authors);
     // Nor was one that went out of view deleted: a new .gitignore rule must not hide what the task did to it.
     if (seen || !placeOf(isUnreadable, path)) history.see(seen ?? (isUnseen(path) ? look(path) : null), Date.now());
@@ -118,6 +115,16 @@ export async function stepsOf(
     if (history.steps.length) steps.set(path, history.steps);
   }
   return steps;
+}
+
+function differingPaths(before: Snapshot, after: Snapshot): string[] {
+  const paths: string[] = [];
+  for (const [path, old] of before.files) {
+    const seen = after.files.get(path);
+    if (old.hash !== seen?.hash || old.mode !== seen.mode) paths.push(path);
+  }
+  for (const path of after.files.keys()) if (!before.files.has(path)) paths.push(path);
+  return paths;
 }
 
 /** Whether a path lies where the snapshot did not look. */

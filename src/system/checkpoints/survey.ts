@@ -108,11 +108,17 @@ function uncheckedIn(both: Snapshot[], covered: Set<string>): Omit<Report["unche
   const unreadable = named(both.flatMap((each) => each.unreadable));
   return {
     ignored: named(both.flatMap((each) => each.ignored).filter((path) => !covered.has(path))),
-    tooLarge: named(both.flatMap(({ files }) => [...files.keys()].filter((path) => !isStored(files.get(path)?.hash)))),
+    tooLarge: named(both.flatMap(unstoredIn)),
     unlisted,
     unreadable,
     incomplete: unlisted.length + unreadable.length > 0,
   };
+}
+
+function unstoredIn({ files }: Snapshot): string[] {
+  const paths: string[] = [];
+  for (const [path, { hash }] of files) if (!isStored(hash)) paths.push(path);
+  return paths;
 }
 
 /** The ignored files and folders in which something was added, changed or removed that no step accounts for. */
