@@ -6,6 +6,9 @@ import https from "node:https";
 import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 
+/** Where MyAgent learns which server it has. Without them it would be measured with less than a user gets. */
+const DESCRIBING_ROUTES = /^\/(props|api\/(ps|generate|v[01]\/models))(\?|$)/;
+
 /**
  * Resolves to { url, exchanges, close }. The endpoint's key stays here, out of the agent's reach.
  *
@@ -17,7 +20,9 @@ import { pipeline } from "node:stream/promises";
  */
 export async function startProxy({ baseUrl, apiKey }, { maxReply, rewrite, admit = () => true } = {}) {
   // Any local program can reach the port, and should not get to spend the key.
-  const prefix = `/${randomBytes(12).toString("hex")}/v1`;
+  const root = `/${randomBytes(12).toString("hex")}`;
+  const prefix = `${root}/v1`;
+  const api = baseUrl.replace(/\/+$/, "");
   const exchanges = [];
 
   function adjust(body) {
@@ -27,8 +32,8 @@ export async function startProxy({ baseUrl, apiKey }, { maxReply, rewrite, admit
     return body;
   }
 
-  async function forward(route, response, exchange) {
-    const url = new URL(baseUrl.replace(/\/+$/, "") + route);
+  async function forward(address, response, exchange) {
+    const url = new URL(address);
     const headers = { "content-type": "application/json", ...(apiKey && { authorization: `Bearer ${apiKey}` }) };
     const method = exchange.request ? "POST" : "GET";
     const outgoing = (url.protocol === "https:" ? https : http).request(url, { method, headers, agent: false });
@@ -45,12 +50,18 @@ export async function startProxy({ baseUrl, apiKey }, { maxReply, rewrite, admit
   }
 
   async function answer(incoming, response) {
-    if (incoming.url === `${prefix}/models`) return forward("/models", response, { chunks: [] });
+    if (incoming.url === `${prefix}/models`) return forward(`${api}/models`, response, { chunks: [] });
+    const route = incoming.url.startsWith(root) ? incoming.url.slice(root.length) : "";
+    if (DESCRIBING_ROUTES.test(route)) {
+      // With nothing but the model's name, Ollama's /api/generate only loads it.
+      const request = incoming.method === "POST" ? { model: (await json(incoming)).model } : undefined;
+      return forward(api.replace(/\/v1$/, "") + route, response, { request, chunks: [] });
+    }
     if (incoming.url !== `${prefix}/chat/completions`) return response.writeHead(404).end();
     const exchange = { request: adjust(await json(incoming)), chunks: [] };
     if (!admit(exchanges.length + 1)) return response.writeHead(400).end("The eval's turn limit was reached.");
     exchanges.push(exchange);
-    await forward("/chat/completions", response, exchange);
+    await forward(`${api}/chat/completions`, response, exchange);
   }
 
   const server = http.createServer((incoming, response) => answer(incoming, response).catch(() => response.destroy()));

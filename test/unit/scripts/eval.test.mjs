@@ -1,5 +1,8 @@
+import { once } from "node:events";
 import fs from "node:fs";
+import http from "node:http";
 import path from "node:path";
+import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { PARTS, sourceWithout } from "../../../eval/ablation.mjs";
 import { attempt } from "../../../eval/attempt.mjs";
@@ -110,6 +113,23 @@ test("the proxy counts, caps and rewrites, and no arm sees the layout or an exam
     [expect.stringContaining("ALWAYS"), question.prompt, "list_files({})", "(no output)"],
     ["Act. You see prints:\nf({})", question.prompt, "list_files({})", "[Last expression]\na.txt"],
   ]);
+});
+
+test("the proxy lets an agent ask which server it has, and lets no uncounted prompt through", async () => {
+  const seen = [];
+  const server = http.createServer(async (request, response) => {
+    seen.push(`${request.url} ${await text(request)}`);
+    response.end("{}");
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const proxy = await startProxy({ baseUrl: `http://127.0.0.1:${server.address().port}/v1` });
+  onTestFinished(() => [proxy, server].map((each) => each.close()));
+  const root = proxy.url.replace(/\/v1$/, "");
+  await fetch(`${root}/props?model=a`);
+  for (const route of ["/api/generate", "/api/chat"])
+    await fetch(root + route, { method: "POST", body: '{"model":"a","prompt":"Hello"}' });
+  await fetch(new URL("/props", root));
+  expect(seen).toEqual(["/props?model=a ", '/api/generate {"model":"a"}']);
 });
 
 const posixTest = test.skipIf(process.platform === "win32");
