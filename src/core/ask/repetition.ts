@@ -97,7 +97,7 @@ export class RepetitionWatch {
 
   /** The text so far, without reasoning that the server left in it: a block there is only a draft. */
   private answer(): string {
-    return this.streams.text.replace(/^\s*<think>[\s\S]*?(<\/think>|$)/, "");
+    return this.streams.text.replace(/^\s*<think>[\s\S]*?(<\/think>\s*|$)/, "");
   }
 }
 

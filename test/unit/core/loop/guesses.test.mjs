@@ -67,6 +67,17 @@ describe("after a small model's first fix has failed", { timeout: 60_000 }, () =
     expect(afterIt.match(/^\*\*\w+|^\+ .*/gm)).toEqual(["**apply_block", `+ ${FIXED.trim()}`, "**run_command"]);
   });
 
+  test("a guess is heard out when llama-server sends the template's empty thinking ahead of it", async () => {
+    const pieces = ["<think>\n\n</think>\nexports", ".times = (a, b) => a * b;", "`"];
+    const streaming = (_, onDelta, signal) => {
+      for (const text of pieces) if (!signal.aborted) onDelta({ text });
+      return "";
+    };
+    const w = guessing({ script: [WRONG, streaming] });
+    expect((await w.run(TASK)).requests).toBe(2);
+    expect(w.disk.read("src/maths.js")).toBe(FIXED);
+  });
+
   test("a guess keeps the comment on its line, and is never about a comment", async () => {
     const maths = "exports.times = (a, b) => {\n  // 1 + 1 = 2\n  return a + b; // the product\n};\n";
     const w = guessing({ files: { ...AREA, "src/maths.js": maths }, script: [WRONG, proposing("*")] });
