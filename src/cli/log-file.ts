@@ -23,7 +23,6 @@ export class LogFile {
     try {
       fs.mkdirSync(folder, { recursive: true });
       fs.appendFileSync(this.file, "", { mode: 0o600 });
-      removeOld(folder);
     } catch (error) {
       throw new Error(t("The log file cannot be written: {0}", messageOf(error)));
     }
@@ -46,8 +45,9 @@ export class LogFile {
   }
 }
 
-function removeOld(folder: string): void {
-  for (const name of fs.readdirSync(folder).filter((each) => /^myagent_\d{8}_\d{6}\.log$/.test(each))) {
+export function removeOldLogs(folder: string): void {
+  const names = quietly(() => fs.readdirSync(folder)) ?? [];
+  for (const name of names.filter((each) => /^myagent_\d{8}_\d{6}\.log$/.test(each))) {
     const file = path.join(folder, name);
     quietly(() => Date.now() - fs.statSync(file).mtimeMs > KEPT_MS && fs.rmSync(file));
   }

@@ -18,7 +18,7 @@ import { EventLines } from "./event-lines";
 import { askForConsent } from "./found-config";
 import { cliHost } from "./host";
 import type { Screen } from "./interface/screen";
-import { LogFile } from "./log-file";
+import { LogFile, removeOldLogs } from "./log-file";
 import { EXIT, needsModel, type Options } from "./options";
 import { openKeyboard, readPiped } from "./piped";
 import { PlainTerminal } from "./plain-terminal";
@@ -79,7 +79,10 @@ async function work(options: Options, message: UserMessage | undefined, parts: P
   if (quit.signal.aborted) return EXIT.stopped;
 
   const printer = new Printer(terminal);
-  const log = new LogFile(options.logDir ?? path.join(home, "logs"), cwd);
+  const ownLogs = path.join(home, "logs");
+  // Logs in a folder that the user has named are theirs to keep.
+  removeOldLogs(ownLogs);
+  const log = new LogFile(options.logDir ?? ownLogs, cwd);
   const eventLines = options.events ? new EventLines() : undefined;
   const user = userAt(terminal, printer, options);
   const services = new Services(cliHost({ install, home, cwd, config: () => config, send, redactor, user }));

@@ -72,6 +72,12 @@ describe("commands", () => {
     expect(files.read("out.md")).toMatch(/^# Change it.*Changed it/s);
   });
 
+  test("/export takes ~ for the home folder", async () => {
+    const { home, run } = await project(FILES);
+    await run(["-i"], { input: "Hello\n/export ~/out.md\n" });
+    expect(home.read("out.md")).toMatch(/^# Hello/);
+  });
+
   test("/model, /reasoning and /mode hold for the run, and a path is no command", async () => {
     const { files, home, model, run } = await project(FILES);
     home.write({ ".myagent/config.json": JSON.stringify({ settings: { profiles: { big: { model: "large" } } } }) });

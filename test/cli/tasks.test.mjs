@@ -134,6 +134,14 @@ describe("with no terminal", () => {
     expect(JSON.parse(stdout).report.sideEffects).toEqual([]);
   });
 
+  test("old logs stay in a folder that the user has named", async () => {
+    const old = "logs/myagent_20200101_000000.log";
+    const { files, run: myagent } = await project({ [old]: "kept" });
+    fs.utimesSync(files.path(old), 0, 0);
+    await myagent(["--log-dir", "logs", "Hello"]);
+    expect([fs.readdirSync(files.path("logs")).length, files.read(old)]).toEqual([2, "kept"]);
+  });
+
   test("code actions run, and messages follow the locale", async () => {
     const { home, model, run: myagent } = await project(FILES);
     home.write({ ".myagent/config.json": JSON.stringify({ settings: { actions: "code", maxTurns: 2 } }) });
