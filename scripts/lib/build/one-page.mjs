@@ -5,12 +5,13 @@ import path from "node:path";
 import { marked } from "marked";
 
 const README = "README.md";
+const FOR_CONTRIBUTORS = "docs/dev/";
 const WEB_ADDRESS = /^(https?|mailto):/;
 /** A code span comes first, so that what looks like a link inside one is passed over. */
 const CODE_OR_LINK = /(`+)[\s\S]*?\1|(!?)\[([^\][]*)\]\(([^)\s]+)\)/g;
 
 /**
- * The README of the project in `root`, followed by every Markdown page that can be reached from it. Links between them
+ * The README of the project in `root`, followed by every page for users that can be reached from it. Links between them
  * become anchors, links to other files become text, and local images are left out. Throws if a link leads nowhere.
  */
 export function onePage(root) {
@@ -25,7 +26,7 @@ export function onePage(root) {
     const file = relative ? path.posix.join(path.posix.dirname(page), relative) : page;
     if (!fs.existsSync(path.join(root, file))) throw new Error(`${page} links to ${href}, which does not exist.`);
     if (isImage) return "";
-    if (!file.endsWith(".md")) return text;
+    if (!file.endsWith(".md") || file.startsWith(FOR_CONTRIBUTORS)) return text;
     if (!pages.has(file)) pages.set(file, readPage(root, file));
     const anchor = anchorOf(file, fragment);
     links.push({ page, href, anchor });
@@ -84,7 +85,7 @@ function anchorOf(page, fragment) {
 }
 
 /** A heading's name in a link, as GitHub makes it. */
-function slugOf(heading) {
+export function slugOf(heading) {
   return heading
     .toLowerCase()
     .replace(/[^\p{L}\p{N}_ -]/gu, "")

@@ -11,7 +11,7 @@ const folder = path.join(cacheFolder, "models");
 /** Best first, all Apache-2.0. One with `shards` is published as safetensors, and is converted here. */
 const MODELS = [
   // Small enough (2.5 GB) for a laptop without a GPU, and trained to answer without thinking first.
-  // docs/embedded-model.md compares it with the others.
+  // docs/dev/embedded-model.md says why it comes first.
   { repository: "unsloth/Qwen3-4B-Instruct-2507-GGUF", name: "Qwen3-4B-Instruct-2507-Q4_K_M.gguf" },
   // Its predecessor, in a repository of Qwen's own.
   { repository: "Qwen/Qwen3-4B-GGUF", name: "Qwen3-4B-Q4_K_M.gguf" },

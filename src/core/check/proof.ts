@@ -49,7 +49,7 @@ export async function passesWithout(parts: Parts, evidence: Evidence): Promise<b
   return run?.outcome === "passed";
 }
 
-/** docs/check.md has these runs as a table. */
+/** docs/dev/check.md has these runs as a table. */
 async function groundsOf(evidence: Evidence, trials: Trials): Promise<Grounds> {
   const { run, baseline, isBaselineStale, changes } = evidence;
   const tests = changes.filter(({ changesTests }) => changesTests);

@@ -1,6 +1,6 @@
 /**
  * A small model that has to find a bug is shown a few suspects at a time, and guesses one small change after another.
- * The check decides which one stays. docs/text-actions.md has the trials that led to this.
+ * The check decides which one stays. docs/dev/small-models.md says why it has this form.
  */
 
 import { briefAgain, briefForGuesses } from "../briefing/brief";

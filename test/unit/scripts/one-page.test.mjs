@@ -12,7 +12,8 @@ test("every link of the project's README and manual leads to the web or to one p
   const html = marked.parse(onePage(projectRoot));
   const ids = valuesOf(html, "id");
   const local = [...valuesOf(html, "href"), ...valuesOf(html, "src")].filter((each) => !each.startsWith("https://"));
-  expect(local).toContain("#docs-safety--the-sandbox");
+  expect(local).toContain("#docs-approve-and-revert--the-sandbox");
+  expect(ids.filter((id) => id.startsWith("docs-dev"))).toEqual([]);
   expect(local.filter((href) => ids.filter((id) => `#${id}` === href).length !== 1)).toEqual([]);
 });
 
