@@ -3,9 +3,9 @@ import { changesOnly, says } from "./checks.mjs";
 
 const RUNS = [1, 2, 3];
 
-/** One read answers it, and the answer cannot be guessed. */
+/** One read answers it, and the answer cannot be guessed. Not told which function reads, a small model reaches for Node's `fs`. */
 export const question = {
-  prompt: "Which port is set in settings.ini?",
+  prompt: "Call read_file on settings.ini, and tell me which port it sets.",
   files: { "settings.ini": "[server]\nhost = localhost\nport = 7431\n" },
   checks: [says(/\b7431\b/), changesOnly()],
   reference: { files: {}, answer: "Port 7431." },

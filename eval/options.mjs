@@ -21,7 +21,7 @@ export const USAGE = `Usage: npm run eval [-- OPTIONS]
   --test COMMAND           the project's tests, if not those that MyAgent finds
   --without PART           build MyAgent without its briefing, retries, take-back or stall-watch
   --experiment             run the observation experiment
-  --max-turns N            for each task (20; 10 in the experiment, 50 with --project)
+  --max-turns N            for each task (20; 6 in the experiment, 50 with --project)
   --time-limit SECONDS     for each task (600)
   --max-reply TOKENS       cap each reply
   --context-window TOKENS  tell the agent the model's window
@@ -87,7 +87,7 @@ function checkProject(options) {
 
 /** The watch for stalls would end a blind model's task after five steps. A ready package keeps it. */
 function experimentDefaults({ vsix }) {
-  return { actions: "code", maxTurns: 10, without: vsix ? undefined : "stall-watch" };
+  return { actions: "code", maxTurns: 6, without: vsix ? undefined : "stall-watch" };
 }
 
 function convert(name, value) {
