@@ -37,7 +37,8 @@ export function EndCard({ end, index, offers, fate }: Props): JSX.Element {
     task !== "unverified" ||
     blocked.length + unconfined + confined > 0 ||
     (turns > 0 && !end.isAnswer);
-  const isReverted = files.length > 0 && files.every(({ path }) => fate?.isReverted(index, path));
+  const reverted = files.filter(({ path }) => fate?.isReverted(index, path));
+  const isReverted = files.length > 0 && reverted.length === files.length;
   const isPlan = end.isPlan ?? offers?.wasReadOnly;
   const isStuck =
     status === "done" ? turns > 0 && task === "failed" : status !== "cancelled" && remedy !== "openFolder";
@@ -60,7 +61,7 @@ export function EndCard({ end, index, offers, fate }: Props): JSX.Element {
       {hasReport && (
         <div class={files.length ? "card" : "quiet"}>
           {files.length > 0 && <ChangedFiles end={end} index={index} fate={fate} />}
-          <Verdicts end={end} />
+          <Verdicts end={end} isOutdated={reverted.length > 0} />
           {offers && !offers.hasVerifyCommand && task === "unverified" && <OfferedChecks end={end} />}
           {offers && task === "passing" && (files.length > 0 || !turns) && !isReverted && (
             <p class="offer">
@@ -190,7 +191,8 @@ function FileRow({ file, index, isReverted }: { file: ChangedFile; index: number
   );
 }
 
-function Verdicts({ end }: { end: EndEvent }): JSX.Element {
+/** After a revert of even one file, the tests were run on code that is no longer there. */
+function Verdicts({ end, isOutdated }: { end: EndEvent; isOutdated: boolean }): JSX.Element {
   const { task, blocked, unconfined, confined } = end.report;
   const { word, grounds, verdicts, sideEffects, warnings } = verdictsOf(end.report, end);
   return (
@@ -198,8 +200,8 @@ function Verdicts({ end }: { end: EndEvent }): JSX.Element {
       <details class="verdicts">
         <summary>
           <span class="badges">
-            <Badge icon={VERDICT_ICONS[task]} tone={task}>
-              {word}
+            <Badge icon={VERDICT_ICONS[task]} tone={isOutdated ? "none" : task}>
+              {isOutdated ? t("{0}, before the revert", word) : word}
             </Badge>
             <Badge icon="shield" tone={blocked.length ? "notable" : "none"}>
               {t("{0} refused", blocked.length)}

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { t } from "../core/l10n";
 import type { Mode } from "../core/log/events";
+import { shortModelName } from "../core/views/model-name";
 import type { Replaced, ViewState } from "../core/views/protocol";
 import { type Suggestion, useSuggestions } from "./completions";
 import { Icon, IconButton, PathLabel } from "./controls";
@@ -188,7 +189,7 @@ export function Input({ state, earlier, editing, onEdit, onDone, onSend }: Props
             title={`${t("Switch model")}: ${state.model}`}
             onClick={() => run("switchModel")}
           >
-            <span class="target">{state.model || t("No model")}</span>
+            <span class="target">{shortModelName(state.model) || t("No model")}</span>
             <Icon name="chevron-down" />
           </button>
           {state.model && (

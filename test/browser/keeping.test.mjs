@@ -23,6 +23,7 @@ test("the card says what it leaves out, and reverts one file", async ({
   await chat.button("Revert f9").click();
   expect((await answerDialog("Revert")).match(/f9/g)).toHaveLength(1);
   await chat.shows("reverted");
+  await chat.shows("Unverified, before the revert");
   expect([files.exists("f8"), files.exists("f9")]).toEqual([true, false]);
   await chat.button("Revert this task").click();
   await answerDialog("Revert");

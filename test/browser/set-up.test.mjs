@@ -211,3 +211,23 @@ test("the walkthrough opens at the first try, and leads to Set Up Model", async 
   await page.locator(".gettingStartedContainer").getByText("Set Up Model", { exact: true }).click();
   await expect.poll(() => page.getByRole("option", { name: /A model on this computer/ }).count()).toBe(1);
 });
+
+test("the walkthrough knows of a model that was set before, and leaves a review the whole width", async ({
+  editor,
+  page,
+  model,
+  files,
+  configure,
+  runTask,
+}) => {
+  files.write({ "a.txt": "one\n" });
+  await configure({ "myagent.permissions": undefined, "myagent.editApproval": "inline" });
+  await editor.command("myagent.getStarted");
+  await page.locator('.getting-started-step[data-step-id$="#model"] .complete').waitFor();
+  model.queue(call("edit_file", { path: "a.txt", old_string: "one", new_string: "two" }));
+  const task = runTask();
+  await page.getByRole("tab", { name: /Review: a.txt/ }).waitFor();
+  expect(await editor.inHost((vscode) => vscode.window.tabGroups.all.length)).toBe(1);
+  await editor.command("myagent.rejectAll");
+  await task;
+});

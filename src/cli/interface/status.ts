@@ -4,6 +4,7 @@ import { fillOf } from "../../core/context/meter";
 import { t } from "../../core/l10n";
 import { ofType } from "../../core/log/queries";
 import { describeSpeed, waitsForUser } from "../../core/views/activity";
+import { shortModelName } from "../../core/views/model-name";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 export const SPINNER_MS = 250;
@@ -24,7 +25,7 @@ export function statusLine({ chat, services, live, mode, runningMode }: Agent): 
   const { model, reasoningEffort } = services.host.settings();
   const fill = fillOf(chat.events);
   const parts = [
-    reasoningEffort ? `${model} (${reasoningEffort})` : model,
+    shortModelName(String(model ?? "")) + (reasoningEffort ? ` (${reasoningEffort})` : ""),
     runningMode ?? mode,
     t("Context {0}%", fill ? Math.ceil((100 * fill.used) / fill.window) : 0),
     t("Requests: {0}", ofType(chat.events, "request").filter(({ dryRun }) => !dryRun).length),

@@ -194,7 +194,8 @@ export class InlineReview implements vscode.CodeLensProvider {
         ? t("Review {0} of {1}: {2}", open.files.indexOf(file) + 1, open.files.length, path)
         : t("Review: {0}", path);
     // Opening over the active editor would take the keyboard from whoever is typing in it.
-    const elsewhere = vscode.window.tabGroups.activeTabGroup.activeTab
+    // A page of VS Code's own, such as the walkthrough, has no `input`, and beside it the diff would be too narrow to read.
+    const elsewhere = vscode.window.tabGroups.activeTabGroup.activeTab?.input
       ? vscode.ViewColumn.Beside
       : vscode.ViewColumn.Active;
     const viewColumn = reviewTabs()[0]?.group.viewColumn ?? elsewhere;

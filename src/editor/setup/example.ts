@@ -27,7 +27,8 @@ export function resumeWalkthrough(): void {
   const folder = exampleFolder();
   if (vscode.workspace.workspaceFolders?.[0]?.uri.fsPath !== folder || !fs.existsSync(path.join(folder, MARK))) return;
   fs.rmSync(path.join(folder, MARK), { force: true });
-  void showTaskStep();
+  // A new window opens VS Code's own chat there, which a newcomer would take for ours.
+  void vscode.commands.executeCommand("workbench.action.closeAuxiliaryBar").then(showTaskStep);
 }
 
 async function showTaskStep(): Promise<void> {
@@ -43,4 +44,8 @@ export async function openWalkthrough(step?: string): Promise<void> {
   await open();
   await sleep(REGISTER_MS);
   await open();
+  // It ticks a step only for what changes from now on, and the model may have been set up before.
+  const settings = vscode.workspace.getConfiguration("myagent");
+  const hasModel = Boolean(settings.get("model") || settings.get("profile"));
+  await vscode.commands.executeCommand("setContext", "myagent.hasModel", hasModel);
 }
