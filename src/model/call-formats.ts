@@ -150,20 +150,3 @@ export const BARE_FORMATS: Format[] = [
   { open: /(?=[[{])/, body: json, isPlain: true },
   { open: /(?=\[)/, body: python, isPlain: true },
 ];
-
-/** The pairs of markers around reasoning at the start of a reply. */
-export const REASONING: [open: string, close: string][] = [
-  ["<think>", "</think>"],
-  ["<seed:think>", "</seed:think>"],
-  ["<mm:think>", "</mm:think>"],
-  ["<|START_THINKING|>", "<|END_THINKING|>"],
-  ["<|thought_start|>", "<|thought_end|>"],
-  ["<|channel>thought", "<channel|>"],
-  ["<|open|>think<|sep|>", "<|close|>think<|sep|>"],
-  ["<|channel|>analysis<|message|>", "<|end|>"],
-];
-
-/** What opens and what closes the part of a reply that is meant for the user. */
-export const ANSWER_OPEN =
-  /^(?:(?:<\|start\|>assistant)?<\|channel\|>(?:final|commentary)<\|message\|>|<\|START_RESPONSE\|>|<\|open\|>response<\|sep\|>)/;
-export const ANSWER_CLOSE = /(?:<\|return\|>|<\|END_RESPONSE\|>|(?:<\|close\|>(?:response|message)<\|sep\|>){1,2})$/;

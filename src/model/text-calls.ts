@@ -2,9 +2,10 @@
 import type { Call } from "../core/log/events";
 import type { Completion } from "../core/ports/model";
 import { leadingFence } from "../core/text/fences";
+import { ANSWER_CLOSE, ANSWER_OPEN, leadingReasoning } from "../core/text/reasoning";
 import { isKnownName } from "../core/tools/aliases";
 import type { Format } from "./call-bodies";
-import { ANSWER_CLOSE, ANSWER_OPEN, BARE_FORMATS, FORMATS, REASONING } from "./call-formats";
+import { BARE_FORMATS, FORMATS } from "./call-formats";
 import { anyOf, Cursor } from "./cursor";
 
 /** A stretch of the text that is calls, with their wrappers. */
@@ -38,20 +39,16 @@ export function recoverFromText(completion: Completion, offered: readonly string
 }
 
 function splitReasoning(whole: string, offered: readonly string[]): { text: string; reasoning: string } {
-  const text = whole.trimStart().replace(/^<\|start\|>assistant(?=<\|channel\|>analysis<)/, "");
-  const at = (start: number, end: number, close: string) => ({
-    reasoning: text.slice(start, end).trim(),
-    text: text.slice(end + close.length),
-  });
-  for (const [open, close] of REASONING) {
-    if (text.startsWith(open)) return at(open.length, text.includes(close) ? text.indexOf(close) : text.length, close);
-  }
+  const marked = leadingReasoning(whole);
+  if (marked) return marked;
+  const text = whole.trimStart();
   // Some templates open `<think>` in the prompt, so only the closing tag arrives.
   const end = text.search(/^<\/think>$/m);
   const isQuoted = (): boolean =>
     /<think>|```/.test(text.slice(0, end)) ||
     callBlocksIn(text, offered).some((block) => block.start < end && end < block.end);
-  return end < 0 || isQuoted() ? { text, reasoning: "" } : at(0, end, "</think>");
+  if (end < 0 || isQuoted()) return { text, reasoning: "" };
+  return { reasoning: text.slice(0, end).trim(), text: text.slice(end + "</think>".length) };
 }
 
 function callsInText(text: string, offered: readonly string[]): { text: string; calls: Call[] } {

@@ -1,5 +1,6 @@
 import type { Call, ReplyEvent } from "../log/events";
 import type { Completion, Delta } from "../ports/model";
+import { ANSWER_OPEN, leadingReasoning } from "../text/reasoning";
 import { sliceText } from "../util";
 
 /** How long a run of one repeated passage must be. Files that a call writes may repeat for good reasons. */
@@ -97,7 +98,8 @@ export class RepetitionWatch {
 
   /** The text so far, without reasoning that the server left in it: a block there is only a draft. */
   private answer(): string {
-    return this.streams.text.replace(/^\s*<think>[\s\S]*?(<\/think>\s*|$)/, "");
+    const { text } = this.streams;
+    return (leadingReasoning(text)?.text.trimStart() ?? text).replace(ANSWER_OPEN, "");
   }
 }
 

@@ -67,8 +67,12 @@ describe("after a small model's first fix has failed", { timeout: 60_000 }, () =
     expect(afterIt.match(/^\*\*\w+|^\+ .*/gm)).toEqual(["**apply_block", `+ ${FIXED.trim()}`, "**run_command"]);
   });
 
-  test("a guess is heard out when llama-server sends the template's empty thinking ahead of it", async () => {
-    const pieces = ["<think>\n\n</think>\nexports", ".times = (a, b) => a * b;", "`"];
+  test.each([
+    "<think>\n\n</think>\n",
+    "<|channel>thought\n<channel|>",
+    "<|channel|>analysis<|message|>\n<|end|><|start|>assistant<|channel|>final<|message|>",
+  ])("a guess is heard out when llama-server sends the template's %j ahead of it", async (thinking) => {
+    const pieces = [`${thinking}exports`, ".times = (a, b) => a * b;", "`"];
     const streaming = (_, onDelta, signal) => {
       for (const text of pieces) if (!signal.aborted) onDelta({ text });
       return "";

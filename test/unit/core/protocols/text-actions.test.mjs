@@ -177,6 +177,21 @@ describe("text actions", { timeout: 30_000 }, () => {
     expect([(await w.run(TASK)).answer, w.disk.read("shapes.py"), sent]).toEqual([block("shapes.py", NEW), FIXED, 3]);
   });
 
+  test.each([
+    ["<think>", "</think>"],
+    ["<seed:think>", "</seed:think>"],
+  ])("a draft after %s neither ends the stream nor is applied", async (open, close) => {
+    const withRun = (code) => `${block("shapes.py", code)}\nNow:\n\`\`\`bash\n$ pytest\n`;
+    const thinking = (_, onDelta, signal) => {
+      for (const text of [`${open}\n`, withRun(NEW.replace("return", "return 1 +")), close, withRun(NEW)])
+        if (!signal.aborted) onDelta({ text });
+      return { cure: "wait", retries: 0 };
+    };
+    const w = byText({ script: [thinking] });
+    await w.run(TASK);
+    expect(w.disk.read("shapes.py")).toBe(FIXED);
+  });
+
   test("a reply that the output limit cut off in a block runs nothing", async () => {
     const w = byText({ script: [{ ...say(`${block("shapes.py", NEW)}\nb.py\n\`\`\`\ndef`), hitLimit: true }] });
     await w.run(TASK);
