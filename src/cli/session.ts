@@ -115,12 +115,13 @@ export class Session {
   async offerTo(screen: Screen | undefined): Promise<void> {
     if (!screen) return;
     const finder = new PathFinder(() => this.workspace);
-    const offers = {
+    // Before the chats are read, which can take longer than the user does to type a /.
+    screen.offer({
       commands: async () => commandsWith(await this.skills()),
       paths: (wanted: string) => finder.matching(wanted, this.parts.settings().protectedPaths),
-    };
+    });
     const history = (await this.parts.chats.list()).toReversed().flatMap(({ messages }) => messages);
-    screen.offer(offers, history.slice(-HISTORY_LENGTH));
+    screen.remember(history.slice(-HISTORY_LENGTH));
   }
 
   decline(reason: string, status = EXIT.notDone): number {

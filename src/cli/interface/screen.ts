@@ -64,9 +64,12 @@ export class Screen implements Terminal {
     tui.start();
   }
 
-  /** `history` is oldest first. */
-  offer(offers: Offers, history: string[]): void {
+  offer(offers: Offers): void {
     this.input.setAutocompleteProvider(completionFrom(offers));
+  }
+
+  /** `history` is oldest first. */
+  remember(history: string[]): void {
     for (const text of history) this.input.addToHistory(withVisibleControls(text));
   }
 
