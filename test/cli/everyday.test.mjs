@@ -185,6 +185,8 @@ describe("the network", () => {
     });
     server.on("connect", (request, socket) => {
       seen.push(`CONNECT ${request.url}`);
+      // The server no longer looks after this socket, and a program that is ended before it reads the answer resets it.
+      socket.on("error", () => socket.destroy());
       socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
     });
     return { seen, url };
