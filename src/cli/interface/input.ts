@@ -19,6 +19,7 @@ interface Question {
 export class Input extends Editor {
   question?: Question;
   private quiet?: NodeJS.Timeout;
+  private readonly sent: string[] = [];
 
   /** `onSent` is told of every line. `question` is the one that it answered, if any. */
   constructor(tui: TUI, onSent: (text: string, question?: Question) => void) {
@@ -28,7 +29,10 @@ export class Input extends Editor {
       // An answer that comes before its question has the keyboard is no answer, and no message either.
       if (this.question && !this.question.isOpen && /^[yn]$/i.test(text)) return;
       const question = this.question?.isOpen ? this.question : undefined;
-      if (!question) this.addToHistory(shown);
+      if (!question) {
+        this.sent.push(shown);
+        this.addToHistory(shown);
+      }
       onSent(text, question);
       if (question) this.question = undefined;
       question?.answer(text);
@@ -37,6 +41,11 @@ export class Input extends Editor {
 
   get isEmpty(): boolean {
     return this.getText() === "";
+  }
+
+  /** Stored messages, oldest first, may arrive after the user has sent some. Adding those again moves them to the front. */
+  addEarlier(messages: string[]): void {
+    for (const text of [...messages, ...this.sent]) this.addToHistory(text);
   }
 
   /** A secret's question opens at once, so that no part of the secret is shown or taken for a message. */

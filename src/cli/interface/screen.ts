@@ -70,7 +70,7 @@ export class Screen implements Terminal {
 
   /** `history` is oldest first. */
   remember(history: string[]): void {
-    for (const text of history) this.input.addToHistory(withVisibleControls(text));
+    this.input.addEarlier(history.map(withVisibleControls));
   }
 
   line(text: string, style?: Style): void {
