@@ -2,7 +2,7 @@
 import type { Call } from "../core/log/events";
 import type { Completion } from "../core/ports/model";
 import { leadingFence } from "../core/text/fences";
-import { ANSWER_CLOSE, ANSWER_OPEN, leadingReasoning } from "../core/text/reasoning";
+import { ANSWER_CLOSE, ANSWER_OPEN, splitReasoning } from "../core/text/reasoning";
 import { isKnownName } from "../core/tools/aliases";
 import type { Format } from "./call-bodies";
 import { BARE_FORMATS, FORMATS } from "./call-formats";
@@ -22,7 +22,9 @@ const LONGEST_WRAPPER = 64;
 const LONGEST_MARGIN = 40;
 
 export function recoverFromText(completion: Completion, offered: readonly string[]): Completion {
-  const split = splitReasoning(completion.text, offered);
+  const split = splitReasoning(completion.text.trimStart(), (text, at) =>
+    callBlocksIn(text, offered).some(({ start, end }) => start < at && at < end),
+  );
   const reasoning = completion.reasoning + split.reasoning;
   // gpt-oss leaks channel tokens into the name, too.
   const native = completion.calls.map((call) => ({
@@ -36,19 +38,6 @@ export function recoverFromText(completion: Completion, offered: readonly string
   return answer || calls.length || completion.hitLimit
     ? recovered
     : { ...recovered, ...callsEnding(reasoning, offered) };
-}
-
-function splitReasoning(whole: string, offered: readonly string[]): { text: string; reasoning: string } {
-  const marked = leadingReasoning(whole);
-  if (marked) return marked;
-  const text = whole.trimStart();
-  // Some templates open `<think>` in the prompt, so only the closing tag arrives.
-  const end = text.search(/^<\/think>$/m);
-  const isQuoted = (): boolean =>
-    /<think>|```/.test(text.slice(0, end)) ||
-    callBlocksIn(text, offered).some((block) => block.start < end && end < block.end);
-  if (end < 0 || isQuoted()) return { text, reasoning: "" };
-  return { reasoning: text.slice(0, end).trim(), text: text.slice(end + "</think>".length) };
 }
 
 function callsInText(text: string, offered: readonly string[]): { text: string; calls: Call[] } {

@@ -1,6 +1,6 @@
 import type { Call, ReplyEvent } from "../log/events";
 import type { Completion, Delta } from "../ports/model";
-import { ANSWER_OPEN, leadingReasoning } from "../text/reasoning";
+import { ANSWER_OPEN, splitReasoning } from "../text/reasoning";
 import { sliceText } from "../util";
 
 /** How long a run of one repeated passage must be. Files that a call writes may repeat for good reasons. */
@@ -98,8 +98,9 @@ export class RepetitionWatch {
 
   /** The text so far, without reasoning that the server left in it: a block there is only a draft. */
   private answer(): string {
-    const { text } = this.streams;
-    return (leadingReasoning(text)?.text.trimStart() ?? text).replace(ANSWER_OPEN, "");
+    const { text } = splitReasoning(this.streams.text);
+    // The space with which a guess goes on from its opening is part of it.
+    return (text === this.streams.text ? text : text.trimStart()).replace(ANSWER_OPEN, "");
   }
 }
 

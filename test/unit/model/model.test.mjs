@@ -123,6 +123,20 @@ describe("calls in text", () => {
   test.each(["<think>Hm</think>\nYes", "Hm\n</think>\nYes"])("reasoning is set apart from %j", (text) => {
     expect(recover(text)).toMatchObject({ text: "Yes", reasoning: "Hm" });
   });
+
+  test("a draft is set apart with reasoning that the prompt had opened", () => {
+    const reasoning = "Perhaps:\n\na.py\n```python\nx = 1\n```\n\nNo.";
+    expect(recover(`${reasoning}\n</think>\nYes`)).toMatchObject({ text: "Yes", reasoning });
+  });
+
+  test.each([
+    ["a block", "a.txt\n```\nx\n</think>\n```"],
+    ["a block that is not closed yet", "a.txt\n~~~\nx\n</think>\ny"],
+    ["a block that opens within a line", "So: ```\n</think>\n```"],
+    ["a pair of tags in the prose", "It writes\n<think>\nHm\n</think>\nfirst."],
+  ])("a closing tag in %s is text", (_, text) => {
+    expect(recover(text)).toMatchObject({ text, reasoning: "" });
+  });
 });
 
 test("random input gives a completion or a failure, never an exception", () => {

@@ -192,6 +192,22 @@ describe("text actions", { timeout: 30_000 }, () => {
     expect(w.disk.read("shapes.py")).toBe(FIXED);
   });
 
+  test("a draft before a lone </think> is not applied when the reply is ended early", async () => {
+    const draft = block("draft.py", "x = 1\n");
+    const thinking = (_, onDelta) => {
+      for (const text of [`${draft}\nNo.\n`, "</think>\n", `${block("shapes.py", NEW)}\nNow:\n\`\`\`bash\n$ pytest\n`])
+        onDelta({ text });
+      return { cure: "wait", retries: 0 };
+    };
+    const w = byText({ script: [thinking] });
+    const { answer } = await w.run(TASK);
+    expect([answer, w.disk.read("shapes.py"), w.disk.exists("draft.py")]).toEqual([
+      block("shapes.py", NEW),
+      FIXED,
+      false,
+    ]);
+  });
+
   test("a reply that the output limit cut off in a block runs nothing", async () => {
     const w = byText({ script: [{ ...say(`${block("shapes.py", NEW)}\nb.py\n\`\`\`\ndef`), hitLimit: true }] });
     await w.run(TASK);
