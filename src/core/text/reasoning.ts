@@ -43,5 +43,5 @@ export function splitReasoning(reply: string, isInCall: (text: string, at: numbe
 /** The tag stands in a block, or the prose has opened something that it closes. A whole block before it is a draft. */
 function isQuoted(text: string, at: number): boolean {
   const isInBlock = fencesIn(text).some(({ start, end }) => start < at && at < end);
-  return isInBlock || /<think>|```/.test(withoutFences(text.slice(0, at)));
+  return isInBlock || /<think>|```\w*\r?$/m.test(withoutFences(text.slice(0, at)));
 }

@@ -125,7 +125,7 @@ describe("calls in text", () => {
   });
 
   test("a draft is set apart with reasoning that the prompt had opened", () => {
-    const reasoning = "Perhaps:\n\na.py\n```python\nx = 1\n```\n\nNo.";
+    const reasoning = "I must use ``` fences. Perhaps:\n\na.py\n```python\nx = 1\n```\n\nNo.";
     expect(recover(`${reasoning}\n</think>\nYes`)).toMatchObject({ text: "Yes", reasoning });
   });
 
