@@ -16,6 +16,7 @@ import { longLine, longReply, revert, stop } from "./keeping.mjs";
 import { profiled } from "./profile.mjs";
 import { proof } from "./proof.mjs";
 import { createRig } from "./rig.mjs";
+import { runaway } from "./runaway.mjs";
 import { sandbox } from "./sandbox.mjs";
 import { command, edit, firstEdit, read, search } from "./turns.mjs";
 
@@ -37,6 +38,7 @@ const MEASURES = {
   proof,
   revert,
   longReply,
+  runaway,
   longLine,
   stop,
 };

@@ -42,18 +42,26 @@ interface Open {
   indent: string;
   marks: string;
   nested: number;
+  /** The body's end. Looking at the body itself at each fence would copy all of it each time. */
+  tail: string;
+  /** The triple quotes that the body has left open. Code may hold a path and a block in such a string, as a prompt does. */
+  quotes: Set<string>;
 }
 
 const FENCE_LINE = /^([ \t>]*)(`{3,}|~{3,})([^`\n]*)\n?$/;
 const HOLDS_BLOCKS = /^(|md|mdx|markdown|text|txt)$/i;
+const TAIL_LENGTH = 300;
 
-/** Code may hold a path and a block inside a string of several lines, such as a prompt. */
-const endsInString = (code: string): boolean => ['"""', "'''"].some((quotes) => code.split(quotes).length % 2 === 0);
+function append(open: Open, line: string): void {
+  open.fence.body += line;
+  open.tail = (open.tail + line).slice(-TAIL_LENGTH);
+  for (const quotes of line.match(/"""|'''/g) ?? []) if (!open.quotes.delete(quotes)) open.quotes.add(quotes);
+}
 
 /** In Markdown, a bare fence opens a block if it follows a gap, a heading or a colon, and text follows at once. */
-function opensBareBlock({ fence, marks, nested }: Open, next = "\n"): boolean {
+function opensBareBlock({ fence, marks, nested, tail }: Open, next = "\n"): boolean {
   const isInProse = !nested && marks.length === 3 && /^(md|mdx|markdown)\b/i.test(fence.info);
-  return isInProse && next !== "\n" && /(\n|[:：]|\n#+ .*)\n$/.test(fence.body.slice(-300));
+  return isInProse && next !== "\n" && /(\n|[:：]|\n#+ .*)\n$/.test(tail);
 }
 
 /**
@@ -61,12 +69,13 @@ function opensBareBlock({ fence, marks, nested }: Open, next = "\n"): boolean {
  * block of code that lacks its closing fence ends where the next file's path and fence begin.
  */
 function* readFences(text: string, endsEarly: boolean): Generator<Fence> {
+  const textEnd = text.trimEnd().length;
   let open: Open | undefined;
   for (const { 0: line, index } of text.matchAll(/[^\n]*\n|[^\n]+/g)) {
     const [, indent = "", marks = "", info = ""] = FENCE_LINE.exec(line) ?? [];
     const begin = (): Open => {
       const fence = { info: info.trim(), body: "", start: index, end: text.length, isClosed: false };
-      return { fence, indent, marks, nested: 0 };
+      return { fence, indent, marks, nested: 0, tail: "", quotes: new Set() };
     };
     if (!open) {
       if (marks) open = begin();
@@ -75,13 +84,14 @@ function* readFences(text: string, endsEarly: boolean): Generator<Fence> {
     const isAsQuoted = indent.includes(">") === open.indent.includes(">");
     const couldClose = marks.startsWith(open.marks) && isAsQuoted && indent.length < open.indent.length + 4;
     // A fence that holds only a path when the next one opens was a false start.
-    if (couldClose && info.trim() && /^(\/\/ |# )?\S+\.\w+\n$/.test(open.fence.body)) {
-      Object.assign(open.fence, { info: info.trim(), body: "", start: index });
+    const isShort = open.fence.body.length <= TAIL_LENGTH;
+    if (couldClose && info.trim() && isShort && /^(\/\/ |# )?\S+\.\w+\n$/.test(open.tail)) {
+      open = { ...begin(), indent: open.indent, marks: open.marks };
       continue;
     }
     const mayEnd = endsEarly && couldClose && info.trim() && !HOLDS_BLOCKS.test(open.fence.info);
-    const [, gap = "", path = ""] = (mayEnd && /\n(\n*)(\S+\.\w+\n)$/.exec(open.fence.body.slice(-300))) || [];
-    if (path && !endsInString(open.fence.body)) {
+    const [, gap = "", path = ""] = (mayEnd && /\n(\n*)(\S+\.\w+\n)$/.exec(open.tail)) || [];
+    if (path && !open.quotes.size) {
       const after = gap.length + path.length;
       Object.assign(open.fence, { body: open.fence.body.slice(0, -after), end: index - after - 1, isClosed: true });
       yield open.fence;
@@ -99,18 +109,15 @@ function* readFences(text: string, endsEarly: boolean): Generator<Fence> {
       continue;
     }
     // A model may put the reply's last fence straight after its last statement.
-    if (endsEarly && index + line.length >= text.trimEnd().length && new RegExp(`[;)}]${open.marks}\\s*$`).test(line)) {
+    if (endsEarly && index + line.length >= textEnd && new RegExp(`[;)}]${open.marks}\\s*$`).test(line)) {
       Object.assign(open.fence, {
         body: `${open.fence.body}${line.trimEnd().slice(0, -open.marks.length)}\n`,
         isClosed: true,
       });
       break;
     }
-    open.fence.body += line.startsWith(open.indent)
-      ? line.slice(open.indent.length)
-      : line === `${open.indent.trimEnd()}\n`
-        ? "\n"
-        : line;
+    if (line.startsWith(open.indent)) append(open, line.slice(open.indent.length));
+    else append(open, line === `${open.indent.trimEnd()}\n` ? "\n" : line);
   }
   if (open) yield open.fence;
 }
