@@ -3,19 +3,9 @@ import fs from "node:fs";
 import { answerDialog, findSidebar } from "../scripts/lib/editor/workbench.mjs";
 import { waitFor } from "../scripts/lib/wait.mjs";
 import { call, chunk, DONE, frames, hold } from "../test/rig/scripted-model.mjs";
-import { timed } from "./rig.mjs";
+import { tenfold, timed } from "./rig.mjs";
 
 const command = (text) => call("run_command", { command: text });
-
-function tenfold(name, [small, large]) {
-  return {
-    name,
-    value: large / small,
-    unit: "x",
-    target: 15,
-    detail: `${Math.round(large)} ms, against ${Math.round(small)}`,
-  };
-}
 
 /** The extension host's processor time, in ms. */
 async function busyTime(rig, action) {

@@ -82,3 +82,14 @@ export function createRig({ editor, model, folder }) {
   };
   return rig;
 }
+
+/** The figure for a job whose time should grow no faster than its size. */
+export function tenfold(name, [small, large]) {
+  return {
+    name,
+    value: large / small,
+    unit: "x",
+    target: 15,
+    detail: `${Math.round(large)} ms, against ${Math.round(small)}`,
+  };
+}

@@ -2,7 +2,7 @@
 import { buildSync } from "esbuild";
 import { projectRoot } from "../scripts/lib/paths.mjs";
 import { UNFINISHED_CALLS } from "../test/rig/unfinished-calls.mjs";
-import { timed } from "./rig.mjs";
+import { tenfold, timed } from "./rig.mjs";
 
 /** Each reply is a start, and a piece that is repeated. */
 const REPLIES = [
@@ -37,9 +37,10 @@ export async function runaway() {
       const text = `${start}${piece.repeat(length / piece.length)}\n</think>`;
       costs.push(await timed(() => recoverFromText({ text, reasoning: "", calls: [] }, ["read_file"])));
     }
-    const value = costs[1] / Math.max(costs[0], SHORTEST_MS);
-    if (value > steepest.value)
-      steepest = { value, detail: `${Math.round(costs[1])} ms, for ${JSON.stringify(piece)}` };
+    const [small, large] = costs;
+    const figure = tenfold("Reading a runaway reply of 1 MB, against 100 kB", [Math.max(small, SHORTEST_MS), large]);
+    if (figure.value > steepest.value)
+      steepest = { ...figure, detail: `${figure.detail}, for ${JSON.stringify(piece)}` };
   }
-  return [{ name: "Reading a runaway reply of 1 MB, against 100 kB", unit: "x", target: 15, ...steepest }];
+  return [steepest];
 }
